@@ -1,0 +1,153 @@
+use std::fmt::Display;
+
+use crate::journal::{Change, OperationId, Undoable};
+use crate::{BranchName, Effect, Lock, ObjectId, Repo, Result, Toolset, Transaction};
+
+/// A request that only reads.
+pub trait Query {
+    /// The tool's name.
+    const NAME: &'static str;
+    /// The toolset that it belongs to.
+    const TOOLSET: Toolset = Toolset::Git;
+    /// What it finds out.
+    type Answer;
+
+    /// What this request can do, for the policy to judge.
+    fn effects(&self) -> Vec<Effect> {
+        vec![Effect::Read]
+    }
+
+    /// Reads the answer.
+    fn read(&self, repo: &Repo) -> Result<Self::Answer>;
+}
+
+/// A request that changes something. Only a [`Driver`](crate::Driver) can run it.
+pub trait Operation {
+    /// The tool's name.
+    const NAME: &'static str;
+    /// The toolset that it belongs to.
+    const TOOLSET: Toolset = Toolset::Git;
+    /// What the plan hands to `apply`, and `apply` to `verify`.
+    type Work;
+    /// What it reports.
+    type Outcome;
+
+    /// What this request can do, for the policy to judge.
+    fn effects(&self) -> Vec<Effect> {
+        vec![Effect::Change]
+    }
+
+    /// The operation that this one takes back, if it is an undo.
+    fn undoes(&self) -> Option<&OperationId> {
+        None
+    }
+
+    /// The locks that it needs. It is asked again under them, so keep it cheap.
+    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>>;
+
+    /// Only reads. Refuses, or says what will change.
+    fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>>;
+
+    /// Acts, once. The driver works out what a failure left behind.
+    fn apply(&self, tx: &mut Transaction<'_>, work: &mut Self::Work) -> Result<()>;
+
+    /// Reads the result back. It is also asked when `apply` failed after changing something,
+    /// since Git reports failure for, say, a `post-checkout` hook's sake.
+    fn verify(&self, repo: &Repo, work: &Self::Work) -> Result<Self::Outcome>;
+}
+
+/// What an operation is about to do.
+#[derive(Debug)]
+#[must_use]
+pub struct Plan<W> {
+    pub(super) summary: String,
+    pub(super) work: W,
+    pub(super) changes: Vec<Change>,
+    pub(super) moves: Vec<BranchName>,
+    pub(super) pins: Vec<ObjectId>,
+    pub(super) warnings: Vec<String>,
+    pub(super) asks: bool,
+}
+
+impl<W> Plan<W> {
+    /// `summary` completes "I will …". Name in it all that a user who confirms it must know.
+    pub fn new(summary: impl Display, work: W) -> Self {
+        let summary = crate::text::line(&summary.to_string(), crate::text::SUMMARY_LIMIT);
+        Self {
+            summary,
+            work,
+            changes: Vec::new(),
+            moves: Vec::new(),
+            pins: Vec::new(),
+            warnings: Vec::new(),
+            asks: false,
+        }
+    }
+
+    /// Declares what it touches, which is all that undo and recovery need.
+    pub fn touching(mut self, changes: impl IntoIterator<Item = Change>) -> Self {
+        self.changes.extend(changes);
+        self
+    }
+
+    /// Declares branches that it moves or deletes, which must not be protected.
+    pub fn moving(mut self, branches: impl IntoIterator<Item = BranchName>) -> Self {
+        self.moves.extend(branches);
+        self
+    }
+
+    /// Declares commits that may lose their last ref.
+    pub fn pinning(mut self, commits: impl IntoIterator<Item = ObjectId>) -> Self {
+        self.pins.extend(commits);
+        self
+    }
+
+    /// Adds warnings to the receipt.
+    pub fn warning(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
+        self.warnings.extend(warnings);
+        self
+    }
+
+    /// Has the user confirm the plan wherever the host can ask.
+    pub fn asking(mut self) -> Self {
+        self.asks = true;
+        self
+    }
+
+    pub(super) fn preview<O: Operation<Work = W>>(&self, operation: &O) -> Preview {
+        Preview {
+            tool: O::NAME,
+            summary: self.summary.clone(),
+            effects: operation.effects(),
+            warnings: self.warnings.clone(),
+        }
+    }
+}
+
+/// A change that has not been made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Preview {
+    /// The tool's name.
+    pub tool: &'static str,
+    /// What it would do, such as "delete branch x".
+    pub summary: String,
+    /// Its effects.
+    pub effects: Vec<Effect>,
+    /// What the caller should know.
+    pub warnings: Vec<String>,
+}
+
+/// A change that was made and verified.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Receipt<T> {
+    /// What happened.
+    pub outcome: T,
+    /// Its journal entry; `None` if nothing needed changing.
+    pub operation_id: Option<OperationId>,
+    /// How much of it an undo takes back.
+    pub undo: Undoable,
+    /// What the caller should know.
+    pub warnings: Vec<String>,
+}

@@ -1,0 +1,48 @@
+//! Changes to refs and configuration that several operations make.
+
+use crate::{ObjectId, Result, Transaction};
+
+impl Transaction<'_> {
+    /// Moves each named ref from its first value to its second, all or none. `None` is absence.
+    ///
+    /// The first value is a lease: Git refuses if plain Git has moved the ref meanwhile.
+    pub fn set_refs(&self, moves: &[(&String, Option<ObjectId>, Option<ObjectId>)]) -> Result<()> {
+        if moves.is_empty() {
+            return Ok(());
+        }
+        let null = self.repo().null_id();
+        let line = |(name, from, to): &(&String, Option<ObjectId>, Option<ObjectId>)| {
+            format!("update {name}\0{}\0{}\0", to.unwrap_or(null), from.unwrap_or(null))
+        };
+        let reason = format!("branchme {}", self.id());
+        let update = self.repo().git(["update-ref", "--no-deref", "-m", &reason, "-z", "--stdin"]);
+        self.run(update.input(moves.iter().map(line).collect::<String>())).map(drop)
+    }
+
+    /// Makes `section` of the repository's own configuration hold exactly `values`.
+    pub fn set_config(&self, section: &str, values: &[(String, String)]) -> Result<()> {
+        let repo = self.repo();
+        let _repository = self.lock_repository()?;
+        let present = repo.own_config()?.section(section);
+        // The branch or remote is half made without this, so a cancellation doesn't stop it.
+        let write = |git| self.tidy(git)?.success().map(drop);
+        let additions = match values.strip_prefix(present.as_slice()) {
+            Some(additions) => additions,
+            None => {
+                write(repo.git(["config", "--local", "--remove-section", "--", section]))?;
+                values
+            }
+        };
+        for (name, value) in additions {
+            write(repo.git([
+                "config",
+                "--local",
+                "--add",
+                "--",
+                &format!("{section}.{name}"),
+                value,
+            ]))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
+
+use crate::{Code, Error, Result};
+
+/// The variables and the clock that calls see. Nothing else is taken from the process.
+#[derive(Clone)]
+pub struct Environment {
+    variables: Arc<BTreeMap<OsString, OsString>>,
+    clock: Arc<dyn Fn() -> SystemTime + Send + Sync>,
+}
+
+impl Environment {
+    /// Exactly these variables, and the system's clock.
+    pub fn new(
+        variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Self {
+        let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
+        Self { variables: Arc::new(variables.collect()), clock: Arc::new(SystemTime::now) }
+    }
+
+    /// The process's variables as they are now.
+    pub fn inherited() -> Self {
+        Self::new(std::env::vars_os())
+    }
+
+    /// Sets one variable.
+    #[must_use]
+    pub fn with(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        Arc::make_mut(&mut self.variables).insert(name.into(), value.into());
+        self
+    }
+
+    /// Replaces the clock that dates and expires journal entries.
+    #[must_use]
+    pub fn with_clock(mut self, clock: impl Fn() -> SystemTime + Send + Sync + 'static) -> Self {
+        self.clock = Arc::new(clock);
+        self
+    }
+
+    /// A variable, if it is set.
+    pub fn get_os(&self, name: &str) -> Option<&OsStr> {
+        let found = if cfg!(windows) {
+            self.variables
+                .iter()
+                .find(|(key, _)| key.eq_ignore_ascii_case(name))
+                .map(|(_, value)| value)
+        } else {
+            self.variables.get(OsStr::new(name))
+        };
+        found.map(OsString::as_os_str)
+    }
+
+    /// A variable, if it is set to text that is not empty.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.get_os(name)?.to_str().filter(|value| !value.is_empty())
+    }
+
+    /// The user's home folder.
+    pub fn home(&self) -> Option<&Path> {
+        self.get("HOME").or_else(|| self.get("USERPROFILE")).map(Path::new)
+    }
+
+    /// The time now.
+    pub fn now(&self) -> SystemTime {
+        (self.clock)()
+    }
+
+    /// Looks `program` up on `PATH`. Relative entries are passed over: they would let a
+    /// checkout supply the program.
+    pub fn find_program(&self, program: &str) -> Result<PathBuf> {
+        let file = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+        std::env::split_paths(self.get_os("PATH").unwrap_or_default())
+            .filter(|folder| folder.is_absolute())
+            .map(|folder| folder.join(&file))
+            .find(|candidate| crate::platform::is_executable(candidate))
+            .ok_or_else(|| {
+                Error::new(Code::ProgramNotFound, format_args!("{program} is not on PATH"))
+                    .with_fact("program", program)
+            })
+    }
+
+    pub(crate) fn variables(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
+        self.variables.iter()
+    }
+}
+
+/// Shows no value, since some are tokens.
+impl fmt::Debug for Environment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Environment").finish_non_exhaustive()
+    }
+}
+
+/// Asks a running call to stop. Clones share one flag.
+///
+/// A cancelled change stops its Git, reads back what happened and reports that.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Raises the flag.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether the flag is raised.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// Fails with [`Code::Cancelled`] once the flag is raised.
+    pub fn check(&self) -> Result<()> {
+        if self.is_cancelled() {
+            return Err(Error::new(Code::Cancelled, "the call was cancelled"));
+        }
+        Ok(())
+    }
+}
+
+/// Shares a flag that, say, a signal handler raises.
+impl From<Arc<AtomicBool>> for Cancel {
+    fn from(flag: Arc<AtomicBool>) -> Self {
+        Self(flag)
+    }
+}

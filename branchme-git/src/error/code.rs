@@ -1,0 +1,155 @@
+use serde::Serialize;
+
+macro_rules! codes {
+    ($(#[doc = $meaning:literal] $variant:ident = $name:literal, $hint:literal;)*) => {
+        /// The stable, machine-readable cause of an [`Error`](crate::Error).
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+        #[non_exhaustive]
+        pub enum Code {
+            $(#[doc = $meaning] #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &[Code] = &[$(Code::$variant),*];
+
+            /// The code as it is written in JSON.
+            pub fn as_str(self) -> &'static str {
+                match self { $(Code::$variant => $name,)* }
+            }
+
+            /// What the code stands for, in one sentence.
+            pub fn meaning(self) -> &'static str {
+                match self { $(Code::$variant => $meaning.trim_start(),)* }
+            }
+
+            /// The next step when the error knows no better one.
+            pub fn hint(self) -> &'static str {
+                match self { $(Code::$variant => $hint,)* }
+            }
+        }
+    };
+}
+
+codes! {
+    /// An argument is unknown, missing, of the wrong type or malformed.
+    InvalidArguments = "invalid_arguments", "Correct the argument and call again.";
+    /// No tool has this name.
+    UnknownTool = "unknown_tool", "Pick a name from the tool list.";
+    /// A `branchme.*` setting has a value that can't be understood.
+    InvalidSetting = "invalid_setting", "Correct the value with git config.";
+    /// A name or path would have to be altered to be shown, so it can't be acted on.
+    InexactIdentity = "inexact_identity", "Use a name in UTF-8, without control characters or anything that looks like a token.";
+    /// The input is past a documented limit.
+    LimitExceeded = "limit_exceeded", "Narrow the request and call again.";
+    /// The directory is in no Git repository.
+    NotARepository = "not_a_repository", "Work from inside a repository, or make one with init_repository.";
+    /// The directory is already in a Git repository.
+    AlreadyARepository = "already_a_repository", "Use that repository; branch_status describes it.";
+    /// The call needs a working tree and was made in a bare repository or a Git directory.
+    NoWorkingTree = "no_working_tree", "Pass worktreePath; list_worktrees shows the choices.";
+    /// A program that the call needs is not on `PATH`.
+    ProgramNotFound = "program_not_found", "Install the program and put it on PATH. Git must be 2.39 or newer.";
+    /// Git failed; the message has its words.
+    GitFailed = "git_failed", "Mend the cause that Git names, check with branch_status, and call again.";
+    /// One of Git's own lock files stayed in the way.
+    GitLocked = "git_locked", "Wait for the other Git process. If there is none, ask the user to delete that lock file.";
+    /// A file could not be read or written.
+    Io = "io_error", "Check the path's permissions and the free disk space, then call again.";
+    /// A program ran past its deadline and was stopped.
+    Timeout = "timeout", "Look for a hook or filter that hangs, or raise branchme.timeoutSeconds.";
+    /// The caller cancelled.
+    Cancelled = "cancelled", "Check with branch_status before going on.";
+    /// The policy forbids the call.
+    PolicyDenied = "policy_denied", "Ask the user; the policy can't be changed from here.";
+    /// The call would move or delete a protected branch.
+    ProtectedBranch = "protected_branch", "Work on another branch; create_worktree makes one.";
+    /// The user said no, or had to be asked and could not be.
+    NotConfirmed = "not_confirmed", "Ask the user how to go on.";
+    /// Another operation held a lock for the whole wait.
+    Busy = "busy", "Call again when that operation has finished.";
+    /// A hook called for a lock that the operation which started it holds.
+    ReentrantCall = "reentrant_call", "Make this call after the outer operation, not from its hook.";
+    /// An earlier operation was killed half way.
+    Interrupted = "interrupted", "Roll it back with undo_operation and facts.operationId, then call again.";
+    /// The journal can't be written, so the change could not be recorded.
+    JournalUnavailable = "journal_unavailable", "Free disk space or make the Git directory writable, then call again.";
+    /// The journal has no readable entry with this id.
+    OperationNotFound = "operation_not_found", "Pick an id from list_operations.";
+    /// The operation can't be undone.
+    NotUndoable = "not_undoable", "See list_operations for what can be undone.";
+    /// Something that the operation touched has changed since.
+    UndoConflict = "undo_conflict", "Undo the later change first; list_operations shows them, newest first.";
+    /// The repository changed between two steps of the call.
+    ConcurrentChange = "concurrent_change", "Read the state again with branch_status, then repeat the call if it still applies.";
+    /// The change ran, but the repository is not as it should be.
+    VerificationFailed = "verification_failed", "Inspect the repository with branch_status. Don't repeat the call blindly.";
+    /// A commit, fingerprint or cursor that the caller gave is out of date.
+    StaleExpectation = "stale_expectation", "Read the current value, review what changed, and call again.";
+    /// The branch does not exist.
+    BranchNotFound = "branch_not_found", "Pick a name from list_branches.";
+    /// The revision names no commit.
+    RevisionNotFound = "revision_not_found", "Use a full commit id or a name from list_branches.";
+    /// The branch exists already.
+    BranchExists = "branch_exists", "Choose another name, or use the branch with change_branch.";
+    /// One branch name would be a folder of another.
+    BranchNameClash = "branch_name_clash", "Choose a name that is neither above nor below an existing one.";
+    /// A worktree has the branch checked out, or is rebasing or bisecting it.
+    BranchOccupied = "branch_occupied", "Work in that worktree, or free the branch with remove_worktree or change_branch.";
+    /// The checkout is on that branch already.
+    AlreadyOnBranch = "already_on_branch", "Nothing to do; go on with the work.";
+    /// The checkout is not on the branch that the call needs.
+    WrongBranch = "wrong_branch", "Pass the worktreePath that has the branch, or call change_branch first.";
+    /// The ref is an alias of another.
+    SymbolicRef = "symbolic_ref", "Name the branch that it points to.";
+    /// The default branch can't be retired.
+    DefaultBranch = "default_branch", "Retire task branches only.";
+    /// The branch has commits that its target lacks.
+    NotMerged = "not_merged", "Merge it with integrate_branch first, or pass force: true to drop its commits.";
+    /// The checkout is on no branch.
+    DetachedHead = "detached_head", "Get onto a branch with change_branch.";
+    /// The branch has no commit yet.
+    UnbornHead = "unborn_head", "Make a first commit, then call again.";
+    /// A merge, rebase, cherry-pick, revert or bisect is paused.
+    OperationInProgress = "operation_in_progress", "Finish or abort it first; conclude_merge does that for a merge.";
+    /// There is no merge to conclude or abort.
+    NoMergeInProgress = "no_merge_in_progress", "Start one with integrate_branch.";
+    /// Files still hold conflict markers.
+    ConflictMarkers = "conflict_markers", "Resolve those files, then call conclude_merge again.";
+    /// Git configuration would change what the operation does.
+    UnsupportedConfiguration = "unsupported_configuration", "Ask the user to unset that key.";
+    /// The worktree has uncommitted changes.
+    DirtyWorktree = "dirty_worktree", "Commit the changes first, or work in a new worktree (create_worktree).";
+    /// An untracked or ignored file would be overwritten.
+    FileCollision = "file_collision", "Move those files away, then call again.";
+    /// A file that Git is told not to look at has been edited.
+    HiddenEdits = "hidden_edits", "Ask the user to clear the flag with git update-index, then commit or restore the file.";
+    /// The worktree holds ignored files.
+    IgnoredFiles = "ignored_files", "Pass deleteIgnored: true if they may go. Small ones are saved for undo.";
+    /// The worktree holds another repository, or a submodule with work of its own.
+    NestedRepository = "nested_repository", "Ask the user to move it away, or to push its work and delete it.";
+    /// Commits would lose their last ref.
+    UnreachableCommits = "unreachable_commits", "Keep them on a branch: create_worktree with a new branchName and facts.head as baseRef.";
+    /// The path is not a worktree of this repository.
+    WorktreeNotFound = "worktree_not_found", "Pick a path from list_worktrees.";
+    /// The worktree is registered, but its folder is gone.
+    WorktreeMissing = "worktree_missing", "Drop its entry with remove_worktree and discardChanges: true.";
+    /// The worktree is locked.
+    WorktreeLocked = "worktree_locked", "Ask its owner to run git worktree unlock.";
+    /// The main worktree can't be removed.
+    MainWorktree = "main_worktree", "Pick a linked worktree from list_worktrees.";
+    /// The caller is inside the worktree that it asks to remove.
+    CurrentWorktree = "current_worktree", "Call from another worktree.";
+    /// Something is at the destination already.
+    DestinationExists = "destination_exists", "Choose a path that does not exist yet.";
+    /// A worktree can't be made at the destination.
+    InvalidDestination = "invalid_destination", "Choose a path outside the repository, or inside one of its ignored folders.";
+    /// A fault in BranchMe.
+    Internal = "internal", "Check with branch_status, and report this as a bug.";
+}
+
+impl std::fmt::Display for Code {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.as_str())
+    }
+}

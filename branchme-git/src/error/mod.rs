@@ -1,0 +1,153 @@
+mod code;
+
+use std::fmt::Display;
+use std::io;
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+pub use code::Code;
+
+use crate::text;
+
+/// A result whose error is ours.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What a failed call left behind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum State {
+    /// Nothing changed.
+    Unchanged,
+    /// Something changed; the facts say what.
+    Partial,
+    /// The result could not be established. Inspect before going on.
+    Uncertain,
+}
+
+/// A refusal or failure: a stable code, what it left behind, and the next step.
+///
+/// It serialises to the `error` member of the envelope.
+#[derive(Clone, Debug, Serialize, thiserror::Error)]
+#[error("{}", .0.message)]
+pub struct Error(Box<Inner>);
+
+#[derive(Clone, Debug, Serialize)]
+struct Inner {
+    code: Code,
+    state: State,
+    message: String,
+    hint: String,
+    facts: Map<String, Value>,
+}
+
+const PATHS_IN_MESSAGE: usize = 5;
+const PATHS_IN_FACTS: usize = 100;
+
+impl Error {
+    /// An error that changed nothing, with the code's usual hint.
+    pub fn new(code: Code, message: impl Display) -> Self {
+        Self(Box::new(Inner {
+            code,
+            state: State::Unchanged,
+            message: text::block(&message.to_string(), text::SUMMARY_LIMIT),
+            hint: code.hint().to_owned(),
+            facts: Map::new(),
+        }))
+    }
+
+    /// An error about some paths: a few in the message, more in `facts.paths`.
+    pub fn about_paths<P: Display>(
+        code: Code,
+        message: impl Display,
+        paths: impl IntoIterator<Item = P>,
+    ) -> Self {
+        let mut paths = paths.into_iter();
+        let named: Vec<String> =
+            paths.by_ref().take(PATHS_IN_FACTS).map(|path| path.to_string()).collect();
+        let total = named.len() + paths.count();
+        let list = text::enumerate(named.iter().take(PATHS_IN_MESSAGE), total);
+        Self::new(code, format_args!("{message}: {list}"))
+            .with_fact("paths", named)
+            .with_fact("pathCount", total)
+    }
+
+    /// Shorthand for [`Code::InvalidArguments`].
+    pub fn invalid(message: impl Display) -> Self {
+        Self::new(Code::InvalidArguments, message)
+    }
+
+    /// Replaces the next step.
+    #[must_use]
+    pub fn with_hint(mut self, hint: impl Display) -> Self {
+        self.0.hint = text::block(&hint.to_string(), text::SUMMARY_LIMIT);
+        self
+    }
+
+    /// Adds a machine-readable fact.
+    #[must_use]
+    pub fn with_fact(mut self, key: &str, value: impl Serialize) -> Self {
+        self.0.facts.insert(key.to_owned(), serde_json::to_value(value).unwrap_or_default());
+        self
+    }
+
+    /// Says what the call left behind.
+    #[must_use]
+    pub fn with_state(mut self, state: State) -> Self {
+        self.0.state = state;
+        self
+    }
+
+    /// The stable cause.
+    pub fn code(&self) -> Code {
+        self.0.code
+    }
+
+    /// What the call left behind.
+    pub fn state(&self) -> State {
+        self.0.state
+    }
+
+    /// The cause in words, redacted and bounded.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The next step, worded for a caller of tools.
+    pub fn hint(&self) -> &str {
+        &self.0.hint
+    }
+
+    /// The particulars, such as `branch`, `worktreePath`, `paths` or `operationId`.
+    pub fn facts(&self) -> &Map<String, Value> {
+        &self.0.facts
+    }
+}
+
+/// Names the file in an I/O error.
+pub trait IoContext<T> {
+    /// Turns the error into "can't `verb` `path`: cause".
+    fn doing(self, verb: &str, path: impl AsRef<Path>) -> Result<T>;
+}
+
+impl<T, E: Into<io::Error>> IoContext<T> for Result<T, E> {
+    fn doing(self, verb: &str, path: impl AsRef<Path>) -> Result<T> {
+        self.map_err(|cause| {
+            let (path, cause) = (path.as_ref().display(), cause.into());
+            Error::new(Code::Io, format_args!("can't {verb} {path}: {cause}"))
+        })
+    }
+}
+
+/// Fails with [`Code::VerificationFailed`] unless a change had the `expected` result.
+pub fn verify_that(holds: bool, expected: impl Display) -> Result<()> {
+    if holds {
+        return Ok(());
+    }
+    Err(Error::new(
+        Code::VerificationFailed,
+        format_args!("Git ran, but it is not true that {expected}"),
+    ))
+}

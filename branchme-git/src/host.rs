@@ -1,0 +1,65 @@
+use std::fmt;
+
+use crate::Preview;
+
+/// What the program that embeds us can do for a call. Every method is optional.
+///
+/// The methods run on the call's own thread, and may block.
+pub trait Host: Send + Sync {
+    /// Asks the user whether a change may go ahead. No lock is held meanwhile.
+    fn confirm(&self, _change: &Preview) -> Answer {
+        Answer::CannotAsk
+    }
+
+    /// Hears that `tool` begins `step`.
+    fn progress(&self, _tool: &str, _step: Step) {}
+}
+
+/// A host with nobody to ask.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Unattended;
+
+impl Host for Unattended {}
+
+/// The user's reply to [`Host::confirm`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// Go ahead.
+    Yes,
+    /// Don't.
+    No,
+    /// There is no user.
+    CannotAsk,
+}
+
+/// The steps of a change, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Step {
+    /// Waiting for other operations.
+    Lock,
+    /// Checking the request against the repository.
+    Plan,
+    /// Writing the intent to the journal and saving what would be destroyed.
+    Record,
+    /// Running a program that changes something. It is reported once for each.
+    Apply,
+    /// Reading the result back.
+    Verify,
+    /// Closing the journal entry.
+    Finish,
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Lock => "waiting for its turn",
+            Self::Plan => "checking",
+            Self::Record => "saving",
+            Self::Apply => "applying",
+            Self::Verify => "verifying",
+            Self::Finish => "finishing",
+        })
+    }
+}

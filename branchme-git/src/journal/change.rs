@@ -1,0 +1,332 @@
+use std::collections::BTreeSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+
+use super::snapshot::differing;
+use super::{Contents, FileState, Files, Position, WorktreeState};
+use crate::repo::{Head, Index};
+use crate::{BranchName, Lock, ObjectId, Repo, RepoPath, Result};
+
+/// A value before and after an operation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Span<T> {
+    /// How it stood.
+    pub before: T,
+    /// How it was left. Until the operation ends: its goal, or `before` if that can't be known.
+    pub after: T,
+}
+
+impl<T: Clone + PartialEq> Span<T> {
+    fn open(before: T) -> Self {
+        Self { after: before.clone(), before }
+    }
+
+    fn ending(&self, after: T) -> Self {
+        Self { before: self.before.clone(), after }
+    }
+
+    fn is_still(&self) -> bool {
+        self.before == self.after
+    }
+
+    fn reverse(&mut self) {
+        std::mem::swap(&mut self.before, &mut self.after);
+    }
+}
+
+/// One thing that an operation touches.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+#[expect(missing_docs, reason = "each variant's line covers its subject and its span")]
+#[non_exhaustive]
+pub enum Change {
+    /// The ref with this full name.
+    Ref { name: String, span: Span<Option<ObjectId>> },
+    /// The names and values in a section of the repository's own configuration file.
+    Config { section: String, span: Span<Vec<(String, String)>> },
+    /// A worktree's `HEAD` and paused merge.
+    Head { worktree: Utf8PathBuf, span: Span<Position> },
+    /// A worktree's index and files together. `scope` has the paths that Git may write; it is
+    /// dropped at the end, since the span implies it.
+    Checkout {
+        worktree: Utf8PathBuf,
+        #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+        scope: BTreeSet<RepoPath>,
+        span: Span<Contents>,
+    },
+    /// Some entries of a worktree's index.
+    Index { worktree: Utf8PathBuf, span: Span<Index> },
+    /// Some files of a worktree.
+    Files { worktree: Utf8PathBuf, span: Span<Files> },
+    /// A linked worktree, added or removed whole.
+    Worktree { worktree: Utf8PathBuf, span: Span<Option<Box<WorktreeState>>> },
+    /// The making of the repository. `files` is all that its Git directory held then.
+    Repository { files: Files },
+    /// Something outside the repository, which no undo reaches.
+    External { what: String },
+}
+
+impl Change {
+    /// A ref that goes from `before` to `after`.
+    pub fn set_ref(name: String, before: Option<ObjectId>, after: Option<ObjectId>) -> Self {
+        Self::Ref { name, span: Span { before, after } }
+    }
+
+    /// A ref that Git moves to a commit not known yet. Recovery knows the move for ours only
+    /// if the command was [signed](crate::Transaction::signed).
+    pub fn advance_ref(name: String, before: Option<ObjectId>) -> Self {
+        Self::Ref { name, span: Span::open(before) }
+    }
+
+    /// A section of configuration that comes to hold `goal`.
+    pub fn config(repo: &Repo, section: String, goal: Vec<(String, String)>) -> Result<Self> {
+        Ok(Self::Config {
+            span: Span { before: repo.own_config()?.section(&section), after: goal },
+            section,
+        })
+    }
+
+    /// The `HEAD` of `repo`'s worktree, which ends on `goal` with no merge paused.
+    /// `None` leaves it on its branch, at a commit not known yet.
+    pub fn head(repo: &Repo, goal: Option<Head>) -> Result<Self> {
+        let before = Position::read(repo)?;
+        let after = Position {
+            head: goal.unwrap_or_else(|| before.head.clone()),
+            merge: Default::default(),
+        };
+        Ok(Self::Head { worktree: repo.root()?.to_owned(), span: Span { before, after } })
+    }
+
+    /// The index and files of `repo`'s worktree, of which Git may write those in `scope`.
+    pub fn checkout(repo: &Repo, scope: impl IntoIterator<Item = RepoPath>) -> Result<Self> {
+        let scope = scope.into_iter().collect();
+        let before = Contents::read(repo, &scope)?;
+        let after = Contents { commit: before.commit, dirt: Default::default() };
+        Ok(Self::Checkout {
+            worktree: repo.root()?.to_owned(),
+            scope,
+            span: Span { before, after },
+        })
+    }
+
+    /// The index entries of `paths`.
+    pub fn index<'a>(repo: &Repo, paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<Self> {
+        Ok(Self::Index {
+            worktree: repo.root()?.to_owned(),
+            span: Span::open(index_entries(repo, paths)?),
+        })
+    }
+
+    /// The files at `paths`.
+    pub fn files<'a>(repo: &Repo, paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<Self> {
+        let root = repo.root()?;
+        Ok(Self::Files {
+            worktree: root.to_owned(),
+            span: Span::open(FileState::read_all(root, paths)?),
+        })
+    }
+
+    /// A worktree that is added with `head`.
+    pub fn add_worktree(worktree: Utf8PathBuf, head: Head) -> Self {
+        Self::Worktree {
+            worktree,
+            span: Span { before: None, after: Some(WorktreeState::fresh(head).into()) },
+        }
+    }
+
+    /// A worktree that is removed.
+    pub fn remove_worktree(worktree: Utf8PathBuf, state: WorktreeState) -> Self {
+        Self::Worktree { worktree, span: Span { before: Some(state.into()), after: None } }
+    }
+
+    /// The same change, with `after` as things stand now.
+    pub fn reread(&self, repo: &Repo) -> Result<Self> {
+        let mut change = self.clone();
+        match &mut change {
+            Self::Ref { name, span } => span.after = repo.find_ref(name)?.map(|found| found.target),
+            Self::Config { section, span } => span.after = repo.own_config()?.section(section),
+            Self::Head { worktree, span } => span.after = repo.within(worktree, Position::read)?,
+            Self::Checkout { worktree, scope, span } => {
+                if scope.is_empty() {
+                    *scope = implied_scope(repo, span)?;
+                }
+                span.after = repo.within(worktree, |there| Contents::read(there, scope))?;
+            }
+            Self::Index { worktree, span } => {
+                *span = span.ending(
+                    repo.within(worktree, |there| index_entries(there, span.before.keys()))?,
+                );
+            }
+            Self::Files { worktree, span } => {
+                *span = span.ending(repo.within(worktree, |there| {
+                    FileState::read_all(there.root()?, span.before.keys())
+                })?);
+            }
+            Self::Worktree { worktree, span } => {
+                span.after = match repo.find_worktree(worktree)? {
+                    None => None,
+                    Some(found) if found.is_missing => {
+                        Some(WorktreeState::fresh(found.head).into())
+                    }
+                    Some(_) => Some(
+                        repo.within(worktree, |there| {
+                            WorktreeState::read(there, &*there.full_status()?)
+                        })?
+                        .into(),
+                    ),
+                };
+            }
+            Self::Repository { files } => *files = crate::ops::git_dir_files(repo)?,
+            Self::External { .. } => {}
+        }
+        Ok(change)
+    }
+
+    /// Whether `after` equals `before`.
+    pub fn is_still(&self) -> bool {
+        match self {
+            Self::Ref { span, .. } => span.is_still(),
+            Self::Config { span, .. } => span.is_still(),
+            Self::Head { span, .. } => span.is_still(),
+            Self::Checkout { span, .. } => span.is_still(),
+            Self::Index { span, .. } => span.is_still(),
+            Self::Files { span, .. } => span.is_still(),
+            Self::Worktree { span, .. } => match (&span.before, &span.after) {
+                // Edits made meanwhile are not ours. Only a removal that got half way takes files.
+                (Some(before), Some(after)) => !has_lost_files(before, after),
+                (before, after) => before.is_none() && after.is_none(),
+            },
+            Self::Repository { .. } | Self::External { .. } => false,
+        }
+    }
+
+    /// The change that takes this one back.
+    #[must_use]
+    pub fn reversed(mut self) -> Self {
+        match &mut self {
+            Self::Ref { span, .. } => span.reverse(),
+            Self::Config { span, .. } => span.reverse(),
+            Self::Head { span, .. } => span.reverse(),
+            Self::Checkout { span, .. } => span.reverse(),
+            Self::Index { span, .. } => span.reverse(),
+            Self::Files { span, .. } => span.reverse(),
+            Self::Worktree { span, .. } => span.reverse(),
+            Self::Repository { .. } | Self::External { .. } => {}
+        }
+        self
+    }
+
+    /// The paths whose file or index entry differs between `before` and `after`, apart from
+    /// those that simply follow a commit.
+    pub fn paths(&self) -> BTreeSet<&RepoPath> {
+        match self {
+            Self::Checkout { span, .. } => differing(&span.before.dirt, &span.after.dirt),
+            Self::Index { span, .. } => differing(&span.before, &span.after),
+            Self::Files { span, .. } => differing(&span.before, &span.after),
+            _ => BTreeSet::new(),
+        }
+    }
+
+    /// The worktree that it is about.
+    pub fn worktree(&self) -> Option<&Utf8Path> {
+        match self {
+            Self::Head { worktree, .. }
+            | Self::Checkout { worktree, .. }
+            | Self::Index { worktree, .. }
+            | Self::Files { worktree, .. }
+            | Self::Worktree { worktree, .. } => Some(worktree),
+            _ => None,
+        }
+    }
+
+    /// The branches that it moves, checks out or leaves.
+    pub fn branches(&self) -> Vec<BranchName> {
+        match self {
+            Self::Ref { name, .. } => Vec::from_iter(BranchName::from_ref(name)),
+            Self::Config { section, .. } => {
+                Vec::from_iter(section.strip_prefix("branch.").and_then(|name| name.parse().ok()))
+            }
+            Self::Head { span, .. } => {
+                [&span.before, &span.after].iter().filter_map(|at| at.head.branch.clone()).collect()
+            }
+            Self::Worktree { span, .. } => span
+                .before
+                .iter()
+                .chain(&span.after)
+                .filter_map(|state| state.head.branch.clone())
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The locks that making or undoing it needs.
+    pub fn locks(&self, repo: &Repo) -> Vec<Lock> {
+        let is_tracked_by = |remote: &&str| matches!(self, Self::Ref { name, .. } if name.starts_with(&format!("refs/remotes/{remote}/")));
+        let remote = repo
+            .remotes()
+            .into_iter()
+            .find(is_tracked_by)
+            .map(|remote| Lock::Remote(remote.to_owned()));
+        let worktree = self.worktree().map(|root| Lock::Worktree(root.to_owned()));
+        self.branches().iter().map(Lock::branch).chain(worktree).chain(remote).collect()
+    }
+
+    /// What an undo of it can't bring back.
+    pub fn beyond_undo(&self) -> &[String] {
+        match self {
+            Self::Worktree { span: Span { before: Some(state), .. }, .. } => &state.unsaved,
+            Self::External { what } => std::slice::from_ref(what),
+            _ => &[],
+        }
+    }
+
+    /// Drops what a finished entry has no use for.
+    pub(crate) fn compact(&mut self) {
+        match self {
+            Self::Checkout { scope, .. } => scope.clear(),
+            Self::Index { span, .. } => span.keep_differences(),
+            Self::Files { span, .. } => span.keep_differences(),
+            _ => {}
+        }
+    }
+}
+
+impl<V: PartialEq> Span<std::collections::BTreeMap<RepoPath, V>> {
+    fn keep_differences(&mut self) {
+        self.before.retain(|path, before| self.after.get(path) != Some(before));
+        self.after.retain(|path, _| self.before.contains_key(path));
+    }
+}
+
+fn index_entries<'a>(repo: &Repo, paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<Index> {
+    let mut index = repo.index()?;
+    let paths: BTreeSet<_> = paths.into_iter().collect();
+    Ok(paths
+        .into_iter()
+        .map(|path| (path.clone(), index.remove(path).unwrap_or_default()))
+        .collect())
+}
+
+fn implied_scope(repo: &Repo, span: &Span<Contents>) -> Result<BTreeSet<RepoPath>> {
+    let committed = repo
+        .tree_changes(span.before.commit, span.after.commit)?
+        .into_iter()
+        .map(|change| change.path);
+    Ok(committed.chain(span.before.dirt.keys().chain(span.after.dirt.keys()).cloned()).collect())
+}
+
+fn has_lost_files(before: &WorktreeState, after: &WorktreeState) -> bool {
+    let is_missing = |state: &WorktreeState, path| {
+        state.dirt.get(path).is_some_and(|dirt| dirt.file == FileState::Missing)
+    };
+    let is_listed = |path| after.dirt.contains_key(path) || after.ignored.contains_key(path);
+    after.dirt.keys().any(|path| is_missing(after, path) && !is_missing(before, path))
+        || !before
+            .dirt
+            .iter()
+            .filter(|(_, dirt)| dirt.index.is_empty())
+            .all(|(path, _)| is_listed(path))
+        || !before.ignored.keys().all(is_listed)
+}

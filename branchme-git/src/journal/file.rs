@@ -1,0 +1,97 @@
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+
+use bstr::ByteSlice;
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::{IoContext, RepoPath, Result, platform};
+
+/// What is at a path in a worktree.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum FileState {
+    /// What Git checks out for the path's index entry, so no copy is needed.
+    Indexed,
+    /// No file or link.
+    Missing,
+    /// A regular file.
+    File {
+        /// The SHA-256 of its content, which also names its saved copy.
+        sha256: String,
+        /// Its length in bytes.
+        size: u64,
+        /// Its permission bits.
+        mode: u32,
+    },
+    /// A symbolic link.
+    Symlink {
+        /// Where it points, with `\xNN` for a byte that is not printable.
+        target: String,
+    },
+}
+
+/// Some files of a worktree.
+pub type Files = BTreeMap<RepoPath, FileState>;
+
+impl FileState {
+    /// Looks at `path` below `root`, following no link on the way.
+    pub fn read(root: &Utf8Path, path: &RepoPath) -> Result<Self> {
+        let file = path.under(root);
+        let metadata = match fs::symlink_metadata(&file) {
+            Ok(_) if path.folders().any(|folder| folder.under(root).is_symlink()) => {
+                return Ok(Self::Missing);
+            }
+            Ok(metadata) => metadata,
+            Err(cause)
+                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                return Ok(Self::Missing);
+            }
+            Err(cause) => return Err(cause).doing("look at", &file),
+        };
+        if metadata.is_symlink() {
+            let target = fs::read_link(&file).doing("read the link", &file)?;
+            Ok(Self::Symlink {
+                target: target.as_os_str().as_encoded_bytes().escape_bytes().to_string(),
+            })
+        } else if metadata.is_file() {
+            let content = File::open(&file).doing("read", &file)?;
+            let (sha256, size) = copy_and_hash(content, io::sink()).doing("read", &file)?;
+            Ok(Self::File { sha256, size, mode: platform::mode(&metadata) })
+        } else {
+            Ok(Self::Missing)
+        }
+    }
+
+    pub(super) fn read_all<'a>(
+        root: &Utf8Path,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Result<Files> {
+        paths.into_iter().map(|path| Ok((path.clone(), Self::read(root, path)?))).collect()
+    }
+}
+
+/// The SHA-256 and the length of what was copied.
+pub(super) fn copy_and_hash(mut from: impl Read, to: impl Write) -> io::Result<(String, u64)> {
+    struct Hashing<W>(Sha256, W);
+
+    impl<W: Write> Write for Hashing<W> {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            let written = self.1.write(bytes)?;
+            self.0.update(&bytes[..written]);
+            Ok(written)
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            self.1.flush()
+        }
+    }
+
+    let mut to = Hashing(Sha256::new(), to);
+    let size = io::copy(&mut from, &mut to)?;
+    Ok((hex::encode(to.0.finalize()), size))
+}

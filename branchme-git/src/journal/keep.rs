@@ -1,0 +1,50 @@
+//! Keeps commits that lose their last ref from `git gc`.
+//!
+//! They are reflog entries of one ref that rests on the empty tree, so `git log --all`, mirrors
+//! and "is it reachable?" never see them.
+
+use std::time::SystemTime;
+
+use crate::process::Command;
+use crate::{ObjectId, Result, Transaction, platform};
+
+pub(super) const KEEP_REF: &str = "refs/branchme/keep";
+
+/// Our bookkeeping is no business of a `reference-transaction` hook.
+fn unhooked(git: Command) -> Command {
+    git.config(format!("core.hooksPath={}", platform::NULL_DEVICE))
+}
+
+impl Transaction<'_> {
+    /// Keeps `commits` for as long as the journal keeps this operation.
+    pub fn pin(&self, commits: &[ObjectId]) -> Result<()> {
+        if commits.is_empty() {
+            return Ok(());
+        }
+        let repo = self.repo();
+        if repo.find_ref(KEEP_REF)?.is_none() {
+            // Git knows the empty tree by heart, but a ref needs it on disk.
+            self.tidy(repo.git(["hash-object", "-t", "tree", "-w", "--stdin"]))?.success()?;
+        }
+        let targets = commits.iter().copied().chain([repo.empty_tree()]);
+        let script: String =
+            targets.map(|id| format!("start\nupdate {KEEP_REF} {id}\ncommit\n")).collect();
+        let update =
+            repo.git(["update-ref", "--create-reflog", "-m", self.id().as_str(), "--stdin"]);
+        self.tidy(unhooked(update).input(script))?.success().map(drop)
+    }
+
+    /// Lets go of the commits that were pinned before `cutoff`.
+    pub(super) fn unpin_before(&self, cutoff: SystemTime) -> Result<()> {
+        let repo = self.repo();
+        if repo.find_ref(KEEP_REF)?.is_none() {
+            return Ok(());
+        }
+        let seconds = cutoff.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs();
+        let dates =
+            ["--expire", "--expire-unreachable"].map(|flag| format!("{flag}=@{seconds} +0000"));
+        self.tidy(unhooked(repo.git(["reflog", "expire"])).args(dates).arg(KEEP_REF))?
+            .success()
+            .map(drop)
+    }
+}

@@ -1,0 +1,343 @@
+//! Works out, by reading, what became of an operation whose caller was killed.
+
+use std::fs;
+use std::time::{Duration, SystemTime};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::keep::KEEP_REF;
+use super::{Change, Ending, Entry, FileState, Journal, OpenEntry, OperationId, Span};
+use crate::lock::Holder;
+use crate::{BranchName, Code, Error, IoContext, Lock, Repo, Result, Transaction, residents};
+
+/// The coarse clock that stamps files may lag the one that dated the entry.
+const CLOCK_SLACK: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    NotBegun,
+    Reached,
+    Torn,
+    /// Someone else has moved it since.
+    Foreign,
+}
+
+/// Settles the abandoned entries that share a lock with `tx`. One that needs rolling back is
+/// the error `interrupted`, unless `tx` is its undo: then it is handed over, still claimed.
+pub(crate) fn reconcile(
+    tx: &Transaction<'_>,
+    locks: &[Lock],
+    undoing: Option<&OperationId>,
+) -> Result<Option<OpenEntry>> {
+    let journal = Journal::of(tx.repo());
+    let mut to_roll_back = None;
+    let mut others = Vec::new();
+    for entry in journal.open_entries() {
+        let is_undone = undoing == Some(&entry.id);
+        let Some(shared) = entry.locks.iter().find(|lock| locks.contains(lock)) else { continue };
+        let mut claimed = None;
+        let holder = || {
+            Some(Holder {
+                tool: entry.tool.clone(),
+                pid: entry.actor.pid,
+                call: entry.id.to_string(),
+            })
+        };
+        tx.locker().wait_for(shared, holder, tx.cancel(), || {
+            claimed = journal.claim(&entry).map_err(super::unavailable)?;
+            Ok(claimed.is_some())
+        })?;
+        let Some(mut open) = claimed.filter(OpenEntry::is_open) else { continue };
+        if settle(tx, &mut open)? {
+            continue;
+        }
+        if is_undone {
+            to_roll_back = Some(open);
+        } else {
+            others.push(entry);
+        }
+    }
+    match others.last() {
+        Some(entry) if to_roll_back.is_none() => Err(entry.interrupted()),
+        _ => Ok(to_roll_back),
+    }
+}
+
+/// Closes or discards the entry if that is safe, and says whether it did.
+fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
+    let repo = tx.repo();
+    if open.entry.ending.is_some() {
+        return open.file_away().map(|()| true);
+    }
+    if !Debris::of(repo, &open.entry)?.is_empty() || !tidy_worktrees(tx, &open.entry)? {
+        return Ok(false);
+    }
+    let mut progress = Vec::new();
+    let mut present = Vec::new();
+    for planned in open.entry.changes.iter() {
+        match planned.reread(repo) {
+            Ok(now) => {
+                progress.push(assess(repo, &open.entry.id, planned, &now)?);
+                present.push(now);
+            }
+            Err(error) if error.code() == Code::WorktreeMissing => {
+                progress.push(Some(Progress::Foreign))
+            }
+            Err(_) => return Ok(false),
+        }
+    }
+    let all_are = |wanted| progress.iter().flatten().all(|found| *found == wanted);
+    if progress.contains(&Some(Progress::Foreign)) {
+        open.close(Ending::Overtaken)?;
+    } else if all_are(Progress::NotBegun) && present.iter().all(Change::is_still) {
+        open.discard();
+    } else if all_are(Progress::Reached) || all_are(Progress::NotBegun) {
+        open.entry.changes = present;
+        open.close(Ending::Recovered)?;
+    } else {
+        return Ok(false);
+    }
+    Ok(true)
+}
+
+/// `None` where a change says nothing about how far the operation got.
+fn assess(
+    repo: &Repo,
+    id: &OperationId,
+    planned: &Change,
+    now: &Change,
+) -> Result<Option<Progress>> {
+    use Progress::{Foreign, NotBegun, Reached, Torn};
+    let reached_if = |is_there: bool, otherwise| if is_there { Reached } else { otherwise };
+    Ok(Some(match (planned, now) {
+        (Change::External { .. } | Change::Repository { .. }, _) => return Ok(None),
+        // What was to stay as it is, or to move in a way not known, may not have needed to.
+        _ if now.is_still() && planned.is_still() => return Ok(None),
+        _ if now.is_still() => NotBegun,
+        (Change::Ref { name, span }, Change::Ref { span: now, .. }) => {
+            reached_if(now.after == span.after || was_moved_by(repo, name, id)?, Foreign)
+        }
+        (Change::Head { worktree, span }, Change::Head { span: now, .. }) => {
+            let (branch, is_idle) =
+                (&now.after.head.branch, repo.within(worktree, Repo::paused)?.is_empty());
+            if *branch == span.after.head.branch
+                && now.after.merge == span.after.merge
+                && (is_idle || !span.after.merge.is_empty())
+            {
+                Reached
+            } else if *branch == span.before.head.branch
+                || *branch == span.after.head.branch
+                || !is_idle
+            {
+                Torn
+            } else {
+                Foreign
+            }
+        }
+        (Change::Checkout { span, .. }, Change::Checkout { span: now, .. }) => {
+            reached_if(now.after.dirt == span.after.dirt, Torn)
+        }
+        (Change::Worktree { .. }, Change::Worktree { span, .. }) => {
+            reached_if(span.before.is_some() != span.after.is_some(), Torn)
+        }
+        // Git writes an index in one step, but files one by one.
+        (Change::Files { span, .. }, _) if planned.is_still() => {
+            reached_if(now.paths().len() == span.before.len(), Torn)
+        }
+        _ => reached_if(planned.is_still() || planned == now, Torn),
+    }))
+}
+
+fn was_moved_by(repo: &Repo, name: &str, id: &OperationId) -> Result<bool> {
+    let last = repo.git([
+        "log",
+        "--walk-reflogs",
+        "--max-count=1",
+        "--no-show-signature",
+        "--format=%gs",
+        name,
+        "--",
+    ]);
+    Ok(String::from_utf8_lossy(&last.output()?.stdout).contains(id.as_str()))
+}
+
+/// Clears away the entry's half-made worktree and finishes a removal that only lacks its last
+/// step. Says whether nothing half done is left.
+fn tidy_worktrees(tx: &Transaction<'_>, entry: &Entry) -> Result<bool> {
+    let repo = tx.repo();
+    for change in &entry.changes {
+        let Change::Worktree { worktree: root, span } = change else { continue };
+        let found = repo.find_worktree(root)?;
+        if span.before.is_some() {
+            match found {
+                Some(found) if !root.exists() => remove_folder(&found.git_dir)?,
+                Some(found) if found.is_missing => return Ok(false),
+                _ => {}
+            }
+            continue;
+        }
+        match repo.half_made_git_dir(&entry.id) {
+            Some(git_dir) if holds_nothing_new(tx, root, &git_dir, change)? => {
+                let _repository = tx.lock_repository()?;
+                remove_folder(root)?;
+                remove_folder(&git_dir)?;
+            }
+            Some(_) => return Ok(false),
+            None if found.is_some() => continue,
+            None => drop(fs::remove_dir(root)),
+        }
+        if let [Change::Ref { name, span: Span { before: None, after: made @ Some(_) } }, _] =
+            &entry.changes[..]
+            && repo.find_ref(name)?.map(|found| found.target) == *made
+            && BranchName::from_ref(name)
+                .is_some_and(|branch| repo.require_unoccupied(&branch).is_ok())
+        {
+            tx.set_refs(&[(name, *made, None)])?;
+        }
+    }
+    Ok(true)
+}
+
+/// Whether a half-made worktree has only what its checkout wrote.
+fn holds_nothing_new(
+    tx: &Transaction<'_>,
+    root: &Utf8Path,
+    git_dir: &Utf8Path,
+    planned: &Change,
+) -> Result<bool> {
+    if fs::read_dir(root).into_iter().flatten().flatten().all(|file| file.file_name() == ".git") {
+        return Ok(true);
+    }
+    let Ok(there) = tx.repo().open_worktree(root) else { return Ok(false) };
+    if !git_dir.join("index").exists() {
+        let _ = fs::remove_file(git_dir.join("index.lock"));
+        tx.tidy(there.git(["read-tree", "HEAD"]))?.success()?;
+    }
+    let (Change::Worktree { span: planned, .. }, Change::Worktree { span: now, .. }) =
+        (planned, planned.reread(tx.repo())?)
+    else {
+        return Ok(false);
+    };
+    let is_unwritten =
+        |file: &FileState| matches!(file, FileState::Missing | FileState::File { size: 0, .. });
+    Ok(planned.after.iter().zip(&now.after).all(|(planned, now)| {
+        planned.head == now.head
+            && now.unsaved.is_empty()
+            && now.files().all(|(_, file)| is_unwritten(file))
+    }))
+}
+
+fn remove_folder(folder: &Utf8Path) -> Result<()> {
+    if folder.exists() { fs::remove_dir_all(folder).doing("delete", folder) } else { Ok(()) }
+}
+
+impl Entry {
+    /// Whether someone else has moved a ref or `HEAD` that this unfinished operation touches.
+    pub fn is_overtaken(&self, repo: &Repo) -> Result<bool> {
+        for planned in self
+            .changes
+            .iter()
+            .filter(|change| matches!(change, Change::Ref { .. } | Change::Head { .. }))
+        {
+            if assess(repo, &self.id, planned, &planned.reread(repo)?)? == Some(Progress::Foreign) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub(crate) fn interrupted(&self) -> Error {
+        let (id, tool, summary) = (&self.id, &self.tool, &self.summary);
+        Error::new(
+            Code::Interrupted,
+            format_args!("operation {id} ({tool}: {summary}) was interrupted half way"),
+        )
+        .with_hint(format_args!(
+            "Roll it back with undo_operation {{\"operationId\": \"{id}\"}}, then call again."
+        ))
+        .with_fact("operationId", id)
+        .with_fact("tool", tool)
+    }
+}
+
+/// The lock files that the killed Git of an operation left behind.
+#[derive(Clone, Debug, Default)]
+pub struct Debris(Vec<Utf8PathBuf>);
+
+impl Debris {
+    /// Those on what `entry` touches that were made while it could have been running.
+    pub fn of(repo: &Repo, entry: &Entry) -> Result<Self> {
+        let common = repo.common_dir();
+        let mut candidates = vec![common.join(format!("{KEEP_REF}.lock"))];
+        for change in &entry.changes {
+            match change {
+                Change::Ref { name, .. } => candidates.push(common.join(format!("{name}.lock"))),
+                Change::Config { .. } => candidates.push(common.join("config.lock")),
+                Change::Worktree { .. } => continue,
+                _ => {}
+            }
+            candidates.extend(
+                ["packed-refs.lock", "packed-refs.new", "reftable/tables.list.lock"]
+                    .map(|name| common.join(name)),
+            );
+            if let Some(worktree) =
+                change.worktree().map(|root| repo.find_worktree(root)).transpose()?.flatten()
+            {
+                let files = worktree.git_dir.read_dir_utf8().into_iter().flatten().flatten();
+                candidates.extend(
+                    files
+                        .map(|file| file.into_path())
+                        .filter(|file| file.extension() == Some("lock")),
+                );
+                candidates.push(worktree.git_dir.join("reftable/tables.list.lock"));
+            }
+        }
+        let began = entry.id.time();
+        let lifetime = began - CLOCK_SLACK..began + repo.settings()?.timeout + CLOCK_SLACK;
+        let stamp = |file: &Utf8PathBuf| fs::metadata(file).and_then(|file| file.modified()).ok();
+        candidates.sort();
+        candidates.dedup();
+        let suspects: Vec<(Utf8PathBuf, SystemTime)> = candidates
+            .into_iter()
+            .filter_map(|file| {
+                stamp(&file).filter(|made| lifetime.contains(made)).map(|made| (file, made))
+            })
+            .collect();
+        if !suspects.is_empty() {
+            // A live Git holds a ref's lock for a moment only.
+            std::thread::sleep(Duration::from_millis(300));
+        }
+        Ok(Self(
+            suspects
+                .into_iter()
+                .filter(|(file, made)| stamp(file) == Some(*made))
+                .map(|(file, _)| file)
+                .collect(),
+        ))
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Refuses while a Git that could own one of them, say a commit with its editor open, is
+    /// running in a worktree that `entry` touched.
+    pub fn require_ownerless(&self, entry: &Entry) -> Result<()> {
+        let Some(file) = self.0.first() else { return Ok(()) };
+        let roots = entry.changes.iter().filter_map(Change::worktree);
+        match roots.flat_map(|root| residents(root.as_ref())).find(|process| process.name == "git")
+        {
+            None => Ok(()),
+            Some(git) => Err(Error::new(
+                Code::GitLocked,
+                format_args!("{file} may belong to the running Git process {}", git.pid),
+            )),
+        }
+    }
+
+    /// Deletes them. Only the explicit rollback of their operation may.
+    pub fn clear(&self) -> Result<()> {
+        self.0.iter().try_for_each(|file| fs::remove_file(file).doing("delete", file))
+    }
+}

@@ -1,0 +1,286 @@
+//! Puts refs, configuration, indexes and files into a recorded state.
+//!
+//! Nothing here checks or saves: the plan has done the one and the driver the other.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use camino::Utf8Path;
+
+use super::snapshot::{MERGE_FILES, differing};
+use super::{Contents, Dirt, FileState, Files, Position, Span, Vault, WorktreeState};
+use crate::repo::{Index, IndexFlag, TreeChange};
+use crate::{IoContext, Repo, RepoPath, Result, Transaction, platform};
+
+impl Transaction<'_> {
+    /// Moves `there`'s `HEAD` and its paused merge. The branch itself is not moved.
+    pub fn restore_position(
+        &self,
+        there: &Repo,
+        Span { before, after }: &Span<Position>,
+    ) -> Result<()> {
+        let reason = format!("branchme: undo ({})", self.id());
+        match (&after.head.branch, after.head.commit) {
+            (Some(branch), _) if before.head.branch.as_ref() != Some(branch) => {
+                self.run(there.git(["symbolic-ref", "-m", &reason, "HEAD", &branch.full_ref()]))?;
+            }
+            (None, Some(commit)) if before.head != after.head => {
+                self.run(there.git([
+                    "update-ref",
+                    "--no-deref",
+                    "-m",
+                    &reason,
+                    "HEAD",
+                    &commit.to_string(),
+                ]))?;
+            }
+            _ => {}
+        }
+        for name in MERGE_FILES {
+            let file = there.git_dir().join(name);
+            match after.merge.get(name) {
+                Some(content) => fs::write(&file, content).doing("write", &file)?,
+                None if before.merge.contains_key(name) => {
+                    fs::remove_file(&file).doing("delete", &file)?
+                }
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes `there`'s index and files from one state to another. Other paths keep their edits.
+    pub fn restore_contents(
+        &self,
+        there: &Repo,
+        Span { before, after }: &Span<Contents>,
+        vault: &Vault,
+    ) -> Result<()> {
+        let moves = before.commit != after.commit;
+        let mut in_the_way = differing(&before.dirt, &after.dirt);
+        in_the_way.extend(before.dirt.keys().filter(|_| moves));
+        in_the_way.retain(|path| before.dirt.contains_key(path));
+        if !in_the_way.is_empty() {
+            let committed = there.tree(before.commit)?;
+            let clean =
+                in_the_way.iter().map(|&path| (path.clone(), Dirt::clean(committed.get(path))));
+            self.restore_dirt(there, &clean.collect(), vault)?;
+        }
+        if moves {
+            // `read-tree` takes a file whose cached times are out of date for an edited one.
+            self.attempt(there.git(["update-index", "-q", "--ignore-submodules", "--refresh"]))?;
+            let trees = [before.commit, after.commit]
+                .map(|commit| commit.unwrap_or(there.empty_tree()).to_string());
+            self.run(there.git(["read-tree", "-m", "-u", "--no-recurse-submodules"]).args(trees))?;
+        }
+        let mut dirt = after.dirt.clone();
+        dirt.retain(|path, dirt| moves || before.dirt.get(path) != Some(dirt));
+        self.restore_dirt(there, &dirt, vault)
+    }
+
+    fn restore_dirt(
+        &self,
+        there: &Repo,
+        dirt: &BTreeMap<RepoPath, Dirt>,
+        vault: &Vault,
+    ) -> Result<()> {
+        let index = dirt.iter().map(|(path, dirt)| (path.clone(), dirt.index.clone())).collect();
+        self.restore_index(there, &index, vault)?;
+        self.restore_files(
+            there,
+            &dirt.iter().map(|(path, dirt)| (path.clone(), dirt.file.clone())).collect(),
+            vault,
+        )
+    }
+
+    /// Gives each path in `index` exactly those entries.
+    pub fn restore_index(&self, there: &Repo, index: &Index, vault: &Vault) -> Result<()> {
+        if index.is_empty() {
+            return Ok(());
+        }
+        let copies: Vec<_> =
+            index.values().flatten().filter_map(|entry| vault.blob(entry.id)).collect();
+        for copies in copies.chunks(100) {
+            self.run(there.git(["hash-object", "-w", "--no-filters", "--"]).args(copies))?;
+        }
+
+        let flagged = |flag| {
+            index
+                .iter()
+                .filter(move |(_, entries)| entries.iter().any(|entry| entry.flag == Some(flag)))
+        };
+        let removal = format!("0 {}\t", there.null_id());
+        let removals =
+            index.keys().flat_map(|path| [removal.as_bytes(), path.as_bytes(), b"\0"].concat());
+        let additions =
+            index.iter().flat_map(|(path, entries)| entries.iter().map(move |entry| (path, entry)));
+        let additions = additions.filter(|(_, entry)| entry.flag != Some(IndexFlag::IntentToAdd));
+        let script: Vec<u8> =
+            removals.chain(additions.flat_map(|(path, entry)| entry.info(path))).collect();
+        self.run(there.git(["update-index", "-z", "--index-info"]).input(script))?;
+
+        for (flag, option) in [
+            (IndexFlag::AssumeUnchanged, "--assume-unchanged"),
+            (IndexFlag::SkipWorktree, "--skip-worktree"),
+        ] {
+            let paths = RepoPath::join_nul(flagged(flag).map(|(path, _)| path));
+            if !paths.is_empty() {
+                self.run(there.git(["update-index", option, "-z", "--stdin"]).input(paths))?;
+            }
+        }
+        self.intend_to_add(
+            there,
+            flagged(IndexFlag::IntentToAdd).map(|(path, entries)| (path, entries[0].mode)),
+        )
+    }
+
+    /// Only `git add` sets this flag, and it wants to see a file. So it is shown stand-ins.
+    fn intend_to_add<'a>(
+        &self,
+        there: &Repo,
+        paths: impl Iterator<Item = (&'a RepoPath, u32)>,
+    ) -> Result<()> {
+        let mut paths = paths.peekable();
+        if paths.peek().is_none() {
+            return Ok(());
+        }
+        let scratch = tempfile::tempdir().doing("make a folder in", std::env::temp_dir())?;
+        for (path, mode) in paths {
+            let file = scratch.path().join(platform::path_from_bytes(path.as_bytes()));
+            fs::create_dir_all(file.parent().unwrap_or(scratch.path()))
+                .and_then(|()| fs::write(&file, ""))
+                .and_then(|()| platform::set_mode(&file, mode | 0o600))
+                .doing("write", &file)?;
+        }
+        let add = crate::repo::git_in(
+            scratch.path(),
+            there.environment(),
+            ["add", "--intent-to-add", "--force"],
+        );
+        let add = add.args(["--sparse", "--ignore-removal", "."]);
+        self.run(add.env("GIT_DIR", there.git_dir()).env("GIT_WORK_TREE", scratch.path())).map(drop)
+    }
+
+    /// Replaces what is at each path of `files`.
+    pub fn restore_files(&self, there: &Repo, files: &Files, vault: &Vault) -> Result<()> {
+        let root = there.root()?;
+        for path in files.keys() {
+            delete(root, path)?;
+        }
+        self.write_missing(there, files.iter(), vault)
+    }
+
+    /// Writes those of `files` whose place is empty.
+    fn write_missing<'a>(
+        &self,
+        there: &Repo,
+        files: impl Iterator<Item = (&'a RepoPath, &'a FileState)>,
+        vault: &Vault,
+    ) -> Result<()> {
+        let root = there.root()?;
+        let mut indexed = Vec::new();
+        for (path, state) in files {
+            let is_empty_folder =
+                || path.under(root).read_dir().is_ok_and(|mut files| files.next().is_none());
+            match path.under(root).symlink_metadata() {
+                Ok(found) if !found.is_dir() || !is_empty_folder() => {}
+                _ if *state == FileState::Indexed => indexed.push(path),
+                _ => vault.write(root, path, state)?,
+            }
+        }
+        if !indexed.is_empty() {
+            let checkout = there.git([
+                "checkout-index",
+                "--force",
+                "--index",
+                "--ignore-skip-worktree-bits",
+                "-z",
+                "--stdin",
+            ]);
+            self.run(checkout.input(RepoPath::join_nul(indexed)))?;
+        }
+        Ok(())
+    }
+
+    /// Adds the worktree that `state` describes.
+    pub fn restore_worktree(
+        &self,
+        root: &Utf8Path,
+        state: &WorktreeState,
+        vault: &Vault,
+    ) -> Result<()> {
+        let git_dir = self.register_worktree(root, &state.head, false)?;
+        // Git has copied the caller's sparse patterns and configuration, not this worktree's.
+        for inherited in ["config.worktree", "info/sparse-checkout"] {
+            let _ = fs::remove_file(git_dir.join(inherited));
+        }
+        for (path, file) in &state.settings {
+            vault.write(&git_dir, path, file)?;
+        }
+        let there = self.repo().open_worktree(root)?;
+        self.fill_worktree(&there)?;
+        self.restore_dirt(&there, &state.dirt, vault)?;
+        self.write_missing(&there, state.ignored.iter(), vault)?;
+        for (folder, mode) in &state.folder_modes {
+            platform::set_mode(&folder.under(root), *mode)
+                .doing("set the mode of", folder.under(root))?;
+        }
+        self.release_worktree(&git_dir)
+    }
+
+    /// Puts back the files that a removal took before it was stopped. It overwrites nothing.
+    pub fn refill_worktree(
+        &self,
+        root: &Utf8Path,
+        state: &WorktreeState,
+        vault: &Vault,
+    ) -> Result<()> {
+        let link = root.join(".git");
+        if link.symlink_metadata().is_err() {
+            let git_dir = self.repo().worktree_at(root)?.git_dir;
+            fs::create_dir_all(root)
+                .and_then(|()| fs::write(&link, format!("gitdir: {git_dir}\n")))
+                .doing("write", &link)?;
+        }
+        let there = self.repo().open_worktree(root)?;
+        let index = there.index()?;
+        let clean = index
+            .iter()
+            .filter(|(path, entries)| !state.dirt.contains_key(path) && !entries[0].hides_edits());
+        self.write_missing(
+            &there,
+            state.files().chain(clean.map(|(path, _)| (path, &FileState::Indexed))),
+            vault,
+        )
+    }
+}
+
+impl Span<Contents> {
+    /// Refuses if going from `before` to `after` in `there` would overwrite what neither describes.
+    pub fn require_clear_way(&self, there: &Repo) -> Result<()> {
+        let mut changes = there.tree_changes(self.before.commit, self.after.commit)?;
+        let dirty = self.before.dirt.keys().chain(self.after.dirt.keys());
+        changes.extend(dirty.map(|path| TreeChange::write(path.clone(), there)));
+        there.require_clear_way_but(&changes, |path| self.before.dirt.contains_key(path))
+    }
+}
+
+impl Span<Files> {
+    /// Refuses if writing `after` in `there` would overwrite what `before` doesn't describe.
+    pub fn require_clear_way(&self, there: &Repo) -> Result<()> {
+        let changes: Vec<_> =
+            self.after.keys().map(|path| TreeChange::write(path.clone(), there)).collect();
+        there.require_clear_way_but(&changes, |path| self.before.contains_key(path))
+    }
+}
+
+/// Deletes a file or link, and the folders that this leaves empty.
+fn delete(root: &Utf8Path, path: &RepoPath) -> Result<()> {
+    let file = path.under(root);
+    let is_behind_a_link = path.folders().any(|folder| folder.under(root).is_symlink());
+    if !is_behind_a_link && file.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
+        fs::remove_file(&file).doing("delete", &file)?;
+        let _ = path.folders().rev().try_for_each(|folder| fs::remove_dir(folder.under(root)));
+    }
+    Ok(())
+}

@@ -1,0 +1,187 @@
+//! Locks between our own processes and threads. Plain Git doesn't know them.
+//!
+//! They are OS locks on files that are never unlinked, so a holder's death releases them.
+
+use std::fmt;
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::{BranchName, Cancel, Code, Environment, Error, IoContext, Repo, Result};
+
+/// Lists the calls that a process runs under, so that a hook can't wait for its own parent.
+pub(crate) const ANCESTORS_VARIABLE: &str = "BRANCHME_PARENT_CALLS";
+
+/// Something that one operation at a time may change. Locks are taken in this order.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Lock {
+    /// A worktree's `HEAD`, index and files, and whether it exists.
+    Worktree(Utf8PathBuf),
+    /// Whether a branch exists, and which worktree has it. Holds the short name.
+    Branch(String),
+    /// A remote's tracking refs.
+    Remote(String),
+    /// The worktree registry and the configuration, held around single commands.
+    Repository,
+}
+
+impl Lock {
+    /// The lock of `repo`'s own worktree.
+    pub fn worktree(repo: &Repo) -> Result<Self> {
+        Ok(Self::Worktree(repo.root()?.to_owned()))
+    }
+
+    /// The lock of `branch`.
+    pub fn branch(branch: &BranchName) -> Self {
+        Self::Branch(branch.to_string())
+    }
+
+    fn file_name(&self) -> String {
+        let (kind, key) = match self {
+            Self::Worktree(path) => ("worktree", path.as_str()),
+            Self::Branch(name) => ("branch", name.as_str()),
+            Self::Remote(name) => ("remote", name.as_str()),
+            Self::Repository => return "repository".to_owned(),
+        };
+        format!("{kind}-{}", hex::encode(&Sha256::digest(key)[..12]))
+    }
+}
+
+impl fmt::Display for Lock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Worktree(path) => write!(f, "worktree {path}"),
+            Self::Branch(name) => write!(f, "branch {name}"),
+            Self::Remote(name) => write!(f, "remote {name}"),
+            Self::Repository => f.write_str("the repository"),
+        }
+    }
+}
+
+/// Who holds a lock. It is written into the lock's file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Holder {
+    pub tool: String,
+    pub pid: u32,
+    /// Tells this call from all others.
+    pub call: String,
+}
+
+/// Takes locks for one call.
+pub(crate) struct Locker {
+    folder: Utf8PathBuf,
+    pub holder: Holder,
+    ancestors: String,
+    wait: Duration,
+}
+
+/// A held lock.
+#[derive(Debug)]
+pub(crate) struct Held(pub File);
+
+impl Drop for Held {
+    /// Closing is not enough: a child that was handed the file may still have it open.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
+impl Locker {
+    pub(crate) fn new(
+        state_dir: &Utf8Path,
+        tool: &str,
+        environment: &Environment,
+        wait: Duration,
+    ) -> Self {
+        let pid = std::process::id();
+        Self {
+            folder: state_dir.join("locks"),
+            holder: Holder {
+                tool: tool.to_owned(),
+                pid,
+                call: format!("{pid}-{:x}", fastrand::u64(..)),
+            },
+            ancestors: environment.get(ANCESTORS_VARIABLE).unwrap_or_default().to_owned(),
+            wait,
+        }
+    }
+
+    /// The value of [`ANCESTORS_VARIABLE`] for this call's children.
+    pub(crate) fn lineage(&self) -> String {
+        format!("{} {}", self.ancestors, self.holder.call).trim_start().to_owned()
+    }
+
+    pub(crate) fn acquire(&self, lock: &Lock, cancel: &Cancel) -> Result<Held> {
+        let path = self.folder.join(lock.file_name());
+        let open = || File::options().create(true).truncate(false).write(true).open(&path);
+        let file = open()
+            .or_else(|_| fs::create_dir_all(&self.folder).and_then(|()| open()))
+            .doing("write", &path)
+            .map_err(crate::journal::unavailable)?;
+        let holder = || serde_json::from_slice(&fs::read(&path).ok()?).ok();
+        self.wait_for(lock, holder, cancel, || match file.try_lock() {
+            Ok(()) => Ok(true),
+            Err(TryLockError::WouldBlock) => Ok(false),
+            Err(TryLockError::Error(cause)) => Err(cause).doing("lock", &path),
+        })?;
+        // The name is a courtesy: the lock holds on a full disk too. Padding overwrites the last one.
+        let name = serde_json::to_string(&self.holder).unwrap_or_default();
+        let _ = (&file).write_all(format!("{name:256}").as_bytes());
+        Ok(Held(file))
+    }
+
+    /// Polls `is_ours` until it says yes, the wait is over, or the holder proves to be an ancestor.
+    pub(crate) fn wait_for(
+        &self,
+        lock: &Lock,
+        holder: impl Fn() -> Option<Holder>,
+        cancel: &Cancel,
+        mut is_ours: impl FnMut() -> Result<bool>,
+    ) -> Result<()> {
+        let started = Instant::now();
+        let mut ancestor_sightings = 0;
+        while !is_ours()? {
+            cancel.check()?;
+            let holder = holder();
+            let is_ancestor =
+                |holder: &Holder| self.ancestors.split(' ').any(|call| call == holder.call);
+            // Once may be the name of the last holder, which a new one has not replaced yet.
+            ancestor_sightings =
+                if holder.as_ref().is_some_and(is_ancestor) { ancestor_sightings + 1 } else { 0 };
+            if ancestor_sightings > 2 {
+                return Err(held(
+                    Code::ReentrantCall,
+                    lock,
+                    holder,
+                    "which started this call's hook",
+                ));
+            }
+            if started.elapsed() >= self.wait {
+                return Err(held(
+                    Code::Busy,
+                    lock,
+                    holder,
+                    &format!("after a wait of {} s", self.wait.as_secs()),
+                ));
+            }
+            std::thread::sleep(Duration::from_micros(fastrand::u64(500..8000)));
+        }
+        Ok(())
+    }
+}
+
+fn held(code: Code, lock: &Lock, holder: Option<Holder>, remark: &str) -> Error {
+    match holder {
+        Some(Holder { tool, pid, .. }) => {
+            Error::new(code, format_args!("{lock} is held by {tool} (process {pid}), {remark}"))
+                .with_fact("holder", serde_json::json!({ "tool": tool, "pid": pid }))
+        }
+        None => Error::new(code, format_args!("{lock} is held by another operation, {remark}")),
+    }
+}

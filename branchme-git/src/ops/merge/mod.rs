@@ -1,0 +1,47 @@
+mod abort;
+mod conclude;
+mod integrate;
+mod markers;
+
+pub use abort::{AbortMerge, Aborted};
+pub use conclude::{ConcludeMerge, Concluded};
+pub use integrate::{IntegrateBranch, Integrated, Integration};
+
+use crate::repo::Paused;
+use crate::{BranchName, Code, Error, ObjectId, Repo, Result};
+
+/// A merge that is paused in a checkout.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PausedMerge {
+    /// The branch that is being merged into.
+    pub branch: BranchName,
+    /// Its commit.
+    pub head: ObjectId,
+    /// The commit that is being merged.
+    pub merge_head: ObjectId,
+}
+
+impl PausedMerge {
+    fn require(repo: &Repo) -> Result<Self> {
+        let root = repo.root()?;
+        if let Some(other) = repo.paused()?.into_iter().find(|paused| *paused != Paused::Merge) {
+            return Err(repo.in_progress(other));
+        }
+        let head = repo.head()?;
+        match repo.merge_heads()?[..] {
+            [merge_head] => Ok(Self {
+                branch: head.require_branch()?.clone(),
+                head: head.require_commit()?,
+                merge_head,
+            }),
+            [] => Err(Error::new(
+                Code::NoMergeInProgress,
+                format_args!("no merge is in progress in {root}"),
+            )),
+            _ => Err(repo
+                .in_progress("merge of several branches")
+                .with_hint("Ask the user to finish or abort it with Git.")),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BranchName, Code, Error, Result};
+
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)*
+        }
+
+        impl $name {
+            /// Every value.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(match self { $(Self::$variant => $word,)* })
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = Error;
+
+            fn from_str(word: &str) -> Result<Self> {
+                match word {
+                    $($word => Ok(Self::$variant),)*
+                    _ => Err(Error::invalid(format_args!("{word:?} is not one of {}", [$($word),*].join(", ")))),
+                }
+            }
+        }
+    };
+}
+
+words! {
+    /// What a request can do to the world.
+    Effect {
+        /// Looks at something.
+        Read = "read",
+        /// Changes the local repository.
+        Change = "change",
+        /// Deletes work or rewrites history.
+        Destroy = "destroy",
+        /// Reads from the network.
+        Fetch = "fetch",
+        /// Writes to a remote or to GitHub.
+        Publish = "publish",
+    }
+}
+
+words! {
+    /// A family of tools that apply in the same places.
+    Toolset {
+        /// Any Git repository.
+        Git = "git",
+        /// Pull requests.
+        Github = "github",
+        /// Worktrees under a root that we manage.
+        Managed = "managed",
+        /// The `.bare` layout.
+        Bare = "bare",
+        /// Herdr workspaces.
+        Herdr = "herdr",
+        /// Graphite stacks.
+        Graphite = "graphite",
+    }
+}
+
+/// What calls may do. The default allows everything, and each method can only tighten it.
+///
+/// ```
+/// use branchme_git::{Effect, Policy};
+///
+/// let policy = Policy::default().protect("release/*").deny(Effect::Publish).confirm(Effect::Destroy);
+/// assert!(policy.protects(&"release/2.0".parse()?));
+/// assert!(!policy.allows(Effect::Publish));
+/// # Ok::<(), branchme_git::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Policy {
+    denied: BTreeSet<Effect>,
+    confirmed: BTreeSet<Effect>,
+    hidden: BTreeSet<Toolset>,
+    protected: Vec<String>,
+}
+
+impl Policy {
+    /// Forbids every change, local or remote. Reading from the network stays allowed.
+    pub fn read_only(self) -> Self {
+        self.deny(Effect::Change).deny(Effect::Destroy).deny(Effect::Publish)
+    }
+
+    /// Forbids requests that have `effect`.
+    pub fn deny(mut self, effect: Effect) -> Self {
+        self.denied.insert(effect);
+        self
+    }
+
+    /// Has the [`Host`](crate::Host) ask the user before a change that has `effect`.
+    /// Where it can't ask, the change is refused.
+    pub fn confirm(mut self, effect: Effect) -> Self {
+        self.confirmed.insert(effect);
+        self
+    }
+
+    /// Forbids all toolsets but these.
+    pub fn only_toolsets(mut self, allowed: &[Toolset]) -> Self {
+        self.hidden.extend(Toolset::ALL.iter().filter(|toolset| !allowed.contains(toolset)));
+        self
+    }
+
+    /// Forbids moving or deleting the branches that match `glob`, in which `*` crosses `/`.
+    pub fn protect(mut self, glob: impl Into<String>) -> Self {
+        self.protected.push(glob.into());
+        self
+    }
+
+    /// Everything that either policy forbids or asks about.
+    pub fn and(mut self, other: &Policy) -> Self {
+        self.denied.extend(&other.denied);
+        self.confirmed.extend(&other.confirmed);
+        self.hidden.extend(&other.hidden);
+        self.protected.extend_from_slice(&other.protected);
+        self
+    }
+
+    /// Whether requests may have `effect`.
+    pub fn allows(&self, effect: Effect) -> bool {
+        !self.denied.contains(&effect)
+    }
+
+    /// Whether `toolset` may be used.
+    pub fn offers(&self, toolset: Toolset) -> bool {
+        !self.hidden.contains(&toolset)
+    }
+
+    /// Whether `branch` is protected.
+    pub fn protects(&self, branch: &BranchName) -> bool {
+        self.protected.iter().any(|glob| matches_glob(glob, branch.as_str()))
+    }
+
+    pub(crate) fn wants_confirmation(&self, effects: &[Effect]) -> bool {
+        effects.iter().any(|effect| self.confirmed.contains(effect))
+    }
+
+    pub(crate) fn judge(&self, tool: &str, toolset: Toolset, effects: &[Effect]) -> Result<()> {
+        let refuse = |why: fmt::Arguments<'_>| {
+            Error::new(Code::PolicyDenied, format_args!("{tool} is refused: the policy {why}"))
+        };
+        if !self.offers(toolset) {
+            return Err(refuse(format_args!("leaves out the {toolset} tools"))
+                .with_fact("toolset", toolset));
+        }
+        match effects.iter().find(|effect| !self.allows(**effect)) {
+            Some(effect) => {
+                Err(refuse(format_args!("forbids the effect \"{effect}\""))
+                    .with_fact("effect", effect))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn judge_moves(&self, branches: &[BranchName]) -> Result<()> {
+        match branches.iter().find(|branch| self.protects(branch)) {
+            Some(branch) => {
+                Err(Error::new(Code::ProtectedBranch, format_args!("branch {branch} is protected"))
+                    .with_fact("branch", branch))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// Matches as `git branch --list` does: the whole name, and `*` crosses `/`.
+pub(crate) fn matches_glob(glob: &str, name: &str) -> bool {
+    gix::glob::wildmatch(glob.into(), name.into(), gix::glob::wildmatch::Mode::empty())
+}

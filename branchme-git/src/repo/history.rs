@@ -1,0 +1,264 @@
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+
+use super::{InProcess, Repo, records, unexpected};
+use crate::{ObjectId, Result};
+
+/// How two commits' histories differ.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Divergence {
+    /// Commits that only the first has.
+    pub ahead: usize,
+    /// Commits that only the second has.
+    pub behind: usize,
+}
+
+/// A commit as a one-line log shows it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CommitSummary {
+    /// The commit.
+    pub id: ObjectId,
+    /// Its id, abbreviated without ambiguity.
+    pub short_id: String,
+    /// The author's date, `YYYY-MM-DD`.
+    pub date: String,
+    /// The message's first paragraph, on one line. It is untrusted text.
+    pub subject: String,
+}
+
+/// The commits read so far. Objects never change, so this is never stale.
+#[derive(Default)]
+pub(super) struct Graph {
+    nodes: HashMap<gix::ObjectId, Node>,
+    /// The commits whose parents a shallow clone lacks.
+    boundary: Option<HashSet<gix::ObjectId>>,
+}
+
+#[derive(Clone)]
+struct Node {
+    time: i64,
+    parents: Arc<[gix::ObjectId]>,
+}
+
+const FIRST: u8 = 1;
+const SECOND: u8 = 2;
+const BOTH: u8 = FIRST | SECOND;
+/// Shared commits to look at after the walk seems done, in case a clock was wrong.
+const SLACK: usize = 8;
+
+impl Graph {
+    fn node(&mut self, gix: &gix::Repository, id: gix::ObjectId) -> InProcess<Node> {
+        if let Some(node) = self.nodes.get(&id) {
+            return Ok(node.clone());
+        }
+        let boundary = match &mut self.boundary {
+            Some(boundary) => boundary,
+            None if gix.common_dir().join("info/grafts").exists() => {
+                return Err("gix ignores grafts".into());
+            }
+            unread => {
+                let shallow = gix.shallow_commits()?;
+                unread.insert(shallow.iter().flat_map(|commits| commits.iter().copied()).collect())
+            }
+        };
+        let commit = gix.find_commit(id)?;
+        let parents = commit.parent_ids().map(gix::Id::detach).filter(|_| !boundary.contains(&id));
+        let node = Node { time: commit.time()?.seconds, parents: parents.collect() };
+        self.nodes.insert(id, node.clone());
+        Ok(node)
+    }
+
+    /// Marks each commit with the tips that reach it, newest first, and stops as soon as the
+    /// rest is shared. gix's own count walks all history unless there is a commit-graph.
+    fn divergence(
+        &mut self,
+        gix: &gix::Repository,
+        tips: [gix::ObjectId; 2],
+    ) -> InProcess<Divergence> {
+        let mut marks = HashMap::from([(tips[0], FIRST), (tips[1], SECOND)]);
+        let mut queue = BinaryHeap::new();
+        for tip in tips {
+            queue.push((self.node(gix, tip)?.time, marks[&tip], tip));
+        }
+        let mut queued_one_sided = 2;
+        let mut oldest_one_sided = i64::MAX;
+        let mut slack = SLACK;
+        while let Some((time, queued_as, id)) = queue.pop() {
+            if queued_one_sided == 0 && time < oldest_one_sided {
+                let Some(left) = slack.checked_sub(1) else { break };
+                slack = left;
+            }
+            queued_one_sided -= usize::from(queued_as != BOTH);
+            let mark = marks[&id];
+            if mark != queued_as {
+                continue;
+            }
+            if mark != BOTH {
+                oldest_one_sided = oldest_one_sided.min(time);
+            }
+            for &parent in self.node(gix, id)?.parents.iter() {
+                let parent_time = self.node(gix, parent)?.time;
+                if parent_time > time {
+                    return Err("a commit is older than its parent".into());
+                }
+                let parent_mark = marks.entry(parent).or_default();
+                if *parent_mark | mark != *parent_mark {
+                    *parent_mark |= mark;
+                    queued_one_sided += usize::from(*parent_mark != BOTH);
+                    queue.push((parent_time, *parent_mark, parent));
+                }
+            }
+        }
+        let count = |side| marks.values().filter(|mark| **mark == side).count();
+        Ok(Divergence { ahead: count(FIRST), behind: count(SECOND) })
+    }
+
+    /// The first commits in the order of `git log`: by date, then by when they were reached.
+    fn newest(
+        &mut self,
+        gix: &gix::Repository,
+        tip: gix::ObjectId,
+        limit: usize,
+    ) -> InProcess<Vec<gix::ObjectId>> {
+        let mut seen = HashSet::from([tip]);
+        let mut queue = BinaryHeap::from([(0, Reverse(0), tip)]);
+        let mut newest = Vec::new();
+        while let Some((_, _, id)) = queue.pop().filter(|_| newest.len() < limit) {
+            newest.push(id);
+            for &parent in self.node(gix, id)?.parents.iter() {
+                if seen.insert(parent) {
+                    queue.push((self.node(gix, parent)?.time, Reverse(seen.len()), parent));
+                }
+            }
+        }
+        Ok(newest)
+    }
+}
+
+impl Repo {
+    /// How far `ours` is ahead of and behind `theirs`.
+    pub fn divergence(&self, ours: ObjectId, theirs: ObjectId) -> Result<Divergence> {
+        if let Some(divergence) = self.divergence_in_process(ours, theirs) {
+            return Ok(divergence);
+        }
+        let output = self
+            .git(["rev-list", "--left-right", "--count", &format!("{ours}...{theirs}"), "--"])
+            .read()?;
+        let counts: Vec<usize> =
+            output.to_str_lossy().split_whitespace().flat_map(str::parse).collect();
+        match counts[..] {
+            [ahead, behind] => Ok(Divergence { ahead, behind }),
+            _ => Err(unexpected(&output)),
+        }
+    }
+
+    fn divergence_in_process(&self, ours: ObjectId, theirs: ObjectId) -> Option<Divergence> {
+        if ours == theirs {
+            return Some(Divergence::default());
+        }
+        self.in_process(|gix| self.commits.borrow_mut().divergence(gix, [ours.0, theirs.0]))
+    }
+
+    /// Whether `descendant` is or contains `ancestor`. The answer is proof, whatever the clocks say.
+    pub fn is_ancestor(&self, ancestor: ObjectId, descendant: ObjectId) -> Result<bool> {
+        // A path that the walk found is there. One that it missed may be too.
+        match self.divergence_in_process(ancestor, descendant) {
+            Some(Divergence { ahead: 0, .. }) => Ok(true),
+            Some(Divergence { behind: 0, .. }) => Ok(false),
+            _ => {
+                let commits = [ancestor, descendant].map(|commit| commit.to_string());
+                self.git(["merge-base", "--is-ancestor"]).args(commits).output()?.answer()
+            }
+        }
+    }
+
+    /// Whether a branch, a tag or a remote-tracking branch contains `commit`.
+    pub fn is_reachable(&self, commit: ObjectId) -> Result<bool> {
+        let only_here = self.git(["rev-list", "--max-count=1", &commit.to_string()]);
+        Ok(only_here.args(["--not", "--branches", "--tags", "--remotes", "--"]).read()?.is_empty())
+    }
+
+    /// Whether `id` is a commit that is in the repository.
+    pub fn has_commit(&self, id: ObjectId) -> Result<bool> {
+        if id.0.kind() != self.hash_kind() {
+            return Ok(false);
+        }
+        let found = self
+            .in_process(|gix| Ok(gix.try_find_header(id.0)?.is_some_and(|o| o.kind().is_commit())));
+        found.map_or_else(|| Ok(self.ask_git_for(&format!("{id}^{{commit}}"))? == Some(id)), Ok)
+    }
+
+    /// The parents of `commit`, in order.
+    pub fn parents(&self, commit: ObjectId) -> Result<Vec<ObjectId>> {
+        if let Some(node) = self.in_process(|gix| self.commits.borrow_mut().node(gix, commit.0)) {
+            return Ok(node.parents.iter().copied().map(ObjectId).collect());
+        }
+        let output = self.git(["rev-parse", &format!("{commit}^@")]).read()?;
+        records(&output, b'\n').map(ObjectId::from_git).collect()
+    }
+
+    /// The first `limit` commits that `git log` shows from `tip`.
+    pub fn recent_commits(&self, tip: ObjectId, limit: usize) -> Result<Vec<CommitSummary>> {
+        let in_process = self.in_process(|gix| {
+            let ids = self.commits.borrow_mut().newest(gix, tip.0, limit)?;
+            ids.into_iter().map(|id| summarise(&gix.find_commit(id)?)).collect()
+        });
+        if let Some(commits) = in_process {
+            return Ok(commits);
+        }
+        let log = self.git([
+            "rev-list",
+            "--no-commit-header",
+            "--encoding=UTF-8",
+            "--format=%H %h %as %s",
+        ]);
+        let output =
+            log.args([format!("--max-count={limit}"), tip.to_string(), "--".into()]).read()?;
+        let parse = |line: &[u8]| {
+            let text = line.to_str_lossy();
+            let mut fields = text.splitn(4, ' ').map(str::to_owned);
+            let mut field = || fields.next().unwrap_or_default();
+            let id = ObjectId::from_git(field().as_bytes())?;
+            Ok(CommitSummary { id, short_id: field(), date: field(), subject: field() })
+        };
+        records(&output, b'\n').map(parse).collect()
+    }
+
+    pub(super) fn hash_kind(&self) -> gix::hash::Kind {
+        match self.config.get("extensions.objectFormat") {
+            Some("sha256") => gix::hash::Kind::Sha256,
+            _ => gix::hash::Kind::Sha1,
+        }
+    }
+
+    /// The id by which Git means "no object".
+    pub fn null_id(&self) -> ObjectId {
+        ObjectId(self.hash_kind().null())
+    }
+
+    /// The id of the tree with nothing in it.
+    pub fn empty_tree(&self) -> ObjectId {
+        ObjectId(gix::ObjectId::empty_tree(self.hash_kind()))
+    }
+}
+
+fn summarise(commit: &gix::Commit<'_>) -> InProcess<CommitSummary> {
+    let decoded = commit.decode()?;
+    if decoded.encoding.is_some() {
+        return Err("the message needs converting".into());
+    }
+    let lines = decoded.message.lines().map(<[u8]>::trim_ascii_end);
+    let paragraph: Vec<_> =
+        lines.skip_while(|line| line.is_empty()).take_while(|line| !line.is_empty()).collect();
+    Ok(CommitSummary {
+        id: ObjectId(commit.id),
+        short_id: commit.id().shorten()?.to_string(),
+        date: commit.author()?.time()?.format(gix::date::time::format::SHORT)?,
+        subject: paragraph.join(&b' ').to_str_lossy().into_owned(),
+    })
+}

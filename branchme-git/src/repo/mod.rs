@@ -1,0 +1,165 @@
+//! Reads a repository.
+//!
+//! gix answers in process. Git answers where gix is known to differ, whenever gix fails, and
+//! where a wrong answer could lose work. Callers can't tell which of them did.
+
+mod blob;
+mod config;
+mod history;
+mod index;
+mod open;
+mod paused;
+mod refs;
+mod require;
+mod status;
+mod tree;
+mod upstream;
+mod worktrees;
+
+use std::cell::RefCell;
+use std::fmt;
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+pub use config::Config;
+pub use history::{CommitSummary, Divergence};
+pub use index::{Index, IndexEntry, IndexFlag};
+pub use paused::Paused;
+pub use refs::{Head, Ref};
+pub use status::{Counts, Status, StatusEntry};
+pub use tree::{MergeForecast, TreeChange};
+pub use upstream::Upstream;
+pub use worktrees::Worktree;
+
+use crate::process::Command;
+use crate::{Code, Environment, Error, Result, Settings};
+
+/// A repository, seen from one of its worktrees or from its bare Git directory.
+///
+/// Configuration is read when it is opened, so open it anew for each call.
+pub struct Repo {
+    git_dir: Utf8PathBuf,
+    common_dir: Utf8PathBuf,
+    root: Option<Utf8PathBuf>,
+    environment: Environment,
+    config: Config,
+    /// `None` where gix can't be trusted with this repository at all.
+    gix: Option<gix::Repository>,
+    commits: RefCell<history::Graph>,
+    /// The last status read, which the journal reuses while nothing has run since.
+    last_status: RefCell<Option<Arc<Status>>>,
+    warnings: RefCell<Vec<String>>,
+}
+
+type InProcess<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+impl Repo {
+    /// The root of the worktree, with symlinks resolved.
+    pub fn root(&self) -> Result<&Utf8Path> {
+        self.root.as_deref().ok_or_else(|| {
+            Error::new(Code::NoWorkingTree, format_args!("{} has no working tree", self.git_dir))
+        })
+    }
+
+    /// The root of the worktree, or the Git directory where there is none.
+    pub fn location(&self) -> &Utf8Path {
+        self.root.as_deref().unwrap_or(&self.git_dir)
+    }
+
+    /// This worktree's own Git directory.
+    pub fn git_dir(&self) -> &Utf8Path {
+        &self.git_dir
+    }
+
+    /// The Git directory that all worktrees share.
+    pub fn common_dir(&self) -> &Utf8Path {
+        &self.common_dir
+    }
+
+    /// The environment that it was opened with.
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// The effective Git configuration.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The user's settings for us.
+    pub fn settings(&self) -> Result<Settings> {
+        Settings::read(&self.config)
+    }
+
+    /// A Git command in this worktree. Run it yourself to read; to change something, hand it
+    /// to a [`Transaction`](crate::Transaction).
+    pub fn git<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> Command {
+        git_in(self.location(), &self.environment, words)
+    }
+
+    /// Takes what the reads so far had to skip, such as a corrupt ref.
+    pub fn take_warnings(&self) -> Vec<String> {
+        self.warnings.take()
+    }
+
+    /// Where our locks, journal and saved files are.
+    pub fn state_dir(&self) -> Utf8PathBuf {
+        self.common_dir.join("branchme")
+    }
+
+    /// Drops what may be out of date after a change.
+    pub(crate) fn forget(&self) {
+        self.last_status.take();
+        if let Some(gix) = &self.gix {
+            // gix notices a new packed-refs by its time alone, which is too coarse here.
+            let _ = gix.refs.force_refresh_packed_buffer();
+        }
+    }
+
+    /// Lets gix try. `None` means that Git must answer.
+    fn in_process<T>(&self, read: impl FnOnce(&gix::Repository) -> InProcess<T>) -> Option<T> {
+        read(self.gix.as_ref()?).inspect_err(|why| tracing::debug!("asking Git: {why}")).ok()
+    }
+
+    fn warn(&self, warning: String) {
+        let mut warnings = self.warnings.borrow_mut();
+        if warnings.len() < 20 && !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+}
+
+impl fmt::Debug for Repo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Repo").field(&self.location()).finish()
+    }
+}
+
+/// A Git command in `folder`; the first word is the subcommand.
+pub fn git_in<'a>(
+    folder: impl AsRef<std::path::Path>,
+    environment: &Environment,
+    words: impl IntoIterator<Item = &'a str>,
+) -> Command {
+    let mut words = words.into_iter();
+    Command::new("git", folder.as_ref(), environment)
+        // Reads must not take the index lock from under a writer.
+        .env("GIT_OPTIONAL_LOCKS", "0")
+        .config("color.ui=false")
+        .config("core.fsmonitor=false")
+        .config("submodule.recurse=false")
+        .subcommand(words.next().unwrap_or_default())
+        .args(words)
+}
+
+/// Splits Git's output at `separator`, without the empty piece after the last one.
+pub fn records(output: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
+    output.split(move |byte| *byte == separator).filter(|record| !record.is_empty())
+}
+
+/// The error for output that is not in the format that Git was asked for.
+pub fn unexpected(output: &[u8]) -> Error {
+    let printed = crate::text::quoted(String::from_utf8_lossy(output));
+    Error::new(Code::GitFailed, format_args!("Git printed something unexpected: {printed}"))
+}

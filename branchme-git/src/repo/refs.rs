@@ -1,0 +1,238 @@
+use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
+
+use super::{InProcess, Repo, records, unexpected};
+use crate::{Base, BranchName, Code, Error, ObjectId, Result};
+
+/// What a worktree has checked out.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Head {
+    /// `None` when detached.
+    pub branch: Option<BranchName>,
+    /// `None` before the branch's first commit.
+    pub commit: Option<ObjectId>,
+}
+
+impl Head {
+    /// On `branch`, at `commit`.
+    pub fn on(branch: &BranchName, commit: impl Into<Option<ObjectId>>) -> Self {
+        Self { branch: Some(branch.clone()), commit: commit.into() }
+    }
+
+    /// At `commit`, on no branch.
+    pub fn detached(commit: ObjectId) -> Self {
+        Self { branch: None, commit: Some(commit) }
+    }
+
+    /// The branch, or a refusal when detached.
+    pub fn require_branch(&self) -> Result<&BranchName> {
+        let branch = self
+            .branch
+            .as_ref()
+            .ok_or_else(|| Error::new(Code::DetachedHead, "HEAD is detached"))?;
+        branch.require_exact()?;
+        Ok(branch)
+    }
+
+    /// The commit, or a refusal when unborn.
+    pub fn require_commit(&self) -> Result<ObjectId> {
+        self.commit
+            .ok_or_else(|| Error::new(Code::UnbornHead, format_args!("{self} has no commit yet")))
+    }
+}
+
+impl std::fmt::Display for Head {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (&self.branch, self.commit) {
+            (Some(branch), _) => write!(f, "branch {branch}"),
+            (None, Some(commit)) => write!(f, "detached HEAD at {}", commit.short()),
+            (None, None) => f.write_str("no commit"),
+        }
+    }
+}
+
+/// A ref and the object that it leads to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ref {
+    /// The full name.
+    pub name: String,
+    /// The object, after following aliases.
+    pub target: ObjectId,
+    /// The full name of the ref that this one is an alias of.
+    pub alias_of: Option<String>,
+}
+
+impl Ref {
+    /// The name without `refs/heads/` or `refs/remotes/`.
+    pub fn short_name(&self) -> &str {
+        short_name(&self.name)
+    }
+}
+
+pub(super) fn short_name(full: &str) -> &str {
+    ["refs/heads/", "refs/remotes/"]
+        .iter()
+        .find_map(|prefix| full.strip_prefix(prefix))
+        .unwrap_or(full)
+}
+
+/// `None` for an alias that leads nowhere, which Git doesn't list either.
+fn follow<'a>(gix: &'a gix::Repository, reference: gix::Reference<'a>) -> InProcess<Option<Ref>> {
+    let name = reference.name().as_bstr().to_string();
+    let mut end = reference;
+    let mut alias_of = None;
+    for _ in 0..5 {
+        match end.target() {
+            gix::refs::TargetRef::Object(id) => {
+                return Ok(Some(Ref { name, target: ObjectId(id.to_owned()), alias_of }));
+            }
+            gix::refs::TargetRef::Symbolic(next) => {
+                alias_of = Some(next.as_bstr().to_string());
+                let Some(next) = gix.try_find_reference(next)? else { break };
+                end = next;
+            }
+        }
+    }
+    Ok(None)
+}
+
+impl Repo {
+    /// What this worktree has checked out.
+    pub fn head(&self) -> Result<Head> {
+        let in_process = self.in_process(|gix| {
+            let head = gix.find_reference("HEAD")?;
+            let named = head.target().try_name().map(|name| name.as_bstr().to_string());
+            Ok(match follow(gix, head)? {
+                Some(found) => Head {
+                    branch: found.alias_of.as_deref().and_then(BranchName::from_ref),
+                    commit: Some(found.target),
+                },
+                None => {
+                    Head { branch: named.as_deref().and_then(BranchName::from_ref), commit: None }
+                }
+            })
+        });
+        if let Some(head) = in_process {
+            return Ok(head);
+        }
+        let name = self.git(["symbolic-ref", "--quiet", "HEAD"]).output()?;
+        let branch =
+            name.answer()?.then(|| BranchName::from_ref(name.stdout.to_str_lossy().trim_end()));
+        Ok(Head { branch: branch.flatten(), commit: self.ask_git_for("HEAD")? })
+    }
+
+    /// The ref with exactly this full name.
+    pub fn find_ref(&self, name: &str) -> Result<Option<Ref>> {
+        let in_process = self.in_process(|gix| match gix.try_find_reference(name)? {
+            // Like Git, gix would go on to `refs/tags/<name>` and the like.
+            Some(found) if found.name().as_bstr() == name => follow(gix, found),
+            _ => Ok(None),
+        });
+        match in_process {
+            Some(found) => Ok(found),
+            None => Ok(self.ask_git_for_refs(name)?.into_iter().find(|found| found.name == name)),
+        }
+    }
+
+    /// The refs in `folder`, such as `refs/heads/`, sorted by name. Corrupt ones are skipped
+    /// with a warning.
+    pub fn refs(&self, folder: &str) -> Result<Vec<Ref>> {
+        let in_process = self.in_process(|gix| {
+            let mut refs = Vec::new();
+            for reference in gix.references()?.prefixed(folder)? {
+                match reference {
+                    Ok(reference) => refs.extend(follow(gix, reference)?),
+                    Err(cause) => {
+                        self.warn(format!("skipped a broken ref: {cause}"));
+                        return Err("a ref is broken".into());
+                    }
+                }
+            }
+            refs.sort_by(|a, b| a.name.cmp(&b.name));
+            Ok(refs)
+        });
+        in_process.map_or_else(|| self.ask_git_for_refs(folder), Ok)
+    }
+
+    /// The commit of a local branch, if there is such a branch.
+    pub fn find_branch(&self, branch: &BranchName) -> Result<Option<ObjectId>> {
+        Ok(self.find_ref(&branch.full_ref())?.map(|found| found.target))
+    }
+
+    /// A local branch, or else a remote-tracking one such as `origin/main`.
+    pub fn find_local_or_tracking(&self, name: &BranchName) -> Result<Option<Ref>> {
+        match self.find_ref(&name.full_ref())? {
+            None => self.find_ref(&format!("refs/remotes/{name}")),
+            local => Ok(local),
+        }
+    }
+
+    /// The commit that `base` stands for. Nothing is fetched.
+    pub fn resolve_base(&self, base: &Base) -> Result<ObjectId> {
+        let found = match base {
+            Base::Head => Some(self.head()?.require_commit()?),
+            Base::Commit(id) => self.has_commit(*id)?.then_some(*id),
+            Base::Branch(name) => self.find_local_or_tracking(name)?.map(|found| found.target),
+        };
+        found.ok_or_else(|| {
+            let message =
+                format_args!("{base} is no commit, branch or remote-tracking branch here");
+            Error::new(Code::RevisionNotFound, message).with_fact("revision", base)
+        })
+    }
+
+    /// The branch that work is merged into: the remote's `HEAD`, else a bare repository's own,
+    /// else the first that exists of `init.defaultBranch`, `main`, `master`, `trunk`, `develop`.
+    pub fn default_branch(&self) -> Result<Option<BranchName>> {
+        if let Some(remote) = self.default_remote() {
+            let folder = format!("refs/remotes/{remote}/");
+            let target = self.find_ref(&format!("{folder}HEAD"))?.and_then(|head| head.alias_of);
+            if let Some(branch) = target.and_then(|name| name.strip_prefix(&folder)?.parse().ok()) {
+                return Ok(Some(branch));
+            }
+        }
+        let bare_head = if self.is_bare() {
+            Self::discover(&self.common_dir, &self.environment)?.head()?.branch
+        } else {
+            None
+        };
+        let usual = self
+            .config
+            .get("init.defaultBranch")
+            .into_iter()
+            .chain(["main", "master", "trunk", "develop"]);
+        for branch in bare_head.into_iter().chain(usual.filter_map(|name| name.parse().ok())) {
+            if self.find_branch(&branch)?.is_some() {
+                return Ok(Some(branch));
+            }
+        }
+        Ok(None)
+    }
+
+    /// What Git takes `revision` for, if anything.
+    pub fn ask_git_for(&self, revision: &str) -> Result<Option<ObjectId>> {
+        let output = self
+            .git(["rev-parse", "--quiet", "--verify", "--end-of-options", revision])
+            .output()?;
+        output.answer()?.then(|| ObjectId::from_git(&output.stdout)).transpose()
+    }
+
+    fn ask_git_for_refs(&self, pattern: &str) -> Result<Vec<Ref>> {
+        let format = "--format=%(objectname) %(refname) %(symref)";
+        let output = self.git(["for-each-ref", "--sort=refname", format, "--", pattern]).read()?;
+        let parse = |line: &[u8]| {
+            let text = line.to_str_lossy();
+            let [target, name, alias_of] = text.splitn(3, ' ').collect::<Vec<_>>()[..] else {
+                return Err(unexpected(line));
+            };
+            Ok(Ref {
+                name: name.to_owned(),
+                target: ObjectId::from_git(target.as_bytes())?,
+                alias_of: (!alias_of.is_empty()).then(|| alias_of.to_owned()),
+            })
+        };
+        records(&output, b'\n').map(parse).collect()
+    }
+}

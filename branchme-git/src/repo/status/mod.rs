@@ -1,0 +1,158 @@
+mod in_process;
+mod porcelain;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::Repo;
+use crate::{RepoPath, Result};
+
+/// A path that differs between `HEAD`, the index and the working tree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StatusEntry {
+    /// The path. An untracked repository ends in `/`.
+    pub path: RepoPath,
+    /// Where it was renamed from.
+    pub original_path: Option<RepoPath>,
+    /// Git's letter for the index against `HEAD`: `.` if the same, `?` if untracked.
+    pub index: char,
+    /// Git's letter for the file against the index.
+    pub worktree: char,
+    /// For a submodule, Git's field such as `SC.U`.
+    pub submodule: Option<[u8; 4]>,
+}
+
+impl StatusEntry {
+    fn new(path: RepoPath, index: char, worktree: char) -> Self {
+        Self { path, original_path: None, index, worktree, submodule: None }
+    }
+
+    /// Whether Git doesn't track it.
+    pub fn is_untracked(&self) -> bool {
+        self.index == '?'
+    }
+
+    /// Whether it is unmerged.
+    pub fn is_conflict(&self) -> bool {
+        matches!((self.index, self.worktree), ('U', _) | (_, 'U') | ('A', 'A') | ('D', 'D'))
+    }
+
+    /// Whether the next commit would change it.
+    pub fn is_staged(&self) -> bool {
+        !matches!(self.index, '.' | '?') && !self.is_conflict()
+    }
+
+    /// Whether the tracked file differs from the index, or is unmerged.
+    pub fn is_unstaged(&self) -> bool {
+        !matches!(self.worktree, '.' | '?')
+    }
+
+    /// The two letters of `git status --short`.
+    pub fn letters(&self) -> String {
+        [self.index, self.worktree]
+            .iter()
+            .map(|&letter| if letter == '.' { ' ' } else { letter })
+            .collect()
+    }
+
+    /// The path, and for a rename the old one too.
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        std::iter::once(&self.path).chain(&self.original_path)
+    }
+}
+
+/// How many paths differ in each way. One path may be both staged and unstaged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Changes in the index.
+    pub staged: usize,
+    /// Changes in tracked files, and conflicts.
+    pub unstaged: usize,
+    /// Untracked files, each counted.
+    pub untracked: usize,
+}
+
+impl Counts {
+    /// Whether nothing differs.
+    pub fn is_clean(self) -> bool {
+        self == Self::default()
+    }
+}
+
+/// All that differs in a worktree, whatever the user's display settings hide.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Status {
+    /// Sorted by path, with every untracked file.
+    pub entries: Vec<StatusEntry>,
+    /// Ignored files and folders; a folder ends in `/`. Only [`Repo::full_status`] lists them.
+    pub ignored: Vec<RepoPath>,
+}
+
+impl Status {
+    /// Counts the entries.
+    pub fn counts(&self) -> Counts {
+        let count =
+            |is: fn(&StatusEntry) -> bool| self.entries.iter().filter(|entry| is(entry)).count();
+        Counts {
+            staged: count(StatusEntry::is_staged),
+            unstaged: count(StatusEntry::is_unstaged),
+            untracked: count(StatusEntry::is_untracked),
+        }
+    }
+
+    /// The staged, unstaged and unmerged entries. What goes on inside a submodule is left out,
+    /// since no checkout of ours touches it.
+    pub fn tracked_changes(&self) -> impl Iterator<Item = &StatusEntry> {
+        self.entries.iter().filter(|entry| match entry.submodule {
+            Some(_) => entry.index != '.' || matches!(entry.worktree, 'T' | 'A'),
+            None => !entry.is_untracked(),
+        })
+    }
+
+    /// The unmerged paths.
+    pub fn conflicts(&self) -> Vec<RepoPath> {
+        self.entries
+            .iter()
+            .filter(|entry| entry.is_conflict())
+            .map(|entry| entry.path.clone())
+            .collect()
+    }
+}
+
+impl Repo {
+    /// The status, for display and for checks that Git repeats before it writes.
+    pub fn status(&self) -> Result<Arc<Status>> {
+        self.root()?;
+        match self.in_process(|gix| in_process::read(self, gix)) {
+            Some(status) => Ok(self.remember(status)),
+            None => self.exact_status(),
+        }
+    }
+
+    /// The status in Git's own judgement, for a check before something is destroyed.
+    pub fn exact_status(&self) -> Result<Arc<Status>> {
+        Ok(self.remember(porcelain::read(self, "--ignored=no")?))
+    }
+
+    /// [`Self::exact_status`] with the ignored files.
+    pub fn full_status(&self) -> Result<Arc<Status>> {
+        Ok(self.remember(porcelain::read(self, "--ignored=matching")?))
+    }
+
+    /// The status read last, unless something has run since.
+    pub(crate) fn recent_status(&self) -> Result<Arc<Status>> {
+        let last = self.last_status.borrow().clone();
+        last.map_or_else(|| self.status(), Ok)
+    }
+
+    fn remember(&self, mut status: Status) -> Arc<Status> {
+        status
+            .entries
+            .sort_by(|a, b| (&a.path, a.is_untracked()).cmp(&(&b.path, b.is_untracked())));
+        Arc::clone(self.last_status.borrow_mut().insert(Arc::new(status)))
+    }
+}
