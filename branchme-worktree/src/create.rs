@@ -1,0 +1,183 @@
+use branchme_git::journal::Change;
+use branchme_git::repo::{Counts, Head, Worktree};
+use branchme_git::{
+    AbsolutePath, Base, BranchName, Lock, Operation, Plan, Repo, Result, Transaction, verify_that,
+};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::destination;
+
+/// Adds a linked worktree. It sets no upstream, and copies no untracked or ignored file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CreateWorktree {
+    /// Where it goes. Missing parents are made.
+    pub path: AbsolutePath,
+    /// What it checks out.
+    pub checkout: Checkout,
+}
+
+/// What a new worktree checks out.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Checkout {
+    /// A branch that is created at this base.
+    NewBranch(BranchName, Base),
+    /// A local branch that no worktree has.
+    ExistingBranch(BranchName),
+    /// This base, on no branch.
+    Detached(Base),
+}
+
+/// A worktree that is ready to work in.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Created {
+    /// Its registration; `path` is canonical and exact.
+    pub worktree: Worktree,
+    /// Its changes: none, unless a hook or filter made some.
+    pub counts: Counts,
+}
+
+impl CreateWorktree {
+    /// A worktree at `path` with `checkout`.
+    pub fn new(path: AbsolutePath, checkout: Checkout) -> Self {
+        Self { path, checkout }
+    }
+
+    /// A worktree at `path` on a new `branch` that starts at the caller's commit.
+    pub fn new_branch(path: AbsolutePath, branch: BranchName) -> Self {
+        Self::new(path, Checkout::NewBranch(branch, Base::Head))
+    }
+
+    fn branch(&self) -> Option<&BranchName> {
+        match &self.checkout {
+            Checkout::NewBranch(branch, _) | Checkout::ExistingBranch(branch) => Some(branch),
+            Checkout::Detached(_) => None,
+        }
+    }
+
+    fn created_branch(&self) -> Option<&BranchName> {
+        self.branch().filter(|_| matches!(self.checkout, Checkout::NewBranch(..)))
+    }
+
+    fn take_back(
+        &self,
+        tx: &Transaction<'_>,
+        root: &Utf8Path,
+        head: &Head,
+        new_folders: &[&Utf8Path],
+    ) -> Result<()> {
+        tx.see_through();
+        tx.abandon_worktree(root)?;
+        let _ =
+            new_folders.iter().filter(|folder| folder.exists()).try_for_each(std::fs::remove_dir);
+        match self.created_branch() {
+            Some(branch)
+                if tx.repo().find_branch(branch)? == head.commit
+                    && tx.repo().worktree_with(branch)?.is_none() =>
+            {
+                tx.set_refs(&[(&branch.full_ref(), head.commit, None)])
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Operation for CreateWorktree {
+    const NAME: &'static str = "create_worktree";
+    type Work = (Utf8PathBuf, Head);
+    type Outcome = Created;
+
+    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
+        let root = self.path.resolved()?;
+        // A linked worktree around it must not be removed meanwhile.
+        let around = destination::enclosing(repo, &root)?
+            .filter(|around| !around.is_main)
+            .map(|around| around.path);
+        Ok([root]
+            .into_iter()
+            .chain(around)
+            .map(Lock::Worktree)
+            .chain(self.branch().map(Lock::branch))
+            .collect())
+    }
+
+    fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
+        let root = self.path.resolved()?;
+        destination::require_free(repo, &root)?;
+        let head = match &self.checkout {
+            Checkout::NewBranch(branch, base) => {
+                repo.require_new_branch_name(branch)?;
+                Head::on(branch, repo.resolve_base(base)?)
+            }
+            Checkout::ExistingBranch(branch) => {
+                let commit = repo.require_branch(branch)?;
+                repo.require_unoccupied(branch)?;
+                Head::on(branch, commit)
+            }
+            Checkout::Detached(base) => Head::detached(repo.resolve_base(base)?),
+        };
+        let new = if self.created_branch().is_some() { "new " } else { "" };
+        Ok(Plan::new(
+            format_args!("create worktree {root} on {new}{head}"),
+            (root.clone(), head.clone()),
+        )
+        .touching(
+            self.created_branch()
+                .map(|branch| Change::set_ref(branch.full_ref(), None, head.commit)),
+        )
+        .touching([Change::add_worktree(root, head)]))
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>, (root, head): &mut Self::Work) -> Result<()> {
+        let new_folders: Vec<_> = root.ancestors().take_while(|folder| !folder.exists()).collect();
+        let filled =
+            tx.register_worktree(root, head, self.created_branch().is_some()).and_then(|_| {
+                let there = tx.repo().open_worktree(root)?;
+                tx.fill_worktree(&there).map(|()| there)
+            });
+        match filled {
+            Ok(there) => {
+                let hooked = run_post_checkout(tx, &there, head);
+                tx.release_worktree(there.git_dir()).and(hooked)
+            }
+            Err(failure) => {
+                // If this fails too, the driver reports what remains.
+                let _ = self.take_back(tx, root, head, &new_folders);
+                Err(failure)
+            }
+        }
+    }
+
+    fn verify(&self, repo: &Repo, (root, head): &Self::Work) -> Result<Created> {
+        let worktree = repo.worktree_at(root)?;
+        verify_that(
+            worktree.head == *head && !worktree.is_half_made(),
+            format_args!("{root} is on {head} at the planned commit"),
+        )?;
+        Ok(Created { worktree, counts: repo.open_worktree(root)?.status()?.counts() })
+    }
+}
+
+/// Runs the hook as `git worktree add` would: found from the caller's worktree, run in the new one.
+fn run_post_checkout(tx: &Transaction<'_>, there: &Repo, head: &Head) -> Result<()> {
+    let (here, config) = (tx.repo(), tx.repo().config());
+    let folder = match config.get("core.hooksPath") {
+        Some(folder) if folder.starts_with(['~', '%']) => None,
+        Some(folder) => Some(here.location().join(folder)),
+        None => Some(here.common_dir().join("hooks")),
+    };
+    let has_configured_hooks = config.entries().any(|(key, _)| key.starts_with("hook."));
+    if !has_configured_hooks
+        && folder.as_ref().is_some_and(|folder| !folder.join("post-checkout").exists())
+    {
+        return Ok(());
+    }
+    let arguments = [here.null_id().to_string(), head.require_commit()?.to_string(), "1".into()];
+    let hook =
+        there.git(["hook", "run", "--ignore-missing", "post-checkout", "--"]).args(arguments);
+    let hook =
+        folder.iter().fold(hook, |hook, folder| hook.config(format!("core.hooksPath={folder}")));
+    tx.run(hook.labelled("the post-checkout hook")).map(drop)
+}

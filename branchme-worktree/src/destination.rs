@@ -1,0 +1,74 @@
+//! Where a worktree may go.
+
+use branchme_git::repo::Worktree;
+use branchme_git::{AbsolutePath, BranchName, Code, Error, Repo, RepoPath, Result};
+use camino::Utf8Path;
+
+/// A place for `branch` that is outside every checkout: `<project>.worktrees/<branch>` beside
+/// the main worktree, or `<branch>` beside a hidden bare repository such as `.bare`.
+pub fn default_path(repo: &Repo, branch: &BranchName) -> Result<AbsolutePath> {
+    let main = repo.main_worktree();
+    let name = main.path.file_name().unwrap_or("repository");
+    let folder = match main.path.parent() {
+        _ if main.is_bare && main.path != repo.common_dir() => main.path.clone(),
+        Some(parent) if main.is_bare && name.starts_with('.') => parent.to_owned(),
+        _ => main
+            .path
+            .with_file_name(format!("{}.worktrees", name.strip_suffix(".git").unwrap_or(name))),
+    };
+    AbsolutePath::new(folder.join(branch.as_str()))
+}
+
+/// The innermost worktree with files that `path` lies in.
+pub(crate) fn enclosing(repo: &Repo, path: &Utf8Path) -> Result<Option<Worktree>> {
+    let around = repo
+        .worktrees()?
+        .into_iter()
+        .filter(|worktree| !worktree.is_bare && path.starts_with(&worktree.path));
+    Ok(around.max_by_key(|worktree| worktree.path.as_str().len()))
+}
+
+/// Refuses unless a worktree can be made at the resolved `path`: nothing is there, and it is
+/// outside the repository or in one of its ignored folders.
+pub fn require_free(repo: &Repo, path: &Utf8Path) -> Result<()> {
+    let refuse = |code, why: &dyn std::fmt::Display| {
+        Error::new(code, format_args!("{path} {why}")).with_fact("worktreePath", path)
+    };
+    match path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok()) {
+        Some(existing) if existing == path => {
+            return Err(refuse(Code::DestinationExists, &"exists already"));
+        }
+        Some(existing) if !existing.is_dir() => {
+            return Err(refuse(
+                Code::InvalidDestination,
+                &format_args!("is below {existing}, which is no folder"),
+            ));
+        }
+        _ => {}
+    }
+    if path.starts_with(repo.common_dir()) || path.iter().any(|part| part == ".git") {
+        return Err(refuse(Code::InvalidDestination, &"is inside a Git directory"));
+    }
+    match enclosing(repo, path)? {
+        Some(around) if around.path == path => {
+            Err(refuse(Code::WorktreeMissing, &"is still registered, though its folder is gone"))
+        }
+        Some(around)
+            if around.is_missing
+                || !repo.within(&around.path, |there| is_ignored(there, path))? =>
+        {
+            Err(refuse(
+                Code::InvalidDestination,
+                &format_args!("is inside worktree {}, and not ignored there", around.path),
+            ))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_ignored(repo: &Repo, folder: &Utf8Path) -> Result<bool> {
+    let Some(relative) = RepoPath::below(repo.root()?, folder.as_ref()) else { return Ok(false) };
+    // The prefix keeps a leading colon from being pathspec magic; the slash says that it is a folder.
+    let pathspec = [b"./", relative.as_bytes(), b"/\0"].concat();
+    repo.git(["check-ignore", "-z", "--stdin"]).input(pathspec).output()?.answer()
+}

@@ -1,0 +1,15 @@
+//! Worktrees for BranchMe: one way to create them, one way to remove them, and one check of
+//! what a removal would lose. Run the operations through `branchme-core`.
+
+mod create;
+mod destination;
+mod list;
+mod loss;
+mod nested;
+mod remove;
+
+pub use create::{Checkout, CreateWorktree, Created};
+pub use destination::{default_path, require_free};
+pub use list::{ListWorktrees, WorktreePage};
+pub use loss::Loss;
+pub use remove::{RemoveWorktree, Removed};
