@@ -1,0 +1,78 @@
+use branchme_git::ops::{InitRepository, Initialised};
+
+use crate::session::Place;
+use crate::{AbsolutePath, Operation, Query, Reply, Result, Session};
+
+/// The variables whose values never appear in a result.
+const TOKEN_VARIABLES: &[&str] =
+    &["GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
+/// A shorter value is a placeholder, and hiding it would garble ordinary words.
+const SHORTEST_TOKEN: usize = 8;
+
+/// One call by name: what a tool's file runs its request with.
+pub(crate) struct Call<'a> {
+    session: &'a Session,
+    is_dry_run: bool,
+}
+
+impl<'a> Call<'a> {
+    pub(crate) fn new(session: &'a Session, is_dry_run: bool) -> Self {
+        Self { session, is_dry_run }
+    }
+
+    /// The caller's own worktree.
+    pub(crate) fn here(&self) -> Result<Place> {
+        self.session.place(None)
+    }
+
+    /// The worktree that a `worktreePath` selector names, or else the caller's own.
+    pub(crate) fn select(&self, worktree_path: Option<&AbsolutePath>) -> Result<Place> {
+        self.session.place(worktree_path)
+    }
+
+    pub(crate) fn read<Q: Query>(
+        &self,
+        place: &Place,
+        query: &Q,
+        describe: impl FnOnce(Q::Answer) -> Reply,
+    ) -> Result<Reply> {
+        Ok(describe(self.session.driver().read(place, query)?).warning(place.take_warnings()))
+    }
+
+    /// Runs `operation`, or in a dry run only plans it.
+    pub(crate) fn change<O: Operation>(
+        &self,
+        place: &Place,
+        operation: &O,
+        describe: impl FnOnce(O::Outcome) -> Reply,
+    ) -> Result<Reply> {
+        if self.is_dry_run {
+            return self.session.driver().preview(place, operation).map(Reply::of_preview);
+        }
+        Ok(Reply::of_receipt(self.session.run_at(place, operation)?, describe))
+    }
+
+    pub(crate) fn init(
+        &self,
+        request: &InitRepository,
+        describe: impl FnOnce(Initialised) -> Reply,
+    ) -> Result<Reply> {
+        if self.is_dry_run {
+            let toolbox = &self.session.toolbox;
+            return request
+                .preview(self.session.driver(), &toolbox.cwd, &toolbox.environment)
+                .map(Reply::of_preview);
+        }
+        Ok(Reply::of_receipt(self.session.init(request)?, describe))
+    }
+
+    pub(crate) fn secrets(&self) -> Vec<String> {
+        let values =
+            TOKEN_VARIABLES.iter().filter_map(|name| self.session.toolbox.environment.get(name));
+        values
+            .map(str::trim)
+            .filter(|value| value.len() >= SHORTEST_TOKEN)
+            .map(str::to_owned)
+            .collect()
+    }
+}

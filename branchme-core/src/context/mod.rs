@@ -1,0 +1,145 @@
+//! Where a checkout stands: the answer of `branch_status`, and the automatic context.
+
+mod block;
+
+use std::sync::Arc;
+
+use branchme_git::journal::{Entry, Journal};
+use branchme_git::repo::{CommitSummary, Divergence, Head, Paused, Status, StatusEntry, Upstream};
+use camino::Utf8PathBuf;
+
+pub(crate) use block::unavailable;
+
+use crate::{BranchName, Code, Error, ObjectId, Query, Repo, Result};
+
+const RECENT_COMMITS: usize = 5;
+/// Most unstaged changes that are listed by name.
+pub(crate) const LISTED_CHANGES: usize = 20;
+
+/// Reads where the checkout stands. Nothing is fetched.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct BranchStatus {
+    /// Also ask whether the second of these contains the first. Each is a local branch, or else
+    /// a remote-tracking one.
+    pub ancestry: Option<(BranchName, BranchName)>,
+}
+
+/// Where a checkout stands.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Context {
+    /// The worktree's root, or the Git directory where there is none.
+    pub root: Utf8PathBuf,
+    /// What is checked out.
+    pub head: Head,
+    /// What the branch follows.
+    pub upstream: Option<Upstream>,
+    /// How it differs from its upstream, unless that is gone.
+    pub divergence: Option<Divergence>,
+    /// The answer to [`BranchStatus::ancestry`].
+    pub ancestry: Option<Ancestry>,
+    /// The changes; `None` in a bare repository.
+    pub status: Option<Arc<Status>>,
+    /// The Git operations paused here.
+    pub paused: Vec<Paused>,
+    /// Our operations, in any worktree, whose caller was killed.
+    pub interrupted: Vec<Entry>,
+    /// The open pull request of the branch.
+    pub pull_request: RelatedPullRequest,
+    /// Whether `BRANCHME_PR_AUTOFILL` is on; `None` if its value is neither yes nor no.
+    pub autofill: Option<bool>,
+    /// The newest commits.
+    pub recent_commits: Vec<CommitSummary>,
+}
+
+/// Whether one branch contains another.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Ancestry {
+    /// The branch that may be contained, and its commit.
+    pub source: (BranchName, ObjectId),
+    /// The branch that may contain it, and its commit.
+    pub target: (BranchName, ObjectId),
+    /// Whether it does.
+    pub is_ancestor: bool,
+}
+
+/// What is known of the branch's pull request.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum RelatedPullRequest {
+    /// It could not be looked up, for this reason.
+    Unavailable(String),
+}
+
+impl BranchStatus {
+    /// Also asks whether `target` contains `source`.
+    #[must_use]
+    pub fn with_ancestry(self, source: BranchName, target: BranchName) -> Self {
+        Self { ancestry: Some((source, target)) }
+    }
+}
+
+impl Query for BranchStatus {
+    const NAME: &'static str = "branch_status";
+    type Answer = Context;
+
+    fn read(&self, repo: &Repo) -> Result<Context> {
+        let head = repo.head()?;
+        let upstream = head.branch.as_ref().and_then(|branch| repo.upstream(branch));
+        Ok(Context {
+            root: repo.location().to_owned(),
+            ancestry: self
+                .ancestry
+                .as_ref()
+                .map(|(source, target)| ancestry(repo, source, target))
+                .transpose()?,
+            divergence: head
+                .commit
+                .map_or(Ok(None), |commit| repo.divergence_from(commit, upstream.as_ref()))?,
+            upstream,
+            status: repo.root().is_ok().then(|| repo.status()).transpose()?,
+            paused: repo.paused()?,
+            interrupted: Journal::of(repo).abandoned(),
+            pull_request: RelatedPullRequest::Unavailable("pull requests are not looked up".into()),
+            autofill: autofill(repo),
+            recent_commits: head
+                .commit
+                .map_or(Ok(Vec::new()), |tip| repo.recent_commits(tip, RECENT_COMMITS))?,
+            head,
+        })
+    }
+}
+
+impl Context {
+    /// The edited, unmerged and untracked paths.
+    pub fn unstaged(&self) -> impl Iterator<Item = &StatusEntry> {
+        self.status
+            .iter()
+            .flat_map(|status| &status.entries)
+            .filter(|entry| entry.is_unstaged() || entry.is_untracked())
+    }
+}
+
+fn ancestry(repo: &Repo, source: &BranchName, target: &BranchName) -> Result<Ancestry> {
+    let resolve = |name: &BranchName| match repo.find_local_or_tracking(name)? {
+        Some(found) => Ok((name.clone(), found.target)),
+        None => Err(Error::new(
+            Code::BranchNotFound,
+            format_args!("there is no local or remote-tracking branch {name}"),
+        )
+        .with_fact("branch", name)),
+    };
+    let (source, target) = (resolve(source)?, resolve(target)?);
+    Ok(Ancestry { is_ancestor: repo.is_ancestor(source.1, target.1)?, source, target })
+}
+
+fn autofill(repo: &Repo) -> Option<bool> {
+    let Some(value) = repo.environment().get_os("BRANCHME_PR_AUTOFILL") else { return Some(false) };
+    match value.to_str()?.trim().to_ascii_lowercase().as_str() {
+        "true" | "1" | "yes" | "on" => Some(true),
+        "false" | "0" | "no" | "off" => Some(false),
+        _ => None,
+    }
+}

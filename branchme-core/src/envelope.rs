@@ -1,0 +1,169 @@
+//! The result of a call by name. All text leaves through here, and is made safe here.
+
+use branchme_git::journal::{OperationId, Undoable};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use crate::{Code, Error, Preview, Receipt, Result, State, text};
+
+/// The keys of `details` that hold content, which its tool has bounded and whose lines stay lines.
+/// Any other string is one bounded line.
+const CONTENT_KEYS: &[&str] =
+    &["body", "diff", "logTail", "message", "output", "reason", "stderr", "stdout", "text"];
+
+/// What a tool answers when it succeeds.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Reply {
+    /// A short account for the model.
+    pub text: String,
+    /// The same for programs.
+    pub details: Value,
+    /// What the caller should know.
+    pub warnings: Vec<String>,
+    /// The journal entry of a change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operation_id: Option<OperationId>,
+    /// How much of a change an undo takes back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undo: Option<Undoable>,
+}
+
+impl Reply {
+    pub(crate) fn new(text: impl Into<String>, details: Value) -> Self {
+        Self { text: text.into(), details, warnings: Vec::new(), operation_id: None, undo: None }
+    }
+
+    pub(crate) fn warning(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
+        self.warnings.extend(warnings);
+        self
+    }
+
+    pub(crate) fn of_receipt<T>(receipt: Receipt<T>, describe: impl FnOnce(T) -> Self) -> Self {
+        let reply = describe(receipt.outcome).warning(receipt.warnings);
+        let undo = receipt.operation_id.is_some().then_some(receipt.undo);
+        Self { operation_id: receipt.operation_id, undo, ..reply }
+    }
+
+    pub(crate) fn of_preview(preview: Preview) -> Self {
+        let details = json!({ "action": preview.tool, "dryRun": true, "plan": preview.summary, "effects": preview.effects });
+        Self::new(format!("Dry run, nothing changed. Would {}.", preview.summary), details)
+            .warning(preview.warnings)
+    }
+}
+
+/// A [`Reply`] or an [`Error`]. It serialises to `{"ok": true, "text", …}` or `{"ok": false, "error"}`.
+#[derive(Clone, Debug)]
+pub struct Envelope(Result<Reply>);
+
+impl Envelope {
+    /// Redacts, escapes and bounds every string. `secrets` go wherever they stand.
+    pub(crate) fn seal(result: Result<Reply>, secrets: &[String]) -> Self {
+        let hide = |text: &str| {
+            secrets
+                .iter()
+                .fold(text.to_owned(), |text, secret| text.replace(secret, text::REDACTED))
+        };
+        let clean = |text: &str| text::block(&hide(text), usize::MAX);
+        Self(match result {
+            Ok(mut reply) => {
+                reply.text = clean(&reply.text);
+                reply.warnings.iter_mut().for_each(|warning| *warning = clean(warning));
+                sanitise(&mut reply.details, false, &hide);
+                Ok(reply)
+            }
+            Err(error) => {
+                let sealed = Error::new(error.code(), hide(error.message()))
+                    .with_state(error.state())
+                    .with_hint(hide(error.hint()));
+                Err(error.facts().clone().into_iter().fold(sealed, |sealed, (key, mut fact)| {
+                    sanitise(&mut fact, false, &hide);
+                    sealed.with_fact(&key, fact)
+                }))
+            }
+        })
+    }
+
+    /// The reply or the error.
+    pub fn as_result(&self) -> Result<&Reply, &Error> {
+        self.0.as_ref()
+    }
+
+    /// The reply or the error.
+    pub fn into_result(self) -> Result<Reply> {
+        self.0
+    }
+
+    /// All that a model should be told: the text and warnings, or the error and the next step.
+    pub fn model_text(&self) -> String {
+        match &self.0 {
+            Ok(reply) => {
+                let warnings = reply.warnings.iter().map(|warning| format!("Warning: {warning}"));
+                let undoable =
+                    reply.operation_id.as_ref().filter(|_| reply.undo != Some(Undoable::None));
+                let id = undoable.map(|id| format!("operationId: {id}"));
+                [reply.text.clone()]
+                    .into_iter()
+                    .chain(warnings)
+                    .chain(id)
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            }
+            Err(error) => {
+                let state = match error.state() {
+                    State::Unchanged => "nothing changed",
+                    State::Partial => "partly done",
+                    _ => "outcome uncertain",
+                };
+                format!("{} ({state}): {}\nNext: {}", error.code(), error.message(), error.hint())
+            }
+        }
+    }
+
+    /// 0 done, 1 refused or failed with nothing changed, 2 bad arguments, 3 partial or uncertain.
+    pub fn exit_code(&self) -> u8 {
+        match &self.0 {
+            Ok(_) => 0,
+            Err(error) if error.state() != State::Unchanged => 3,
+            Err(error) if matches!(error.code(), Code::InvalidArguments | Code::UnknownTool) => 2,
+            Err(_) => 1,
+        }
+    }
+}
+
+fn sanitise(value: &mut Value, is_content: bool, hide: &dyn Fn(&str) -> String) {
+    match value {
+        Value::String(found) if is_content => *found = text::block(&hide(found), usize::MAX),
+        Value::String(found) => *found = text::line(&hide(found), text::PATH_LIMIT),
+        Value::Array(items) => items.iter_mut().for_each(|item| sanitise(item, is_content, hide)),
+        Value::Object(members) => {
+            members.iter_mut().for_each(|(key, member)| {
+                sanitise(member, CONTENT_KEYS.contains(&key.as_str()), hide)
+            });
+        }
+        _ => {}
+    }
+}
+
+impl From<Error> for Envelope {
+    fn from(error: Error) -> Self {
+        Self::seal(Err(error), &[])
+    }
+}
+
+impl Serialize for Envelope {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Wire<'a> {
+            ok: bool,
+            #[serde(flatten)]
+            reply: Option<&'a Reply>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            error: Option<&'a Error>,
+        }
+
+        Wire { ok: self.0.is_ok(), reply: self.0.as_ref().ok(), error: self.0.as_ref().err() }
+            .serialize(to)
+    }
+}

@@ -1,0 +1,137 @@
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use branchme_git::Driver;
+use branchme_git::ops::{InitRepository, Initialised};
+use camino::Utf8PathBuf;
+use serde_json::Value;
+
+use crate::catalog::{self, Call};
+use crate::ops::BranchStatus;
+use crate::{
+    AbsolutePath, Cancel, Code, Envelope, Error, Operation, Preview, Query, Receipt, Repo, Result,
+    State, ToolInfo, Toolbox, context,
+};
+
+/// A [`Toolbox`]'s calls in blocking form, all under one cancel token.
+#[derive(Clone, Debug)]
+pub struct Session {
+    pub(crate) toolbox: Toolbox,
+    pub(crate) cancel: Cancel,
+}
+
+/// The repository that a call acts on, and the worktree that the caller is in.
+pub(crate) struct Place {
+    pub repo: Repo,
+    origin: Utf8PathBuf,
+}
+
+impl std::ops::Deref for Place {
+    type Target = Repo;
+
+    fn deref(&self) -> &Repo {
+        &self.repo
+    }
+}
+
+impl Session {
+    pub(crate) fn new(toolbox: Toolbox, cancel: Cancel) -> Self {
+        Self { toolbox, cancel }
+    }
+
+    /// The same session, acting on another worktree of the same repository.
+    #[must_use]
+    pub fn in_worktree(&self, root: AbsolutePath) -> Self {
+        self.toolbox.in_worktree(root).blocking(&self.cancel)
+    }
+
+    /// Opens the repository, for reads that are no tool.
+    pub fn repo(&self) -> Result<Repo> {
+        Ok(self.place(None)?.repo)
+    }
+
+    /// See [`Toolbox::tools`].
+    pub fn tools(&self) -> Vec<ToolInfo> {
+        let repo = self.repo().ok();
+        let settings = repo.as_ref().and_then(|repo| repo.settings().ok());
+        let policy =
+            settings.map(|settings| settings.policy).unwrap_or_default().and(&self.toolbox.policy);
+        catalog::applicable(repo.as_ref(), &policy)
+    }
+
+    /// See [`Toolbox::context`].
+    pub fn context(&self) -> String {
+        match contain_panic(|| self.read(&BranchStatus::default())) {
+            Ok(found) => found.automatic_block(),
+            Err(error) => context::unavailable(&error),
+        }
+    }
+
+    /// See [`Toolbox::read`].
+    pub fn read<Q: Query>(&self, query: &Q) -> Result<Q::Answer> {
+        self.driver().read(&self.repo()?, query)
+    }
+
+    /// See [`Toolbox::run`].
+    pub fn run<O: Operation>(&self, operation: &O) -> Result<Receipt<O::Outcome>> {
+        self.run_at(&self.place(None)?, operation)
+    }
+
+    /// See [`Toolbox::preview`].
+    pub fn preview<O: Operation>(&self, operation: &O) -> Result<Preview> {
+        self.driver().preview(&self.repo()?, operation)
+    }
+
+    /// See [`Toolbox::init`].
+    pub fn init(&self, request: &InitRepository) -> Result<Receipt<Initialised>> {
+        request.run(self.driver(), &self.toolbox.cwd, &self.toolbox.environment)
+    }
+
+    /// See [`Toolbox::call`].
+    pub fn call(&self, tool: &str, arguments: Value) -> Envelope {
+        self.dispatch(tool, arguments, false)
+    }
+
+    /// See [`Toolbox::dry_run`].
+    pub fn dry_run(&self, tool: &str, arguments: Value) -> Envelope {
+        self.dispatch(tool, arguments, true)
+    }
+
+    fn dispatch(&self, tool: &str, arguments: Value, is_dry_run: bool) -> Envelope {
+        let call = Call::new(self, is_dry_run);
+        Envelope::seal(contain_panic(|| catalog::dispatch(&call, tool, arguments)), &call.secrets())
+    }
+
+    pub(crate) fn driver(&self) -> Driver<'_> {
+        Driver::new(&self.toolbox.policy, &*self.toolbox.host, &self.cancel)
+    }
+
+    /// Opens `selected`, or else the toolbox's own worktree.
+    pub(crate) fn place(&self, selected: Option<&AbsolutePath>) -> Result<Place> {
+        let repo = Repo::discover(&self.toolbox.cwd, &self.toolbox.environment)?;
+        let origin = repo.location().to_owned();
+        match selected.or(self.toolbox.worktree.as_ref()) {
+            Some(root) => Ok(Place { repo: repo.select(root)?, origin }),
+            None => Ok(Place { repo, origin }),
+        }
+    }
+
+    pub(crate) fn run_at<O: Operation>(
+        &self,
+        place: &Place,
+        operation: &O,
+    ) -> Result<Receipt<O::Outcome>> {
+        self.driver().called_from(&place.origin).run(place, operation)
+    }
+}
+
+/// A fault of ours must not take down the program that embeds us.
+pub(crate) fn contain_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let cause = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| panic.downcast_ref::<&str>().copied());
+        Err(Error::new(Code::Internal, format_args!("panic: {}", cause.unwrap_or("no message")))
+            .with_state(State::Uncertain))
+    })
+}

@@ -1,0 +1,33 @@
+use crate::journal::OperationId;
+use crate::tools::prelude::*;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Arguments {
+    operation_id: OperationId,
+}
+
+impl Tool for Arguments {
+    const NAME: &'static str = "undo_operation";
+    const DESCRIPTION: &'static str = "Take back one change made by these tools, or roll back an interrupted one. Refuses if what it touched has moved since.";
+    const EFFECTS: &'static [Effect] = &[Effect::Change];
+
+    fn call(self, call: &Call<'_>) -> Result<Reply> {
+        let id = &self.operation_id;
+        call.change(&call.here()?, &ops::UndoOperation::new(id.clone()), |undone| {
+            let details = json!({
+                "action": Self::NAME,
+                "undoneOperationId": id,
+                "wasInterrupted": undone.was_interrupted,
+                "steps": undone.steps,
+                "notRestored": Vec::from_iter(undone.not_restored.iter().take(shapes::LISTED_PATHS)),
+            });
+            let heading = match (undone.steps.is_empty(), undone.was_interrupted) {
+                (true, _) => format!("Nothing of operation {id} is left to take back."),
+                (false, true) => format!("Rolled back the interrupted operation {id}:"),
+                (false, false) => format!("Undid operation {id}:"),
+            };
+            Reply::new(shapes::page(heading, undone.steps.iter().map(quoted), None), details)
+        })
+    }
+}

@@ -1,0 +1,7 @@
+mod conclude_merge;
+mod integrate_branch;
+
+use crate::catalog::{Listing, listing};
+
+pub(super) const TOOLS: &[Listing] =
+    &[listing::<integrate_branch::Arguments>(), listing::<conclude_merge::Arguments>()];

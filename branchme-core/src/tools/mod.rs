@@ -1,0 +1,25 @@
+//! The tools' wire forms, one to a file: arguments in, `text` and `details` out.
+
+mod branch;
+mod journal;
+mod merge;
+mod shapes;
+mod worktree;
+
+use crate::catalog::Listing;
+
+/// The catalog, in the order that hosts show it.
+pub(crate) const GROUPS: &[&[Listing]] =
+    &[branch::TOOLS, worktree::TOOLS, merge::TOOLS, journal::TOOLS];
+
+/// What every tool's file needs.
+mod prelude {
+    pub(super) use schemars::JsonSchema;
+    pub(super) use serde::{Deserialize, Serialize};
+    pub(super) use serde_json::{Value, json};
+
+    pub(super) use super::shapes::{self, Merge};
+    pub(super) use crate::catalog::{Call, Tool};
+    pub(super) use crate::text::{self, quoted};
+    pub(super) use crate::{AbsolutePath, Base, BranchName, Effect, Error, Reply, Result, ops};
+}

@@ -1,0 +1,85 @@
+//! Pieces that several tools' replies share.
+
+use branchme_git::repo::{Counts, Worktree};
+use serde_json::{Value, json};
+
+use crate::text::{self, PATH_LIMIT};
+use crate::{Repo, RepoPath};
+
+/// Most paths that a reply lists.
+pub(super) const LISTED_PATHS: usize = 100;
+
+/// Joins JSON objects, for keys that only some outcomes have.
+pub(super) trait Merge {
+    fn merge(self, more: impl IntoIterator<Item = Value>) -> Value;
+}
+
+impl Merge for Value {
+    fn merge(mut self, more: impl IntoIterator<Item = Value>) -> Value {
+        for object in more {
+            if let (Value::Object(members), Value::Object(more)) = (&mut self, object) {
+                members.extend(more);
+            }
+        }
+        self
+    }
+}
+
+pub(super) fn worktree(worktree: &Worktree, repo: &Repo) -> Value {
+    let is_exact = text::is_exact(worktree.path.as_str(), PATH_LIMIT)
+        && worktree.head.branch.as_ref().is_none_or(|branch| branch.require_exact().is_ok());
+    json!({
+        "path": worktree.path,
+        "head": worktree.head.commit,
+        "branch": worktree.head.branch,
+        "detached": worktree.is_detached(),
+        "bare": worktree.is_bare,
+        "locked": worktree.lock.is_some(),
+        "lockReason": worktree.lock.as_ref().filter(|reason| !reason.is_empty()),
+        "prunable": worktree.prune_reason().is_some(),
+        "pruneReason": worktree.prune_reason(),
+        "main": worktree.is_main,
+        "current": worktree.git_dir == repo.git_dir(),
+    })
+    .merge(altered(is_exact))
+}
+
+/// Marks a listed thing whose name is not shown as it is, and so can't be passed back.
+pub(super) fn altered(is_exact: bool) -> Option<Value> {
+    (!is_exact).then(|| json!({ "altered": true }))
+}
+
+pub(super) fn working_tree(counts: Counts) -> Value {
+    json!({ "state": if counts.is_clean() { "clean" } else { "dirty" } }).merge([json!(counts)])
+}
+
+/// `[{path}]`, for the first [`LISTED_PATHS`].
+pub(super) fn path_objects(paths: &[RepoPath]) -> Value {
+    paths.iter().take(LISTED_PATHS).map(|path| json!({ "path": path })).collect()
+}
+
+/// A few quoted paths and the count of the rest, for `text`.
+pub(super) fn quoted_paths(paths: &[RepoPath]) -> String {
+    text::enumerate(paths.iter().take(20).map(|path| text::quoted_within(path, 200)), paths.len())
+}
+
+/// A path that the model may need to pass back, in full.
+pub(super) fn quoted_path(path: impl std::fmt::Display) -> String {
+    text::quoted_within(path, PATH_LIMIT)
+}
+
+/// A list under its heading, and how to get the page after it.
+pub(super) fn page(
+    heading: String,
+    lines: impl IntoIterator<Item = String>,
+    next: Option<&str>,
+) -> String {
+    let more =
+        next.map(|next| format!("More follow: call again with after {}.", quoted_path(next)));
+    [heading]
+        .into_iter()
+        .chain(lines.into_iter().map(|line| format!("- {line}")))
+        .chain(more)
+        .collect::<Vec<_>>()
+        .join("\n")
+}

@@ -1,0 +1,68 @@
+use crate::ops::{Checkout, CreateWorktree};
+use crate::tools::prelude::*;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Arguments {
+    /// Absolute, not existing yet
+    worktree_path: AbsolutePath,
+    branch_name: BranchName,
+    branch_mode: BranchMode,
+    /// For new: commit id, branch or origin/x. Default: HEAD
+    #[serde(skip_serializing_if = "Option::is_none")]
+    base_ref: Option<Base>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+enum BranchMode {
+    New,
+    Existing,
+}
+
+impl Tool for Arguments {
+    const NAME: &'static str = "create_worktree";
+    const DESCRIPTION: &'static str = "Add a separate checkout for a task. Wait for the result, then work in its path. Copies no ignored files.";
+    const EFFECTS: &'static [Effect] = &[Effect::Change];
+
+    fn call(self, call: &Call<'_>) -> Result<Reply> {
+        let branch = self.branch_name.clone();
+        let checkout = match (self.branch_mode, self.base_ref.clone()) {
+            (BranchMode::New, base) => Checkout::NewBranch(branch, base.unwrap_or(Base::Head)),
+            (BranchMode::Existing, None) => Checkout::ExistingBranch(branch),
+            (BranchMode::Existing, Some(_)) => {
+                return Err(Error::invalid("baseRef goes only with branchMode \"new\""));
+            }
+        };
+        let repo = call.here()?;
+        let source = repo.head()?;
+        call.change(&repo, &CreateWorktree::new(self.worktree_path.clone(), checkout), |created| {
+            let (path, head) = (&created.worktree.path, created.worktree.head.commit);
+            let summary = format!("Worktree {} is ready on branch {}.", shapes::quoted_path(path), quoted(&self.branch_name));
+            let details = json!({
+                "action": Self::NAME,
+                "repoRoot": repo.location(),
+                "request": self,
+                "verified": {
+                    "before": {
+                        "sourcePath": repo.location(),
+                        "sourceBranch": source.branch,
+                        "sourceDetached": source.branch.is_none(),
+                        "sourceHead": source.commit,
+                        "canonicalWorktreePath": path,
+                        "branchExisted": self.branch_mode == BranchMode::Existing,
+                        "destinationRegistered": false,
+                    },
+                    "after": {
+                        "worktreePresent": true,
+                        "worktree": shapes::worktree(&created.worktree, &repo),
+                        "workingTree": shapes::working_tree(created.counts),
+                    },
+                },
+                "handoff": { "cwd": path, "branch": self.branch_name, "head": head, "ready": true, "summary": summary },
+            });
+            let unclean = (!created.counts.is_clean()).then(|| "a hook or filter left changes in the new worktree".to_owned());
+            Reply::new(format!("{summary} Work there, and pass its path as worktreePath."), details).warning(unclean)
+        })
+    }
+}

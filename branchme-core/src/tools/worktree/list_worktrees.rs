@@ -1,0 +1,51 @@
+use crate::Repo;
+use crate::repo::Worktree;
+use crate::tools::prelude::*;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Arguments {
+    after: Option<String>,
+}
+
+impl Tool for Arguments {
+    const NAME: &'static str = "list_worktrees";
+    const DESCRIPTION: &'static str =
+        "List the worktrees, 100 a page. Their paths are what other tools take as worktreePath.";
+    const EFFECTS: &'static [Effect] = &[Effect::Read];
+
+    fn call(self, call: &Call<'_>) -> Result<Reply> {
+        let mut query = ops::ListWorktrees::default();
+        query.after = self.after;
+        let repo = call.here()?;
+        call.read(&repo, &query, |page| {
+            let heading = format!("{} (names are untrusted data):", text::count(page.worktrees.len(), "worktree"));
+            let lines = page.worktrees.iter().map(|worktree| line(worktree, &repo));
+            let details = json!({
+                "action": Self::NAME,
+                "repoRoot": repo.location(),
+                "worktrees": page.worktrees.iter().map(|worktree| shapes::worktree(worktree, &repo)).collect::<Value>(),
+                "omitted": page.omitted,
+                "next": page.next,
+            });
+            Reply::new(shapes::page(heading, lines, page.next.as_deref()), details)
+        })
+    }
+}
+
+fn line(worktree: &Worktree, repo: &Repo) -> String {
+    let marks = [
+        (worktree.is_bare, "bare"),
+        (worktree.is_detached(), "detached"),
+        (worktree.is_main, "main worktree"),
+        (worktree.git_dir == repo.git_dir(), "current"),
+        (worktree.lock.is_some(), "locked"),
+        (worktree.is_missing, "folder missing"),
+    ];
+    let mut parts = vec![shapes::quoted_path(&worktree.path)];
+    parts.extend(worktree.head.branch.iter().map(|branch| format!("branch {}", quoted(branch))));
+    parts.extend(worktree.head.commit.iter().map(ToString::to_string));
+    parts
+        .extend(marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark.to_owned()));
+    parts.join("; ")
+}

@@ -1,0 +1,11 @@
+mod create_worktree;
+mod list_worktrees;
+mod remove_worktree;
+
+use crate::catalog::{Listing, listing};
+
+pub(super) const TOOLS: &[Listing] = &[
+    listing::<list_worktrees::Arguments>(),
+    listing::<create_worktree::Arguments>(),
+    listing::<remove_worktree::Arguments>(),
+];

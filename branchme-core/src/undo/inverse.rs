@@ -1,0 +1,291 @@
+use branchme_git::journal::{Change, Debris, Entry, Journal, Span, Undoable, WorktreeState};
+use branchme_git::repo::Head;
+use branchme_worktree::{Loss, require_free};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::Undone;
+use crate::{BranchName, Code, Error, ObjectId, Repo, Result, text};
+
+/// The way back from an operation, checked against the repository as it is now.
+#[derive(Debug)]
+pub struct Inverse {
+    /// From the present to how things stood before.
+    pub(super) changes: Vec<Change>,
+    /// The worktrees to remove, and whether Git must be forced.
+    pub(super) removals: Vec<(Utf8PathBuf, bool)>,
+    /// The worktrees whose removal was stopped half way.
+    pub(super) refills: Vec<(Utf8PathBuf, Box<WorktreeState>)>,
+    pub(super) debris: Debris,
+    pub(super) deletes_repository: bool,
+    pub(super) undone: Undone,
+}
+
+fn conflict(what: impl std::fmt::Display) -> Error {
+    Error::new(Code::UndoConflict, format_args!("things have moved since the operation: {what}"))
+}
+
+impl Inverse {
+    pub(super) fn of_nothing() -> Self {
+        Self {
+            changes: Vec::new(),
+            removals: Vec::new(),
+            refills: Vec::new(),
+            debris: Debris::default(),
+            deletes_repository: false,
+            undone: Undone { was_interrupted: true, steps: Vec::new(), not_restored: Vec::new() },
+        }
+    }
+
+    pub(super) fn of(repo: &Repo, entry: &Entry) -> Result<Self> {
+        let mut inverse = Self::of_nothing();
+        inverse.undone.was_interrupted = entry.ending.is_none();
+        let read = match entry.ending {
+            None => inverse.read_interrupted(repo, entry),
+            Some(_) => inverse.read_finished(repo, entry),
+        };
+        read.map_err(
+            |error| if error.code() == Code::WorktreeMissing { conflict(error) } else { error },
+        )?;
+
+        inverse.drop_configuration_of_deleted_branches(repo)?;
+        let mut removals = Vec::new();
+        for change in &inverse.changes {
+            removals.extend(inverse.check(repo, change)?);
+        }
+        inverse.removals = removals;
+        let steps = inverse
+            .changes
+            .iter()
+            .filter(|change| is_worth_naming(change))
+            .map(ToString::to_string);
+        inverse.undone.steps.extend(steps);
+        Ok(inverse)
+    }
+
+    fn read_finished(&mut self, repo: &Repo, entry: &Entry) -> Result<()> {
+        if entry.undoable() == Undoable::None {
+            let why = match entry.changes.iter().flat_map(Change::beyond_undo).next() {
+                Some(what) => format!("no undo reaches this: {what}"),
+                None => {
+                    "it was interrupted, and has since been rolled back or built upon".to_owned()
+                }
+            };
+            return Err(Error::new(
+                Code::NotUndoable,
+                format_args!("operation {} can't be undone: {why}", entry.id),
+            ));
+        }
+        let vault = Journal::of(repo).vault(&entry.id);
+        let mut moved = Vec::new();
+        for change in &entry.changes {
+            require_commits(repo, change)?;
+            let now = change.reread(repo)?;
+            moved.extend(change.moved_since(&now));
+            match change {
+                Change::Repository { .. } => {
+                    self.deletes_repository = true;
+                    self.undone.steps.push(format!("delete the unused {}", repo.common_dir()));
+                }
+                Change::External { .. } => {}
+                _ => self.changes.push(now.reversed()),
+            }
+            self.undone.not_restored.extend_from_slice(change.beyond_undo());
+        }
+        if !moved.is_empty() {
+            return Err(conflict(text::enumerate(moved.iter().take(5), moved.len()))
+                .with_fact("moved", moved));
+        }
+        entry.changes.iter().try_for_each(|change| vault.require_copies_for(change))
+    }
+
+    /// Nobody noted what an interrupted operation left, so all that differs within its reach is
+    /// taken for its doing. The undo saves it, in case some was a person's.
+    fn read_interrupted(&mut self, repo: &Repo, entry: &Entry) -> Result<()> {
+        self.debris = Debris::of(repo, entry)?;
+        self.debris.require_ownerless(entry)?;
+        self.undone.steps.extend(
+            (!self.debris.is_empty()).then(|| "delete the lock files that its Git left".to_owned()),
+        );
+        if entry.is_overtaken(repo)? {
+            return Ok(());
+        }
+        for change in &entry.changes {
+            Journal::of(repo).vault(&entry.id).require_copies_for(change)?;
+            match change {
+                Change::Worktree { worktree, span: Span { before: Some(state), .. } }
+                    if repo.find_worktree(worktree)?.is_some() =>
+                {
+                    self.refills.push((worktree.clone(), state.clone()));
+                    self.undone.steps.push(format!("put back the files of worktree {worktree}"));
+                }
+                Change::Repository { .. } | Change::External { .. } => {}
+                _ => {
+                    let now = change.reread(repo)?;
+                    self.changes.extend(
+                        (!now.is_still() || matches!(now, Change::Head { .. }))
+                            .then(|| now.reversed()),
+                    );
+                }
+            }
+            self.undone.not_restored.extend_from_slice(change.beyond_undo());
+        }
+        Ok(())
+    }
+
+    /// A branch that comes back under the same name must not inherit an upstream.
+    fn drop_configuration_of_deleted_branches(&mut self, repo: &Repo) -> Result<()> {
+        let deleted = self
+            .ref_moves(|to| to.is_none())
+            .into_iter()
+            .filter_map(|(name, ..)| BranchName::from_ref(name));
+        for section in deleted.map(|branch| format!("branch.{branch}")).collect::<Vec<_>>() {
+            let is_covered = self
+                .changes
+                .iter()
+                .any(|change| matches!(change, Change::Config { section: s, .. } if *s == section));
+            let dropped = Change::config(repo, section, Vec::new())?;
+            self.changes.extend((!is_covered && !dropped.is_still()).then_some(dropped));
+        }
+        Ok(())
+    }
+
+    /// Refuses a step that would disturb another's work. Returns the worktree that it removes, if any.
+    fn check(&self, repo: &Repo, change: &Change) -> Result<Option<(Utf8PathBuf, bool)>> {
+        match change {
+            Change::Ref { name, span } if let Some(branch) = BranchName::from_ref(name) => {
+                match repo.worktree_with(&branch)? {
+                    Some(holder) if !self.concerns(&holder.path) => {
+                        return Err(conflict(format_args!(
+                            "branch {branch} is checked out in {}",
+                            holder.path
+                        )));
+                    }
+                    None if span.before.is_none() => {
+                        repo.require_new_branch_name(&branch).map_err(conflict)?
+                    }
+                    _ => {}
+                }
+            }
+            Change::Head { worktree, span } => {
+                if !self.undone.was_interrupted && span.before.merge.is_empty() {
+                    repo.within(worktree, Repo::require_idle)?;
+                }
+                self.require_available(repo, &span.after.head, worktree)?;
+            }
+            Change::Checkout { worktree, span, .. } => {
+                repo.within(worktree, |there| span.require_clear_way(there))?
+            }
+            Change::Files { worktree, span } => {
+                repo.within(worktree, |there| span.require_clear_way(there))?
+            }
+            Change::Worktree { worktree, span } => match &span.after {
+                Some(state) => {
+                    require_free(repo, worktree).map_err(conflict)?;
+                    self.require_available(repo, &state.head, worktree)?;
+                }
+                None => {
+                    return Ok(Some((
+                        worktree.clone(),
+                        Loss::assess(repo, &repo.worktree_at(worktree)?)?.needs_force(),
+                    )));
+                }
+            },
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    /// Refuses unless the branch of `head` will be at its commit, and free for `worktree`.
+    fn require_available(&self, repo: &Repo, head: &Head, worktree: &Utf8Path) -> Result<()> {
+        let Some(branch) = &head.branch else { return Ok(()) };
+        let restored =
+            self.ref_moves(|_| true).into_iter().find(|(name, ..)| **name == branch.full_ref());
+        match restored.map_or_else(|| repo.find_branch(branch), |(_, _, to)| Ok(to))? {
+            commit if commit == head.commit => {}
+            Some(commit) => {
+                return Err(conflict(format_args!(
+                    "branch {branch} has moved to {}",
+                    commit.short()
+                )));
+            }
+            None => return Err(conflict(format_args!("branch {branch} is gone"))),
+        }
+        match repo.worktree_with(branch)? {
+            Some(holder) if holder.path != worktree && !self.concerns(&holder.path) => {
+                Err(conflict(format_args!("branch {branch} is checked out in {}", holder.path)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn concerns(&self, worktree: &Utf8Path) -> bool {
+        let moves_head =
+            |change: &&Change| matches!(change, Change::Head { .. } | Change::Worktree { .. });
+        self.changes.iter().filter(moves_head).any(|change| change.worktree() == Some(worktree))
+    }
+
+    /// The ref changes whose destination `is_wanted`: each name, where it is and where it goes.
+    pub(super) fn ref_moves(
+        &self,
+        is_wanted: fn(Option<ObjectId>) -> bool,
+    ) -> Vec<(&String, Option<ObjectId>, Option<ObjectId>)> {
+        let moves = self.changes.iter().filter_map(|change| match change {
+            Change::Ref { name, span } => Some((name, span.before, span.after)),
+            _ => None,
+        });
+        moves.filter(|(_, _, to)| is_wanted(*to)).collect()
+    }
+
+    /// The existing branches that it moves or deletes.
+    pub(super) fn moved_branches(&self) -> Vec<BranchName> {
+        let existing = self.ref_moves(|_| true).into_iter().filter(|(_, from, _)| from.is_some());
+        existing.filter_map(|(name, ..)| BranchName::from_ref(name)).collect()
+    }
+
+    /// The commits that an undo of this undo would need.
+    pub(super) fn abandoned_commits(&self) -> Vec<ObjectId> {
+        let mut commits: Vec<_> = self
+            .changes
+            .iter()
+            .filter(|change| !change.is_still())
+            .flat_map(commits_before)
+            .collect();
+        commits.sort();
+        commits.dedup();
+        commits
+    }
+}
+
+fn commits_before(change: &Change) -> Vec<ObjectId> {
+    match change {
+        Change::Ref { span, .. } => Vec::from_iter(span.before),
+        Change::Head { span, .. } => span.before.commits().collect(),
+        Change::Worktree { span, .. } => {
+            span.before.iter().filter_map(|state| state.head.commit).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn require_commits(repo: &Repo, change: &Change) -> Result<()> {
+    for commit in commits_before(change) {
+        if !repo.has_commit(commit)? {
+            return Err(Error::new(
+                Code::NotUndoable,
+                format_args!("commit {commit} is no longer in the repository"),
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// A `HEAD` that only follows its branch is no step of its own.
+fn is_worth_naming(change: &Change) -> bool {
+    match change {
+        Change::Head { span, .. } => {
+            span.before.head.branch != span.after.head.branch
+                || span.before.merge != span.after.merge
+        }
+        _ => !change.is_still(),
+    }
+}

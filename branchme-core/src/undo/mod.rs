@@ -1,0 +1,159 @@
+//! Takes an operation back, knowing nothing of it but its journal entry.
+
+mod inverse;
+mod list;
+
+use branchme_git::journal::{Change, Journal, OperationId};
+use branchme_git::{IoContext, Lock, Plan, Transaction, verify_that};
+
+use inverse::Inverse;
+pub use list::{ListOperations, LoggedOperation, OperationPage};
+
+use crate::{Code, Effect, Error, Operation, Repo, Result, text};
+
+/// Takes back one operation, if all that it touched is still as it left it, or rolls back one
+/// that was interrupted. An undo is an operation too, and can be undone.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct UndoOperation {
+    /// The operation.
+    pub id: OperationId,
+}
+
+/// What an undo did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Undone {
+    /// Whether the operation had been killed half way.
+    pub was_interrupted: bool,
+    /// Its steps, in words.
+    pub steps: Vec<String>,
+    /// What was beyond its reach.
+    pub not_restored: Vec<String>,
+}
+
+impl UndoOperation {
+    /// Undoes operation `id`.
+    pub fn new(id: OperationId) -> Self {
+        Self { id }
+    }
+}
+
+impl Operation for UndoOperation {
+    const NAME: &'static str = "undo_operation";
+    type Work = Inverse;
+    type Outcome = Undone;
+
+    /// Rolling back must stay possible where destroying is forbidden, and what an undo replaces
+    /// is only ever the operation's own result.
+    fn effects(&self) -> Vec<Effect> {
+        vec![Effect::Change]
+    }
+
+    fn undoes(&self) -> Option<&OperationId> {
+        Some(&self.id)
+    }
+
+    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
+        let entry = Journal::of(repo).entry(&self.id)?;
+        Ok(entry
+            .changes
+            .iter()
+            .flat_map(|change| change.locks(repo))
+            .chain(entry.locks.iter().cloned())
+            .collect())
+    }
+
+    fn plan(&self, repo: &Repo) -> Result<Plan<Inverse>> {
+        let id = &self.id;
+        let entry = match Journal::of(repo).entry(id) {
+            // It was there when the locks were taken, so recovery has just cleared it away.
+            Err(error) if error.code() == Code::OperationNotFound => {
+                return Ok(Plan::new(
+                    format_args!("clear away operation {id}"),
+                    Inverse::of_nothing(),
+                ));
+            }
+            entry => entry?,
+        };
+        let inverse =
+            Inverse::of(repo, &entry).map_err(|error| error.with_fact("operationId", id))?;
+        let lost = &inverse.undone.not_restored;
+        let warning = (!lost.is_empty()).then(|| {
+            format!("not restored: {}", text::enumerate(lost.iter().take(20), lost.len()))
+        });
+        let steps =
+            text::enumerate(inverse.undone.steps.iter().take(8), inverse.undone.steps.len());
+        let (changes, moves, pins) =
+            (inverse.changes.clone(), inverse.moved_branches(), inverse.abandoned_commits());
+        Ok(Plan::new(format_args!("undo {id} ({}): {steps}", entry.tool), inverse)
+            .touching(changes)
+            .moving(moves)
+            .pinning(pins)
+            .warning(warning))
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>, inverse: &mut Inverse) -> Result<()> {
+        // Half an undo is worse than either end of it.
+        tx.see_through();
+        let (repo, vault) = (tx.repo(), Journal::of(tx.repo()).vault(&self.id));
+        if inverse.deletes_repository {
+            return std::fs::remove_dir_all(repo.common_dir()).doing("delete", repo.common_dir());
+        }
+        inverse.debris.clear()?;
+        for (root, state) in &inverse.refills {
+            tx.refill_worktree(root, state, &vault)?;
+        }
+        for (root, force) in &inverse.removals {
+            tx.remove_worktree(root, *force)?;
+        }
+
+        // The leases come first, so a race with plain Git stops the undo before any file changes.
+        tx.set_refs(&inverse.ref_moves(|to| to.is_some()))?;
+        for change in inverse.changes.iter().rev() {
+            match change {
+                Change::Checkout { worktree, span, .. } => {
+                    repo.within(worktree, |there| tx.restore_contents(there, span, &vault))?
+                }
+                Change::Index { worktree, span } => {
+                    repo.within(worktree, |there| tx.restore_index(there, &span.after, &vault))?
+                }
+                Change::Files { worktree, span } => {
+                    repo.within(worktree, |there| tx.restore_files(there, &span.after, &vault))?
+                }
+                Change::Head { worktree, span } => {
+                    repo.within(worktree, |there| tx.restore_position(there, span))?
+                }
+                _ => {}
+            }
+        }
+        tx.set_refs(&inverse.ref_moves(|to| to.is_none()))?;
+        for change in &inverse.changes {
+            match change {
+                Change::Config { section, span } => tx.set_config(section, &span.after)?,
+                Change::Worktree { worktree, span } if let Some(state) = &span.after => {
+                    tx.restore_worktree(worktree, state, &vault)
+                        .inspect_err(|_| drop(tx.abandon_worktree(worktree)))?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn verify(&self, repo: &Repo, inverse: &Inverse) -> Result<Undone> {
+        verify_that(
+            !inverse.deletes_repository || !repo.common_dir().exists(),
+            "the Git directory is gone",
+        )?;
+        for change in &inverse.changes {
+            if let Some(difference) = change.moved_since(&change.reread(repo)?) {
+                return Err(Error::new(
+                    Code::VerificationFailed,
+                    format_args!("the undo ran, but {difference}"),
+                ));
+            }
+        }
+        Ok(inverse.undone.clone())
+    }
+}
