@@ -1,0 +1,5 @@
+//! The `branchme` binary.
+
+fn main() -> std::process::ExitCode {
+    branchme_cli::main()
+}

@@ -1,0 +1,3 @@
+//! One task from start to finish.
+
+fn main() {}

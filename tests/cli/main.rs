@@ -1,0 +1,1 @@
+//! The `branchme` binary, as people and scripts use it.

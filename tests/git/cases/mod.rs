@@ -1,0 +1,1 @@
+//! The hard cases of each changing tool.

@@ -1,0 +1,5 @@
+//! The tools through the library, on real Git.
+
+mod cases;
+mod flow;
+mod reads;

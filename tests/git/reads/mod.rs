@@ -1,0 +1,1 @@
+//! Reads, layouts, policy and bad input.

@@ -1,0 +1,1 @@
+//! Undo, crash recovery and the journal itself.

@@ -1,0 +1,12 @@
+//! Support for the end-to-end suites: real Git in sealed temporary repositories.
+//!
+//! `BRANCHME_TEST_GIT` names the folder of the `git` to test with; the default is the one on `PATH`.
+
+mod dir;
+mod sandbox;
+mod state;
+
+pub use dir::{Dir, Outcome};
+pub use sandbox::{Sandbox, git_version, wait_until};
+pub use serde_json::{Value, json};
+pub use state::State;
