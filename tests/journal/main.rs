@@ -1,1 +1,12 @@
 //! Undo, crash recovery and the journal itself.
+
+mod cancel;
+mod crash;
+mod damage;
+mod expiry;
+mod format;
+mod listing;
+mod locks;
+mod model;
+mod scenarios;
+mod undo;

@@ -121,10 +121,7 @@ impl Inverse {
                 Change::Repository { .. } | Change::External { .. } => {}
                 _ => {
                     let now = change.reread(repo)?;
-                    self.changes.extend(
-                        (!now.is_still() || matches!(now, Change::Head { .. }))
-                            .then(|| now.reversed()),
-                    );
+                    self.changes.extend(now.is_worth_keeping().then(|| now.reversed()));
                 }
             }
             self.undone.not_restored.extend_from_slice(change.beyond_undo());
@@ -139,10 +136,7 @@ impl Inverse {
             .into_iter()
             .filter_map(|(name, ..)| BranchName::from_ref(name));
         for section in deleted.map(|branch| format!("branch.{branch}")).collect::<Vec<_>>() {
-            let is_covered = self
-                .changes
-                .iter()
-                .any(|change| matches!(change, Change::Config { section: s, .. } if *s == section));
+            let is_covered = self.changes.iter().any(|change| change.is_about_section(&section));
             let dropped = Change::config(repo, section, Vec::new())?;
             self.changes.extend((!is_covered && !dropped.is_still()).then_some(dropped));
         }

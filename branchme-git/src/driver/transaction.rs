@@ -187,7 +187,8 @@ impl<'a> Transaction<'a> {
             self.open.entry.summary = summary;
         }
         let first = self.open.entry.changes.len();
-        self.record(changes)?;
+        let found = Change::configuration_found_by(&changes, &self.repo)?;
+        self.record([changes, found].concat())?;
         let applied = self.pin(&pins).and_then(|()| operation.apply(self, &mut work));
 
         self.driver.host.progress(self.tool, Step::Verify);

@@ -88,6 +88,38 @@ impl Change {
         })
     }
 
+    /// The configuration that was waiting for the branches which `changes` create. An undo drops
+    /// a deleted branch's configuration, unless it is noted here.
+    pub(crate) fn configuration_found_by(changes: &[Self], repo: &Repo) -> Result<Vec<Self>> {
+        let created = changes
+            .iter()
+            .filter(|change| matches!(change, Self::Ref { span, .. } if span.before.is_none()));
+        let mut found = Vec::new();
+        for section in created.flat_map(Self::branches).map(|branch| format!("branch.{branch}")) {
+            let values = repo.own_config()?.section(&section);
+            let is_declared = changes.iter().any(|change| change.is_about_section(&section));
+            found.extend(
+                (!values.is_empty() && !is_declared)
+                    .then(|| Self::Config { section, span: Span::open(values) }),
+            );
+        }
+        Ok(found)
+    }
+
+    /// Whether it is the change of this section of configuration.
+    pub fn is_about_section(&self, name: &str) -> bool {
+        matches!(self, Self::Config { section, .. } if section == name)
+    }
+
+    /// Whether an undo needs it. An unmoved `HEAD` says which branch the rest was done on.
+    pub fn is_worth_keeping(&self) -> bool {
+        match self {
+            Self::Head { .. } => true,
+            Self::Config { span, .. } if !span.before.is_empty() => true,
+            _ => !self.is_still(),
+        }
+    }
+
     /// The `HEAD` of `repo`'s worktree, which ends on `goal` with no merge paused.
     /// `None` leaves it on its branch, at a commit not known yet.
     pub fn head(repo: &Repo, goal: Option<Head>) -> Result<Self> {

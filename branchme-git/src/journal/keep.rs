@@ -15,6 +15,10 @@ fn unhooked(git: Command) -> Command {
     git.config(format!("core.hooksPath={}", platform::NULL_DEVICE))
 }
 
+fn git_date(time: SystemTime) -> String {
+    format!("@{} +0000", time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs())
+}
+
 impl Transaction<'_> {
     /// Keeps `commits` for as long as the journal keeps this operation.
     pub fn pin(&self, commits: &[ObjectId]) -> Result<()> {
@@ -31,6 +35,8 @@ impl Transaction<'_> {
             targets.map(|id| format!("start\nupdate {KEEP_REF} {id}\ncommit\n")).collect();
         let update =
             repo.git(["update-ref", "--create-reflog", "-m", self.id().as_str(), "--stdin"]);
+        // Git expires a reflog entry by this date, which the user's environment may have fixed.
+        let update = update.env("GIT_COMMITTER_DATE", git_date(self.id().time()));
         self.tidy(unhooked(update).input(script))?.success().map(drop)
     }
 
@@ -40,9 +46,8 @@ impl Transaction<'_> {
         if repo.find_ref(KEEP_REF)?.is_none() {
             return Ok(());
         }
-        let seconds = cutoff.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs();
         let dates =
-            ["--expire", "--expire-unreachable"].map(|flag| format!("{flag}=@{seconds} +0000"));
+            ["--expire", "--expire-unreachable"].map(|flag| format!("{flag}={}", git_date(cutoff)));
         self.tidy(unhooked(repo.git(["reflog", "expire"])).args(dates).arg(KEEP_REF))?
             .success()
             .map(drop)

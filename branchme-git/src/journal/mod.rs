@@ -5,6 +5,7 @@
 //! knowledge of the operation: it checks `after` and restores `before`.
 
 mod change;
+mod debris;
 mod describe;
 mod entry;
 mod expiry;
@@ -18,10 +19,10 @@ mod vault;
 mod worktree_state;
 
 pub use change::{Change, Span};
+pub use debris::Debris;
 pub use entry::{Actor, Ending, Entry, OperationId, Undoable};
 pub use expiry::{Expire, Expired};
 pub use file::{FileState, Files};
-pub use recovery::Debris;
 pub(crate) use recovery::reconcile;
 pub use snapshot::{Contents, Dirt, Position};
 pub use store::Journal;

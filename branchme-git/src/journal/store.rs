@@ -171,10 +171,7 @@ impl OpenEntry {
     /// Files the entry among the finished ones, and returns its size.
     pub(crate) fn close(&mut self, ending: Ending) -> Result<u64> {
         self.entry.ending = Some(ending);
-        // An unmoved HEAD stays: it says which branch the rest was done on.
-        self.entry
-            .changes
-            .retain(|change| !change.is_still() || matches!(change, Change::Head { .. }));
+        self.entry.changes.retain(Change::is_worth_keeping);
         self.entry.changes.iter_mut().for_each(Change::compact);
         let size = self.write()?;
         self.file_away()?;

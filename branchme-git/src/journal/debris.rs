@@ -1,0 +1,101 @@
+use std::fs;
+use std::time::{Duration, SystemTime};
+
+use camino::Utf8PathBuf;
+
+use super::keep::KEEP_REF;
+use super::{Change, Entry};
+use crate::{Code, Error, IoContext, Repo, Result, residents};
+
+/// The coarse clock that stamps files may lag the one that dated the entry.
+const CLOCK_SLACK: Duration = Duration::from_secs(2);
+
+/// The lock files that the killed Git of an operation left behind.
+#[derive(Clone, Debug, Default)]
+pub struct Debris(Vec<Utf8PathBuf>);
+
+impl Debris {
+    /// Those on what `entry` touches that were made while it could have been running.
+    pub fn of(repo: &Repo, entry: &Entry) -> Result<Self> {
+        let common = repo.common_dir();
+        let mut candidates = vec![common.join(format!("{KEEP_REF}.lock"))];
+        for change in &entry.changes {
+            match change {
+                Change::Ref { name, .. } => candidates.push(common.join(format!("{name}.lock"))),
+                Change::Config { .. } => candidates.push(common.join("config.lock")),
+                Change::Worktree { span, .. } => {
+                    // Filling a worktree locks its branch. Its own locks go with it.
+                    if span.before.is_none() {
+                        let names = change.branches().into_iter().map(|branch| branch.full_ref());
+                        candidates.extend(names.map(|name| common.join(format!("{name}.lock"))));
+                        candidates.push(common.join("reftable/tables.list.lock"));
+                    }
+                    continue;
+                }
+                _ => {}
+            }
+            candidates.extend(
+                ["packed-refs.lock", "packed-refs.new", "reftable/tables.list.lock"]
+                    .map(|name| common.join(name)),
+            );
+            if let Some(worktree) =
+                change.worktree().map(|root| repo.find_worktree(root)).transpose()?.flatten()
+            {
+                let files = worktree.git_dir.read_dir_utf8().into_iter().flatten().flatten();
+                candidates.extend(
+                    files
+                        .map(|file| file.into_path())
+                        .filter(|file| file.extension() == Some("lock")),
+                );
+                candidates.push(worktree.git_dir.join("reftable/tables.list.lock"));
+            }
+        }
+        let began = entry.id.time();
+        let lifetime = began - CLOCK_SLACK..began + repo.settings()?.timeout + CLOCK_SLACK;
+        let stamp = |file: &Utf8PathBuf| fs::metadata(file).and_then(|file| file.modified()).ok();
+        candidates.sort();
+        candidates.dedup();
+        let suspects: Vec<(Utf8PathBuf, SystemTime)> = candidates
+            .into_iter()
+            .filter_map(|file| {
+                stamp(&file).filter(|made| lifetime.contains(made)).map(|made| (file, made))
+            })
+            .collect();
+        if !suspects.is_empty() {
+            // A live Git holds a ref's lock for a moment only.
+            std::thread::sleep(Duration::from_millis(300));
+        }
+        Ok(Self(
+            suspects
+                .into_iter()
+                .filter(|(file, made)| stamp(file) == Some(*made))
+                .map(|(file, _)| file)
+                .collect(),
+        ))
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Refuses while a Git that could own one of them, say a commit with its editor open, is
+    /// running in a worktree that `entry` touched.
+    pub fn require_ownerless(&self, entry: &Entry) -> Result<()> {
+        let Some(file) = self.0.first() else { return Ok(()) };
+        let roots = entry.changes.iter().filter_map(Change::worktree);
+        match roots.flat_map(|root| residents(root.as_ref())).find(|process| process.name == "git")
+        {
+            None => Ok(()),
+            Some(git) => Err(Error::new(
+                Code::GitLocked,
+                format_args!("{file} may belong to the running Git process {}", git.pid),
+            )),
+        }
+    }
+
+    /// Deletes them. Only the explicit rollback of their operation may.
+    pub fn clear(&self) -> Result<()> {
+        self.0.iter().try_for_each(|file| fs::remove_file(file).doing("delete", file))
+    }
+}

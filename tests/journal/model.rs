@@ -1,0 +1,140 @@
+//! Random operations mixed with plain Git and edits. A refusal changes nothing, an operation
+//! followed by its undo changes nothing, and the repository stays sound.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use branchme_tests::{Dir, Value, json};
+use fastrand::Rng;
+
+const BRANCHES: &[&str] = &["main", "a", "b", "c", "c/d"];
+const FILES: &[&str] =
+    &["one", "two", "dir/three", "dir", "README.md", ".env", "build/out", "sp ace*"];
+const STEPS: usize = 70;
+
+struct World {
+    repo: Dir,
+    rng: Rng,
+    history: Vec<String>,
+}
+
+impl World {
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        self.rng.choice(choices).unwrap().clone()
+    }
+
+    fn tree(&mut self) -> Dir {
+        let mut trees = vec![self.repo.clone(); 2];
+        trees.extend(
+            ["t1", "t2"]
+                .map(|name| self.repo.sandbox.dir(name))
+                .into_iter()
+                .filter(|tree| tree.path.exists()),
+        );
+        self.pick(&trees)
+    }
+
+    fn meddle(&mut self) {
+        let (tree, file, branch) = (self.tree(), self.pick(FILES), self.pick(BRANCHES));
+        let path = tree.path.join(file);
+        let git = |args: &[&str]| drop(tree.try_git(args));
+        let _ = fs::create_dir_all(path.parent().unwrap());
+        match self.rng.u8(..12) {
+            0..=3 => drop(fs::write(&path, format!("{}\n", self.rng.u8(..)))),
+            4 => drop(fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path))),
+            5 => drop(symlink("/nowhere/at/all", &path)),
+            6 => git(&["add", "--force", "--", file]),
+            7 => git(&["branch", branch]),
+            8 => git(&["config", &format!("branch.{branch}.description"), "words"]),
+            _ => drop(fs::write(tree.path.join("one"), format!("{}\n", self.rng.u8(..)))),
+        }
+        if self.rng.u8(..3) > 0 && tree.try_git(&["rev-parse", "MERGE_HEAD"]).is_err() {
+            git(&["add", "--all"]);
+            git(&["commit", "--quiet", "--message", "Work"]);
+        }
+    }
+
+    fn request(&mut self, tree: &Dir) -> (&'static str, Value) {
+        let (branch, other) = (self.pick(BRANCHES), self.pick(BRANCHES));
+        let place = self.pick(&["t1", "t2"]);
+        let place = self.repo.sandbox.path(place);
+        let current = tree.git(&["branch", "--show-current"]);
+        let (yes, mostly) = (self.rng.bool(), self.rng.u8(..4) > 0);
+        if tree.try_git(&["rev-parse", "MERGE_HEAD"]).is_ok() && mostly {
+            let unmerged = tree.git(&["diff", "--name-only", "--diff-filter=U"]);
+            unmerged
+                .lines()
+                .filter(|_| self.rng.u8(..4) > 0)
+                .for_each(|file| drop(fs::write(tree.path.join(file), "resolved\n")));
+            return ("conclude_merge", json!({ "action": if yes { "conclude" } else { "abort" } }));
+        }
+        match self.rng.u8(..10) {
+            0 => {
+                ("create_branch", json!({ "branchName": branch, "baseRef": yes.then_some(other) }))
+            }
+            1 | 2 => ("change_branch", json!({ "branchName": branch })),
+            3 => {
+                let mode = if tree.has_branch(branch) { "existing" } else { "new" };
+                (
+                    "create_worktree",
+                    json!({ "worktreePath": place, "branchName": branch, "branchMode": mode }),
+                )
+            }
+            4 => (
+                "remove_worktree",
+                json!({ "worktreePath": place, "discardChanges": mostly, "deleteIgnored": mostly }),
+            ),
+            5 => {
+                let head = tree.try_git(&["rev-parse", branch]).unwrap_or("0".repeat(40));
+                (
+                    "retire_branch",
+                    json!({ "branchName": branch, "expectedHead": head, "targetBranch": other, "force": yes }),
+                )
+            }
+            6 if !self.history.is_empty() => {
+                ("undo_operation", json!({ "operationId": self.rng.choice(&self.history) }))
+            }
+            _ => (
+                "integrate_branch",
+                json!({ "sourceBranch": branch, "targetBranch": current, "keepConflicts": mostly }),
+            ),
+        }
+    }
+
+    /// Returns the tool's name if it changed something.
+    fn step(&mut self) -> Option<&'static str> {
+        self.meddle();
+        let tree = self.tree();
+        let (tool, arguments) = self.request(&tree);
+        let before = self.repo.state();
+        let done = tree.call(tool, arguments.clone());
+        eprintln!("{} {tool} {arguments} -> {}", tree.path, done.0["error"]);
+        if done.0["operationId"].is_null() {
+            assert!(done.is_ok() || done.0["error"]["state"] == "unchanged", "{done:?}");
+            before.assert_same(&self.repo.state());
+            return None;
+        }
+        let after = self.repo.state();
+        let undone = self.repo.undo(&done);
+        before.assert_same(&self.repo.state());
+        let redone = self.repo.undo(&undone);
+        after.assert_same(&self.repo.state());
+        self.history.push(redone.operation_id().to_owned());
+        Some(tool)
+    }
+}
+
+/// `BRANCHME_MODEL_SEEDS=100` tries more.
+#[test]
+fn random_histories_lose_nothing() {
+    let seeds = std::env::var("BRANCHME_MODEL_SEEDS").map_or(4, |count| count.parse().unwrap());
+    let mut exercised = BTreeSet::new();
+    for seed in 0..seeds {
+        eprintln!("seed {seed}");
+        let mut world = World { repo: Dir::repo(), rng: Rng::with_seed(seed), history: Vec::new() };
+        exercised.extend((0..STEPS).filter_map(|_| world.step()));
+        world.repo.git(&["fsck", "--strict"]);
+    }
+    assert_eq!(exercised.len(), 8, "some tool never succeeded: {exercised:?}");
+}

@@ -1,0 +1,155 @@
+//! One typical call of each changing tool. Each is undone, redone and killed by the other modules.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use branchme_tests::{Dir, Value, json};
+
+pub type Call = (&'static str, Value);
+
+/// Makes a test of each scenario from `$check`, which takes the scenario's function.
+macro_rules! for_each_scenario {
+    ($check:path) => {
+        for_each_scenario!($check:
+            create_branch, create_branch_at_a_base, change_branch, create_worktree,
+            remove_worktree, remove_dirty_worktree, fast_forward, merge_commit, kept_conflict,
+            conclude_merge, abort_merge, retire_branch, undo_of_a_merge, undo_of_a_removal
+        );
+    };
+    ($check:path: $($name:ident),*) => {
+        $(#[test]
+        fn $name() {
+            $check(crate::scenarios::$name);
+        })*
+    };
+}
+pub(crate) use for_each_scenario;
+
+/// Adds branch `topic`, which edits, adds and deletes a file.
+fn topic(repo: &Dir) {
+    repo.write("old.txt", "old\n").commit("a.txt", "base\n");
+    repo.git(&["switch", "--quiet", "--create", "topic"]);
+    repo.git(&["rm", "--quiet", "old.txt"]);
+    repo.write("src/new.txt", "new\n").commit("a.txt", "topic\n");
+    repo.git(&["switch", "--quiet", "main"]);
+    repo.write("notes.txt", "untracked\n").write(".env", "SECRET=1\n");
+}
+
+fn commit_only(repo: &Dir, file: &str) {
+    repo.write(file, "main\n").git(&["add", file]);
+    repo.git(&["commit", "--quiet", "--message", "Diverge"]);
+}
+
+pub fn create_branch(repo: &Dir) -> Call {
+    repo.write("README.md", "edited\n");
+    ("create_branch", json!({ "branchName": "fix" }))
+}
+
+pub fn create_branch_at_a_base(repo: &Dir) -> Call {
+    topic(repo);
+    ("create_branch", json!({ "branchName": "fix", "baseRef": "topic" }))
+}
+
+pub fn change_branch(repo: &Dir) -> Call {
+    topic(repo);
+    ("change_branch", json!({ "branchName": "topic" }))
+}
+
+pub fn create_worktree(repo: &Dir) -> Call {
+    topic(repo);
+    let path = repo.sandbox.path("trees/fix");
+    ("create_worktree", json!({ "worktreePath": path, "branchName": "fix", "branchMode": "new" }))
+}
+
+pub fn remove_worktree(repo: &Dir) -> Call {
+    topic(repo);
+    ("remove_worktree", json!({ "worktreePath": repo.worktree("fix").path }))
+}
+
+pub fn remove_dirty_worktree(repo: &Dir) -> Call {
+    repo.write("gone.txt", "1\n")
+        .write("moved.txt", "2\n")
+        .write("key.txt", "3\n")
+        .commit("flagged.txt", "4\n");
+    let tree = repo.worktree("fix");
+    tree.write("README.md", "staged only\n").write("new.txt", "new\n").git(&["add", "."]);
+    tree.write("README.md", "edited again\n").write("later.txt", "intended\n");
+    tree.git(&["add", "--intent-to-add", "later.txt"]);
+    tree.git(&["mv", "moved.txt", "renamed.txt"]);
+    tree.git(&["update-index", "--assume-unchanged", "flagged.txt"]);
+    tree.write("deep/er/untracked", b"\0\xff")
+        .write(".env", "SECRET=1\n")
+        .write("build/out", "built");
+    tree.write_script("run.sh", "true");
+    fs::remove_file(tree.path.join("gone.txt")).unwrap();
+    fs::set_permissions(tree.path.join("key.txt"), fs::Permissions::from_mode(0o600)).unwrap();
+    symlink("../nowhere", tree.path.join("link")).unwrap();
+    (
+        "remove_worktree",
+        json!({ "worktreePath": tree.path, "discardChanges": true, "deleteIgnored": true }),
+    )
+}
+
+pub fn fast_forward(repo: &Dir) -> Call {
+    topic(repo);
+    ("integrate_branch", json!({ "sourceBranch": "topic", "targetBranch": "main" }))
+}
+
+pub fn merge_commit(repo: &Dir) -> Call {
+    let call = fast_forward(repo);
+    commit_only(repo, "b.txt");
+    call
+}
+
+pub fn kept_conflict(repo: &Dir) -> Call {
+    topic(repo);
+    commit_only(repo, "a.txt");
+    (
+        "integrate_branch",
+        json!({ "sourceBranch": "topic", "targetBranch": "main", "keepConflicts": true }),
+    )
+}
+
+fn resolved_conflict(repo: &Dir) {
+    let (tool, arguments) = kept_conflict(repo);
+    assert_eq!(repo.ok(tool, arguments)["status"], "conflict_kept");
+    repo.write("a.txt", "resolved\n").write("README.md", "unrelated edit\n");
+}
+
+pub fn conclude_merge(repo: &Dir) -> Call {
+    resolved_conflict(repo);
+    ("conclude_merge", json!({ "action": "conclude" }))
+}
+
+pub fn abort_merge(repo: &Dir) -> Call {
+    resolved_conflict(repo);
+    repo.write("src/new.txt", "staged only\n").git(&["add", "src"]);
+    repo.write("src/new.txt", "edited after staging\n");
+    ("conclude_merge", json!({ "action": "abort" }))
+}
+
+pub fn retire_branch(repo: &Dir) -> Call {
+    topic(repo);
+    for (key, value) in
+        [("remote", "."), ("merge", "refs/heads/main"), ("description", "--two\nlines")]
+    {
+        repo.git(&["config", &format!("branch.topic.{key}"), value]);
+    }
+    let head = repo.rev("topic");
+    (
+        "retire_branch",
+        json!({ "branchName": "topic", "expectedHead": head, "targetBranch": "main", "force": true }),
+    )
+}
+
+fn undo_of(repo: &Dir, (tool, arguments): Call) -> Call {
+    ("undo_operation", json!({ "operationId": repo.call(tool, arguments).operation_id() }))
+}
+
+pub fn undo_of_a_merge(repo: &Dir) -> Call {
+    undo_of(repo, merge_commit(repo))
+}
+
+pub fn undo_of_a_removal(repo: &Dir) -> Call {
+    undo_of(repo, remove_dirty_worktree(repo))
+}
