@@ -85,6 +85,9 @@ fn follow<'a>(gix: &'a gix::Repository, reference: gix::Reference<'a>) -> InProc
     let mut alias_of = None;
     for _ in 0..5 {
         match end.target() {
+            gix::refs::TargetRef::Object(id) if id.is_null() => {
+                return Err("gix takes a ref of zeros for a sound one".into());
+            }
             gix::refs::TargetRef::Object(id) => {
                 return Ok(Some(Ref { name, target: ObjectId(id.to_owned()), alias_of }));
             }

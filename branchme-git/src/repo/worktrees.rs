@@ -90,7 +90,11 @@ impl Repo {
 
     /// Whether the repository is bare. It may still have linked worktrees.
     pub fn is_bare(&self) -> bool {
-        if self.git_dir == self.common_dir || !self.config.is_true("extensions.worktreeConfig") {
+        let is_main = self.git_dir == self.common_dir;
+        if is_main && self.config.get("core.bare").is_none() {
+            return self.root.is_none();
+        }
+        if is_main || !self.config.is_true("extensions.worktreeConfig") {
             return self.config.is_true("core.bare");
         }
         // The key may have moved to the main worktree's own configuration.

@@ -1,6 +1,7 @@
 //! Status from gix, for the states in which it equals Git's. Any error hands over to Git.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 
 use bstr::{BStr, ByteSlice};
 use gix::diff::index::ChangeRef;
@@ -110,10 +111,14 @@ fn staged_letter(change: &ChangeRef<'_, '_>) -> InProcess<char> {
 }
 
 fn unstaged_letter<T, U>(change: &Change<T, U>, path: &RepoPath, repo: &Repo) -> InProcess<char> {
+    let is_gone = || {
+        let found = path.under(repo.location()).symlink_metadata();
+        found.is_err_and(|cause| cause.kind() == ErrorKind::NotFound)
+    };
     Ok(match change {
-        Change::Removed if path.under(repo.location()).symlink_metadata().is_err() => 'D',
+        Change::Removed if is_gone() => 'D',
         Change::Modification { .. } => 'M',
-        _ => return Err("a file changed its type".into()),
+        _ => return Err("a file or one of its folders changed its type".into()),
     })
 }
 
