@@ -78,9 +78,28 @@ pub(super) fn parse<T: Tool>(arguments: Value) -> Result<T> {
     if !arguments.is_object() {
         return Err(refuse(&"the arguments must be one JSON object"));
     }
+    if let Some((field, expected)) = misshapen(&of::<T>(), &arguments) {
+        return Err(
+            refuse(&format_args!("{field}: expected a JSON {expected}")).with_fact("field", field)
+        );
+    }
     serde_path_to_error::deserialize(arguments).map_err(|error| {
         let field = error.path().to_string();
         if field == "." { refuse(error.inner()) } else { refuse(&error).with_fact("field", field) }
+    })
+}
+
+/// The first field with a shape that serde would take and the schema forbids (an array for a
+/// struct, an object for an enum), and the type that it should have.
+fn misshapen(schema: &Value, arguments: &Value) -> Option<(String, String)> {
+    arguments.as_object()?.iter().find_map(|(name, value)| {
+        let property = &schema["properties"][name];
+        match (property["type"].as_str()?, value) {
+            (expected @ "object", Value::Array(_)) | (expected @ "string", Value::Object(_)) => {
+                Some((name.clone(), expected.to_owned()))
+            }
+            _ => misshapen(property, value).map(|(inner, kind)| (format!("{name}.{inner}"), kind)),
+        }
     })
 }
 
