@@ -58,13 +58,8 @@ impl Reply {
 pub struct Envelope(Result<Reply>);
 
 impl Envelope {
-    /// Redacts, escapes and bounds every string. `secrets` go wherever they stand.
-    pub(crate) fn seal(result: Result<Reply>, secrets: &[String]) -> Self {
-        let hide = |text: &str| {
-            secrets
-                .iter()
-                .fold(text.to_owned(), |text, secret| text.replace(secret, text::REDACTED))
-        };
+    /// Redacts, escapes and bounds every string. `hide` removes the secrets that have no known shape.
+    pub(crate) fn seal(result: Result<Reply>, hide: impl Fn(&str) -> String) -> Self {
         let clean = |text: &str| text::block(&hide(text), usize::MAX);
         Self(match result {
             Ok(mut reply) => {
@@ -139,7 +134,7 @@ fn sanitise(value: &mut Value, is_content: bool, hide: &dyn Fn(&str) -> String) 
         Value::Array(items) => items.iter_mut().for_each(|item| sanitise(item, is_content, hide)),
         Value::Object(members) => {
             members.iter_mut().for_each(|(key, member)| {
-                sanitise(member, CONTENT_KEYS.contains(&key.as_str()), hide)
+                sanitise(member, CONTENT_KEYS.contains(&key.as_str()), hide);
             });
         }
         _ => {}
@@ -148,7 +143,7 @@ fn sanitise(value: &mut Value, is_content: bool, hide: &dyn Fn(&str) -> String) 
 
 impl From<Error> for Envelope {
     fn from(error: Error) -> Self {
-        Self::seal(Err(error), &[])
+        Self::seal(Err(error), str::to_owned)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::catalog::{self, Call};
 use crate::ops::BranchStatus;
 use crate::{
     AbsolutePath, Cancel, Code, Envelope, Error, Operation, Preview, Query, Receipt, Repo, Result,
-    State, ToolInfo, Toolbox, context,
+    State, ToolInfo, Toolbox, context, text,
 };
 
 /// A [`Toolbox`]'s calls in blocking form, all under one cancel token.
@@ -60,10 +60,11 @@ impl Session {
 
     /// See [`Toolbox::context`].
     pub fn context(&self) -> String {
-        match contain_panic(|| self.read(&BranchStatus::default())) {
+        let block = match contain_panic(|| self.read(&BranchStatus::default())) {
             Ok(found) => found.automatic_block(),
             Err(error) => context::unavailable(&error),
-        }
+        };
+        text::bound(self.toolbox.environment.hide_tokens(&block), text::SUMMARY_LIMIT)
     }
 
     /// See [`Toolbox::read`].
@@ -98,7 +99,8 @@ impl Session {
 
     fn dispatch(&self, tool: &str, arguments: Value, is_dry_run: bool) -> Envelope {
         let call = Call::new(self, is_dry_run);
-        Envelope::seal(contain_panic(|| catalog::dispatch(&call, tool, arguments)), &call.secrets())
+        let result = contain_panic(|| catalog::dispatch(&call, tool, arguments));
+        Envelope::seal(result, |text| self.toolbox.environment.hide_tokens(text))
     }
 
     pub(crate) fn driver(&self) -> Driver<'_> {

@@ -6,7 +6,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, text};
+
+/// The variables whose values never appear in a result.
+const TOKEN_VARIABLES: &[&str] =
+    &["GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
+/// A shorter value is a placeholder, and hiding it would garble ordinary words.
+const SHORTEST_TOKEN: usize = 8;
 
 /// The variables and the clock that calls see. Nothing else is taken from the process.
 #[derive(Clone)]
@@ -69,6 +75,16 @@ impl Environment {
     /// The time now.
     pub fn now(&self) -> SystemTime {
         (self.clock)()
+    }
+
+    /// `text` without the values of the token variables, whatever they look like.
+    /// Do this before cutting it, since half a token is not recognised.
+    pub fn hide_tokens(&self, text: &str) -> String {
+        TOKEN_VARIABLES
+            .iter()
+            .filter_map(|name| Some(self.get(name)?.trim()))
+            .filter(|token| token.len() >= SHORTEST_TOKEN)
+            .fold(text.to_owned(), |text, token| text.replace(token, text::REDACTED))
     }
 
     /// Looks `program` up on `PATH`. Relative entries are passed over: they would let a

@@ -3,12 +3,6 @@ use branchme_git::ops::{InitRepository, Initialised};
 use crate::session::Place;
 use crate::{AbsolutePath, Operation, Query, Reply, Result, Session};
 
-/// The variables whose values never appear in a result.
-const TOKEN_VARIABLES: &[&str] =
-    &["GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
-/// A shorter value is a placeholder, and hiding it would garble ordinary words.
-const SHORTEST_TOKEN: usize = 8;
-
 /// One call by name: what a tool's file runs its request with.
 pub(crate) struct Call<'a> {
     session: &'a Session,
@@ -64,15 +58,5 @@ impl<'a> Call<'a> {
                 .map(Reply::of_preview);
         }
         Ok(Reply::of_receipt(self.session.init(request)?, describe))
-    }
-
-    pub(crate) fn secrets(&self) -> Vec<String> {
-        let values =
-            TOKEN_VARIABLES.iter().filter_map(|name| self.session.toolbox.environment.get(name));
-        values
-            .map(str::trim)
-            .filter(|value| value.len() >= SHORTEST_TOKEN)
-            .map(str::to_owned)
-            .collect()
     }
 }

@@ -104,9 +104,7 @@ impl Query for BranchStatus {
             interrupted: Journal::of(repo).abandoned(),
             pull_request: RelatedPullRequest::Unavailable("pull requests are not looked up".into()),
             autofill: autofill(repo),
-            recent_commits: head
-                .commit
-                .map_or(Ok(Vec::new()), |tip| repo.recent_commits(tip, RECENT_COMMITS))?,
+            recent_commits: head.commit.map_or(Ok(Vec::new()), |tip| recent_commits(repo, tip))?,
             head,
         })
     }
@@ -133,6 +131,14 @@ fn ancestry(repo: &Repo, source: &BranchName, target: &BranchName) -> Result<Anc
     };
     let (source, target) = (resolve(source)?, resolve(target)?);
     Ok(Ancestry { is_ancestor: repo.is_ancestor(source.1, target.1)?, source, target })
+}
+
+fn recent_commits(repo: &Repo, tip: ObjectId) -> Result<Vec<CommitSummary>> {
+    let mut commits = repo.recent_commits(tip, RECENT_COMMITS)?;
+    for commit in &mut commits {
+        commit.subject = repo.environment().hide_tokens(&commit.subject);
+    }
+    Ok(commits)
 }
 
 fn autofill(repo: &Repo) -> Option<bool> {
