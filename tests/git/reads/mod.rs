@@ -1,1 +1,12 @@
 //! Reads, layouts, policy and bad input.
+
+mod agreement;
+mod catalog;
+mod context;
+mod docs;
+mod environment;
+mod input;
+mod oracle;
+mod policy;
+mod random;
+mod scale;

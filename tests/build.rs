@@ -1,0 +1,25 @@
+//! Tells the suites what the Git under test can build, so that the rest shows as skipped.
+
+use std::env;
+use std::path::Path;
+use std::process::Command;
+
+/// Each `cfg`, with the first Git that has the feature.
+const FEATURES: &[(&str, [u32; 2])] =
+    &[("git_has_reftable", [2, 45]), ("git_has_relative_worktrees", [2, 48])];
+
+fn main() {
+    println!("cargo::rerun-if-env-changed=BRANCHME_TEST_GIT");
+    println!("cargo::rerun-if-env-changed=PATH");
+    let folder = env::var_os("BRANCHME_TEST_GIT").unwrap_or_default();
+    let output = Command::new(Path::new(&folder).join("git")).arg("--version").output();
+    let printed = output.expect("the tests need Git, on PATH or in BRANCHME_TEST_GIT").stdout;
+    let version: Vec<u32> =
+        String::from_utf8_lossy(&printed).split([' ', '.', '\n']).flat_map(str::parse).collect();
+    for (feature, since) in FEATURES {
+        println!("cargo::rustc-check-cfg=cfg({feature})");
+        if version[..] >= since[..] {
+            println!("cargo::rustc-cfg={feature}");
+        }
+    }
+}
