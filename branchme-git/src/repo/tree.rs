@@ -85,7 +85,10 @@ impl Repo {
         let aside = |git: Command| git.env("GIT_OBJECT_DIRECTORY", scratch.path());
 
         let merge = self.git(["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"]);
-        let merged = aside(merge.args([ours.to_string(), theirs.to_string()])).output()?;
+        // A file that a conflict moves aside is named after its side, which `git merge` calls HEAD.
+        let our_name =
+            if self.head()?.commit == Some(ours) { "HEAD".to_owned() } else { ours.to_string() };
+        let merged = aside(merge.args([our_name, theirs.to_string()])).output()?;
         let mut fields = records(&merged.stdout, 0);
         let tree =
             fields.next().filter(|_| merged.answer().is_ok()).ok_or_else(|| merged.failure())?;
@@ -101,21 +104,32 @@ impl Repo {
     /// merging it would do nothing. A branch that changes nothing proves nothing.
     pub fn has_changes_of(&self, target: ObjectId, branch: ObjectId) -> Result<bool> {
         let base = self.git(["merge-base", &target.to_string(), &branch.to_string()]).output()?;
-        if !base.answer()?
-            || self.tree_changes(Some(ObjectId::from_git(&base.stdout)?), Some(branch))?.is_empty()
-        {
+        if !base.answer()? {
             return Ok(false);
         }
-        // A driver such as `merge=ours` can drop a change and report success.
-        if self
-            .config
-            .entries()
-            .any(|(key, _)| key.starts_with("merge.") && key.ends_with(".driver"))
-        {
-            return Ok(self.tree_changes(Some(target), Some(branch))?.is_empty());
+        let made = self.tree_changes(Some(ObjectId::from_git(&base.stdout)?), Some(branch))?;
+        if made.is_empty() {
+            return Ok(false);
+        }
+        let differences = self.tree_changes(Some(target), Some(branch))?;
+        if self.may_drop_changes(&differences)? {
+            let differing: HashSet<_> = differences.iter().map(|change| &change.path).collect();
+            return Ok(made.iter().all(|change| !differing.contains(&change.path)));
         }
         let forecast = self.forecast_merge(target, branch)?;
         Ok(forecast.changes.is_empty() && forecast.conflicts.is_empty())
+    }
+
+    /// Whether any of these files is merged by a driver, such as `union` or a user's `ours`,
+    /// that can drop one side's change and report success.
+    fn may_drop_changes(&self, files: &[TreeChange]) -> Result<bool> {
+        let paths = RepoPath::join_nul(files.iter().map(|change| &change.path));
+        let output = self.git(["check-attr", "-z", "--stdin", "merge"]).input(paths).read()?;
+        let fallback = self.config.get("merge.default").unwrap_or("text");
+        Ok(output.split_str("\0").skip(2).step_by(3).any(|driver| {
+            let driver = if driver == b"unspecified" { fallback.as_bytes() } else { driver };
+            !matches!(driver, b"set" | b"unset" | b"text" | b"binary")
+        }))
     }
 
     /// Refuses `changes` that would overwrite what Git doesn't track or doesn't look at.
