@@ -248,8 +248,10 @@ impl Operation for IntegrateBranch {
         )?;
         verify_that(repo.paused()? == paused.as_slice(), "no other operation is in progress")?;
         let status = repo.status()?;
+        // Once the target has moved the merge is complete, and what is staged is a hook's doing.
+        let was_aborted = matches!(work.status, Integration::Conflict(_));
         verify_that(
-            paused.is_some() || status.counts().staged == 0 && status.conflicts().is_empty(),
+            !was_aborted || status.counts().staged == 0 && status.conflicts().is_empty(),
             "nothing is left in the index",
         )?;
         Ok(Integrated {
