@@ -1,10 +1,13 @@
 use std::sync::Arc;
 
 use branchme_git::journal::WorktreeState;
-use branchme_git::repo::{Status, Worktree, records};
+use branchme_git::repo::{IndexEntry, Status, Worktree, records};
 use branchme_git::{Code, Error, ObjectId, Repo, RepoPath, Result, residents, text};
 
 use crate::nested;
+
+/// The refs that each worktree has for itself, and that go with it.
+const OWN_REFS: [&str; 3] = ["refs/worktree/", "refs/bisect/", "refs/rewritten/"];
 
 /// What removing a worktree would lose. Every removal goes through this.
 ///
@@ -16,6 +19,8 @@ pub struct Loss {
     worktree: Worktree,
     status: Arc<Status>,
     submodules: nested::Submodules,
+    /// What is staged in the index that a missing folder left behind.
+    left_staged: Vec<RepoPath>,
 }
 
 impl Loss {
@@ -68,7 +73,11 @@ impl Loss {
             Some(there) => (there.full_status()?, nested::inspect(there)?),
             None => Default::default(),
         };
-        Ok(Self { there, worktree: worktree.clone(), status, submodules })
+        let left_staged = match &there {
+            Some(_) => Vec::new(),
+            None => staged(&registered, worktree)?,
+        };
+        Ok(Self { there, worktree: worktree.clone(), status, submodules, left_staged })
     }
 
     /// Whether the folder is gone, and only the registry's entry is left.
@@ -83,8 +92,8 @@ impl Loss {
 
     /// The staged, edited and untracked paths.
     pub fn changed(&self) -> Vec<RepoPath> {
-        let mut paths: Vec<_> =
-            self.status.entries.iter().map(|entry| entry.path.clone()).collect();
+        let seen = self.status.entries.iter().map(|entry| &entry.path);
+        let mut paths: Vec<_> = seen.chain(&self.left_staged).cloned().collect();
         paths.dedup();
         paths
     }
@@ -106,7 +115,11 @@ impl Loss {
     pub fn state(&self) -> Result<WorktreeState> {
         match &self.there {
             Some(there) => WorktreeState::read(there, &self.status),
-            None => Ok(WorktreeState::fresh(self.worktree.head.clone())),
+            None => {
+                let mut state = WorktreeState::fresh(self.worktree.head.clone());
+                state.unsaved.extend(self.left_staged.iter().map(ToString::to_string));
+                Ok(state)
+            }
         }
     }
 
@@ -123,12 +136,21 @@ impl Loss {
     }
 }
 
+/// The paths with staged content, read from the worktree's Git directory alone.
+fn staged(registered: &Repo, worktree: &Worktree) -> Result<Vec<RepoPath>> {
+    let committed = registered.tree(worktree.head.commit)?;
+    let id = |entries: &Vec<IndexEntry>| entries.first().map(|entry| entry.id);
+    let mut index = registered.index()?;
+    index.retain(|path, entries| committed.get(path).and_then(id) != id(entries));
+    Ok(index.into_keys().collect())
+}
+
 /// Refuses if a detached `HEAD`, or a ref of this worktree alone, is a commit's last ref.
 fn require_commits_kept(repo: &Repo, inside: &Repo, worktree: &Worktree) -> Result<()> {
     let mut commits = Vec::from_iter(worktree.head.commit.filter(|_| worktree.is_detached()));
-    if ["refs/worktree", "reftable"].iter().any(|folder| worktree.git_dir.join(folder).exists()) {
-        let own =
-            inside.git(["for-each-ref", "--format=%(objectname)", "refs/worktree/"]).read()?;
+    let mut stores = OWN_REFS.iter().chain(&["reftable"]);
+    if stores.any(|folder| worktree.git_dir.join(folder).exists()) {
+        let own = inside.git(["for-each-ref", "--format=%(objectname)"]).args(OWN_REFS).read()?;
         commits.extend(records(&own, b'\n').map(ObjectId::from_git).collect::<Result<Vec<_>>>()?);
     }
     for commit in commits {

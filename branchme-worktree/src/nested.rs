@@ -5,7 +5,7 @@ use std::path::Path;
 use branchme_git::repo::git_in;
 use branchme_git::{Code, Error, IoContext, Repo, RepoPath, Result};
 use camino::Utf8Path;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 /// The checked-out submodules of a worktree, none of which has work of its own.
 #[derive(Debug, Default)]
@@ -15,7 +15,7 @@ pub(crate) struct Submodules {
     pub ignored: Vec<RepoPath>,
 }
 
-/// Refuses hidden edits, nested repositories and submodules with work, at any depth.
+/// Refuses hidden edits, nested repositories, submodules with work and read-only folders, at any depth.
 pub(crate) fn inspect(repo: &Repo) -> Result<Submodules> {
     let (root, index) = (repo.root()?, repo.index()?);
     repo.require_no_hidden_edits(&index)?;
@@ -37,6 +37,7 @@ pub(crate) fn inspect(repo: &Repo) -> Result<Submodules> {
         else {
             continue;
         };
+        require_deletable(&entry)?;
         if gitlinks.contains(&&path) || entry.file_name() == ".git" {
             walk.skip_current_dir();
         // A bare repository that is committed, as a test's fixture may be, is just files.
@@ -69,6 +70,18 @@ pub(crate) fn inspect(repo: &Repo) -> Result<Submodules> {
         submodules.ignored.extend(inner.ignored.iter().map(from_root));
     }
     Ok(submodules)
+}
+
+/// Git would stop half way at a read-only folder, and drop the worktree's entry all the same.
+fn require_deletable(folder: &DirEntry) -> Result<()> {
+    let path = folder.path();
+    // Windows marks folders read-only without meaning it.
+    if cfg!(unix) && folder.metadata().doing("look at", path)?.permissions().readonly() {
+        let message = format_args!("{} is read-only, so its files can't go", path.display());
+        return Err(Error::new(Code::Io, message)
+            .with_hint("Make it writable with chmod -R u+w, then call again."));
+    }
+    Ok(())
 }
 
 fn inspect_submodule(outer: &Repo, folder: &Path) -> Result<Submodules> {
