@@ -1,4 +1,4 @@
-//! Tells the suites what the Git under test can build, so that the rest shows as skipped.
+//! Tells the suites what this user and the Git under test can build, so that the rest shows as skipped.
 
 use std::env;
 use std::path::Path;
@@ -16,6 +16,11 @@ fn main() {
     let printed = output.expect("the tests need Git, on PATH or in BRANCHME_TEST_GIT").stdout;
     let version: Vec<u32> =
         String::from_utf8_lossy(&printed).split([' ', '.', '\n']).flat_map(str::parse).collect();
+    // Only root can give a repository away.
+    println!("cargo::rustc-check-cfg=cfg(runs_as_root)");
+    if Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n") {
+        println!("cargo::rustc-cfg=runs_as_root");
+    }
     for (feature, since) in FEATURES {
         println!("cargo::rustc-check-cfg=cfg({feature})");
         if version[..] >= since[..] {

@@ -45,6 +45,8 @@ reads_equal_gits! {
     a_rename_onto_an_intent_to_add_is_a_rename: "mv second third; git add -N third",
     a_nested_repository_is_one_entry: "git init d/inner",
     a_folder_may_replace_a_file: "rm second; mkdir second; touch second/x",
+    a_folder_may_replace_a_file_assumed_unchanged:
+        "git update-index --assume-unchanged second; rm second; mkdir second; touch second/x",
     a_link_may_replace_a_folder: "rm -r in; ln -s out in",
     a_link_to_itself_may_replace_a_folder: "rm -r in; ln -s in in",
     a_missing_index_is_an_empty_one: "rm .git/index",
@@ -110,6 +112,16 @@ fn an_unknown_extension_is_refused_as_git_refuses_it() {
     let repo = built("git config core.repositoryFormatVersion 1; git config extensions.novel true");
     let error = repo.call("list_branches", json!({})).error("git_failed");
     assert!(error["message"].as_str().unwrap().contains("novel"), "{error}");
+}
+
+#[test]
+#[cfg_attr(not(runs_as_root), ignore = "needs root")]
+fn another_users_repository_is_refused_until_it_is_declared_safe() {
+    let repo = built("chown -R 12345 .");
+    let error = repo.call("branch_status", json!({})).error("git_failed");
+    assert!(error["message"].as_str().unwrap().contains("dubious ownership"), "{error}");
+    repo.git(&["config", "--global", "safe.directory", repo.path.as_str()]);
+    assert_agrees(&repo);
 }
 
 #[test]

@@ -27,6 +27,13 @@ pub(super) fn read(repo: &Repo, gix: &gix::Repository) -> InProcess<Status> {
     {
         return Err("the index has a submodule or an intent to add".into());
     }
+    let is_unwatched_folder = |entry: &gix::index::Entry| {
+        entry.flags.intersects(Flags::ASSUME_VALID | Flags::SKIP_WORKTREE)
+            && RepoPath::from_git(entry.path(&index).to_vec()).under(repo.location()).is_dir()
+    };
+    if index.entries().iter().any(is_unwatched_folder) {
+        return Err("gix overlooks a folder in the place of a file that it doesn't check".into());
+    }
     if uses_filter_programs(repo, &index)? {
         return Err("gix would start a filter outside the runner".into());
     }
