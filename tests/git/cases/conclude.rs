@@ -114,3 +114,21 @@ fn only_a_merge_of_one_commit_into_a_branch_is_ended() {
     repo.write(".git/MERGE_HEAD", repo.git(&["rev-parse", "topic", "main~"]));
     both_refuse("operation_in_progress");
 }
+
+#[test]
+fn aborting_keeps_a_file_that_is_only_announced() {
+    let repo = paused_merge();
+    repo.write("notes.txt", "mine\n").git(&["add", "--intent-to-add", "notes.txt"]);
+    repo.ok("conclude_merge", ending("abort"));
+    assert_eq!([repo.read("notes.txt"), repo.read("README.md")], ["mine\n", "ours\n"]);
+}
+
+#[test]
+fn what_the_users_own_merge_stashed_comes_back() {
+    for action in ["conclude", "abort"] {
+        let repo = conflicting();
+        repo.write(".gitignore", "mine\n").try_git(&["merge", "--autostash", "topic"]).unwrap_err();
+        repo.write("README.md", "both\n").ok("conclude_merge", ending(action));
+        assert_eq!(status(&repo), " M .gitignore");
+    }
+}

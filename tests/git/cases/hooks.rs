@@ -160,3 +160,11 @@ fn the_files_that_a_failing_filter_left_half_switched_are_listed() {
         assert!(branch(&repo) == "main" && !repo.has_branch("new"));
     }
 }
+
+#[test]
+fn a_filter_that_fails_in_a_true_merge_costs_no_hidden_edit() {
+    let repo = diverged();
+    require_filter(&repo, "false");
+    repo.git(&["update-index", "--assume-unchanged", "README.md"]);
+    repo.write("README.md", "mine\n").refuses("git_failed", "integrate_branch", merging());
+}

@@ -1,6 +1,6 @@
 use super::PausedMerge;
 use crate::journal::Change;
-use crate::repo::{Head, StatusEntry, TreeChange};
+use crate::repo::{Head, IndexFlag, StatusEntry, TreeChange};
 use crate::{
     Effect, Lock, Operation, Plan, Repo, RepoPath, Result, Transaction, text, verify_that,
 };
@@ -51,6 +51,7 @@ impl Operation for AbortMerge {
             .map(|entry| entry.path.clone())
             .collect();
         let scope = involved.iter().flat_map(|entry| entry.paths()).cloned();
+        let scope = scope.chain(announced(repo)?);
         let summary = format!(
             "abort the merge into {} and reset {}",
             merge.branch,
@@ -69,6 +70,11 @@ impl Operation for AbortMerge {
                 repo.git(["checkout-index", "--force", "--index", "-z", "--stdin"])
                     .input(RepoPath::join_nul(&*edited)),
             )?;
+        }
+        let announced = announced(repo)?;
+        if !announced.is_empty() {
+            let forget = repo.git(["update-index", "--force-remove", "-z", "--stdin"]);
+            tx.run(forget.input(RepoPath::join_nul(&announced)))?;
         }
         // A file that was only touched would stop the abort too.
         tx.attempt(repo.git([
@@ -93,4 +99,11 @@ impl Operation for AbortMerge {
         )?;
         Ok(Aborted { merge: merge.clone(), is_clean: status.tracked_changes().next().is_none() })
     }
+}
+
+/// The paths added with `--intent-to-add`. Git's abort stops at them, so they become untracked.
+fn announced(repo: &Repo) -> Result<Vec<RepoPath>> {
+    let mut index = repo.index()?;
+    index.retain(|_, entries| entries.iter().any(|it| it.flag == Some(IndexFlag::IntentToAdd)));
+    Ok(index.into_keys().collect())
 }
