@@ -1,41 +1,68 @@
 //! The `branchme` command. It parses, calls `branchme-core` and renders; it holds no policy.
 
-use std::io::Write;
+mod app;
+mod commands;
+mod failure;
+mod remedy;
+mod shell;
+mod spinner;
+mod ui;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use branchme_core::{Cancel, Envelope, Error, Toolbox};
-use clap::{Parser, Subcommand};
+use branchme_core::{Envelope, Error};
+use clap::{CommandFactory, Parser};
 
+use app::App;
+use commands::Command;
+
+const EXAMPLES: &str = r#"Examples:
+  cd "$(branchme new fix-login)"    Start a task in a worktree of its own
+  branchme merge                    Merge it into the default branch
+  branchme remove fix-login         From another worktree, clean up after it
+  branchme undo                     Take back the last change
+
+Exit codes: 0 done, 1 refused or in conflict, 2 bad usage, 3 partly done or uncertain."#;
+
+/// Git for coding agents: checked before, verified after, safe in parallel, undoable
 #[derive(Parser)]
-#[command(name = "branchme", version)]
+#[command(name = "branchme", bin_name = "branchme", version, after_help = EXAMPLES)]
 struct Arguments {
-    #[arg(short = 'C', default_value = ".")]
-    directory: PathBuf,
+    /// Act as if started in this directory
+    #[arg(short = 'C', value_name = "DIR", global = true, display_order = 100)]
+    directory: Option<PathBuf>,
+    /// Answer in JSON
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
     #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    Context,
-    Call { tool: String, json: Option<String> },
+    command: Option<Command>,
 }
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let session = Toolbox::new(arguments.directory).blocking(&Cancel::default());
-    let (answer, code) = match arguments.command {
-        Command::Context => (session.context(), 0),
-        Command::Call { tool, json } => {
-            let envelope = match serde_json::from_str(json.as_deref().unwrap_or("{}")) {
-                Ok(arguments) => session.call(&tool, arguments),
-                Err(cause) => Envelope::from(Error::invalid(cause)),
-            };
-            (serde_json::json!(envelope).to_string(), envelope.exit_code())
-        }
+    let Arguments { directory, json, command } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(usage) => return report_usage(&usage),
     };
-    let _ = writeln!(std::io::stdout(), "{answer}");
-    code.into()
+    let command = command.unwrap_or_default();
+    let app = App::new(directory, json || matches!(command, Command::Call(_)));
+    command.run(&app).unwrap_or_else(|failure| failure.report(&app))
+}
+
+/// A caller that waits for an envelope gets one even if its arguments don't parse.
+fn report_usage(usage: &clap::Error) -> ExitCode {
+    let wants_envelope = || {
+        let lenient = Arguments::command().ignore_errors(true).try_get_matches();
+        lenient.is_ok_and(|matches| matches.subcommand_name() == Some("call"))
+            || std::env::args_os().any(|word| word == "--json")
+    };
+    if usage.use_stderr() && wants_envelope() {
+        let rendered = usage.to_string();
+        let cause = rendered.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+        ui::answer_json(Envelope::from(Error::invalid(cause).with_hint("See branchme --help.")));
+    } else {
+        let _ = usage.print();
+    }
+    ExitCode::from(if usage.use_stderr() { 2 } else { 0 })
 }

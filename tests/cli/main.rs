@@ -1,1 +1,15 @@
-//! The `branchme` binary, as people and scripts use it.
+//! The `branchme` binary: its wiring, exit codes and wording. Edge cases are the library's tests.
+
+// Clippy takes only `#[test]` functions for test code, not their helpers.
+#![allow(clippy::unwrap_used)]
+
+mod bad_input;
+mod call;
+mod context;
+mod merge;
+mod parallel;
+mod signals;
+mod status;
+mod support;
+mod undo;
+mod worktrees;

@@ -1,0 +1,96 @@
+//! What every command works with.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Once};
+
+use branchme_core::{AbsolutePath, BranchName, Code, Error, Reply, Repo, Result, Session, Toolbox};
+use serde_json::Value;
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::failure::Outcome;
+use crate::shell::CommandLine;
+use crate::spinner::Spinner;
+use crate::ui;
+
+/// One run of the program.
+pub(crate) struct App {
+    /// For reads. Changes go through [`Self::change`].
+    pub session: Session,
+    /// Whether stdout is to carry JSON and nothing else.
+    pub wants_json: bool,
+    directory: Option<PathBuf>,
+    spinner: Arc<Spinner>,
+    is_cancelled: Arc<AtomicBool>,
+    signal_handlers: Once,
+}
+
+impl App {
+    pub(crate) fn new(directory: Option<PathBuf>, wants_json: bool) -> Self {
+        let (spinner, is_cancelled) = (Arc::<Spinner>::default(), Arc::<AtomicBool>::default());
+        let session = Toolbox::new(directory.as_deref().unwrap_or(Path::new(".")))
+            .with_host(spinner.clone())
+            .blocking(&is_cancelled.clone().into());
+        Self { session, wants_json, directory, spinner, is_cancelled, signal_handlers: Once::new() }
+    }
+
+    /// Runs `work`, which may change something. From here on Ctrl-C and SIGTERM cancel instead of
+    /// killing, so that what happened is read back and reported. Read all input before this.
+    pub(crate) fn change<T>(&self, work: impl FnOnce(&Session) -> T) -> T {
+        self.signal_handlers.call_once(|| {
+            for signal in [SIGINT, SIGTERM] {
+                // Without the handler the signal is a crash, which the journal recovers from.
+                let _ = signal_hook::flag::register(signal, self.is_cancelled.clone());
+            }
+        });
+        self.spinner.during(|| work(&self.session))
+    }
+
+    /// Calls a tool that changes something.
+    pub(crate) fn call(&self, tool: &str, arguments: Value) -> Result<Reply> {
+        self.change(|session| session.call(tool, arguments)).into_result()
+    }
+
+    /// Answers with the envelope of a tool that only reads.
+    pub(crate) fn relay(&self, tool: &str, arguments: Value) -> Outcome {
+        ui::answer_ok(&self.session.call(tool, arguments).into_result()?);
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Shows `reply`: as an envelope, or else its warnings and whatever `narrate` says.
+    pub(crate) fn present(&self, reply: &Reply, narrate: impl FnOnce()) {
+        if self.wants_json {
+            ui::answer_ok(reply);
+        } else {
+            reply.warnings.iter().for_each(ui::warn);
+            narrate();
+        }
+    }
+
+    /// A path that the user typed, which may be relative to `-C`.
+    pub(crate) fn absolute(&self, path: impl AsRef<Path>) -> Result<AbsolutePath> {
+        let path = self.directory.clone().unwrap_or_default().join(path);
+        AbsolutePath::new(std::path::absolute(path).map_err(Error::invalid)?)
+    }
+
+    /// The start of a `branchme` command that acts where this one does.
+    pub(crate) fn branchme<const N: usize>(&self, words: [&str; N]) -> CommandLine {
+        CommandLine::new("branchme").within(self.directory.as_deref()).args(words)
+    }
+
+    /// The start of a `git` command that acts where this one does.
+    pub(crate) fn git<const N: usize>(&self, words: [&str; N]) -> CommandLine {
+        CommandLine::new("git").within(self.directory.as_deref()).args(words)
+    }
+}
+
+/// The branch that `--into` names, or else the default branch.
+pub(crate) fn target_branch(repo: &Repo, into: Option<&str>) -> Result<BranchName> {
+    match into {
+        Some(name) => name.parse(),
+        None => repo.default_branch()?.ok_or_else(|| {
+            Error::new(Code::BranchNotFound, "there is no default branch; name one with --into")
+        }),
+    }
+}

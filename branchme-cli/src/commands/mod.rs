@@ -1,0 +1,70 @@
+//! One file per command: its arguments, its help and how it shows its result.
+
+use crate::app::App;
+use crate::failure::Outcome;
+
+/// Each module has an `Arguments` with `fn run(self, &App) -> Outcome`.
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        pub(crate) enum Command {
+            $($variant($module::Arguments),)*
+        }
+
+        impl Command {
+            pub(crate) fn run(self, app: &App) -> Outcome {
+                match self {
+                    $(Self::$variant(arguments) => arguments.run(app),)*
+                }
+            }
+        }
+    };
+}
+
+mod call;
+mod context;
+mod gc;
+mod list;
+mod log;
+mod merge;
+mod new;
+mod remove;
+mod status;
+mod tools;
+mod undo;
+
+// In the order of the help: for people, then for programs.
+commands! {
+    Status => status,
+    List => list,
+    New => new,
+    Merge => merge,
+    Remove => remove,
+    Log => log,
+    Undo => undo,
+    Gc => gc,
+    Context => context,
+    Tools => tools,
+    Call => call,
+}
+
+impl Default for Command {
+    fn default() -> Self {
+        Self::Status(status::Arguments)
+    }
+}
+
+/// What nearly every command needs.
+mod prelude {
+    pub(super) use std::process::ExitCode;
+
+    pub(super) use branchme_core::{Code, Error, Result, ops, text};
+    pub(super) use clap::Args;
+    pub(super) use serde_json::json;
+
+    pub(super) use crate::app::App;
+    pub(super) use crate::failure::{Failure, Outcome};
+    pub(super) use crate::remedy::Remedy;
+    pub(super) use crate::shell::CommandLine;
+    pub(super) use crate::ui::{self, BAD, CAUTION, DIM, GOOD, NAME, detail, paint, safe};
+}

@@ -1,0 +1,68 @@
+use branchme_core::Repo;
+use branchme_core::journal::{Entry, Journal, OperationId};
+
+use super::prelude::*;
+
+/// Take back a change, or roll back an interrupted one
+#[derive(Args)]
+#[command(after_help = "It refuses if what the change touched has moved since. An undo is a \
+change too, so a second `branchme undo` redoes the first.
+
+Examples:
+  branchme undo --dry-run
+  branchme undo 1j3kq0v7a2b9cd --yes")]
+pub(crate) struct Arguments {
+    /// An id from `branchme log` [default: the last change made from this worktree]
+    id: Option<String>,
+    /// Don't ask first. Without a terminal it never asks
+    #[arg(short, long)]
+    yes: bool,
+    /// Only show what it would do
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Arguments {
+    pub(super) fn run(self, app: &App) -> Outcome {
+        let id: OperationId = match &self.id {
+            Some(id) => id.parse()?,
+            None => last_change(&app.session.repo()?)?.id,
+        };
+        let arguments = json!({ "operationId": id });
+        let preview = app.session.dry_run("undo_operation", arguments.clone()).into_result()?;
+        let plan = detail(&preview.details["plan"]);
+        if self.dry_run {
+            app.present(&preview, || ui::answer(format_args!("Would {plan}")));
+            return Ok(ExitCode::SUCCESS);
+        }
+
+        ui::narrate(format_args!("About to {plan}"));
+        preview.warnings.iter().for_each(ui::warn);
+        if !self.yes && ui::ask("Go ahead?") == Some(false) {
+            let remedy = Remedy::new("to pick another change", app.branchme(["log"]));
+            return Err(Failure::new(
+                Error::new(Code::NotConfirmed, "nothing was undone"),
+                Some(remedy),
+            ));
+        }
+        let mut reply = app.call("undo_operation", arguments)?;
+        if !app.wants_json {
+            reply.warnings.retain(|warning| !preview.warnings.contains(warning));
+        }
+        app.present(&reply, || ui::narrate(format_args!("Undid {}", paint(NAME, &id))));
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// An interrupted operation comes first, since it stands in the way of any other.
+fn last_change(repo: &Repo) -> Result<Entry> {
+    let (journal, here) = (Journal::of(repo), repo.location());
+    let interrupted = journal.abandoned().into_iter().rfind(|entry| entry.concerns_worktree(here));
+    let newest = || {
+        let mut entries = journal.ids().into_iter().filter_map(|id| journal.entry(&id).ok());
+        entries.find(|entry| entry.origin == here)
+    };
+    interrupted.or_else(newest).ok_or_else(|| {
+        Error::new(Code::OperationNotFound, format_args!("no change made from {here} is recorded"))
+    })
+}

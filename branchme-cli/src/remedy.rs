@@ -1,0 +1,122 @@
+//! The next step for a person. The library's own hints name tools, which people don't type.
+
+use branchme_core::{Code, Error, State};
+
+use crate::app::App;
+use crate::shell::CommandLine;
+use crate::ui;
+
+/// A command to run, and why.
+pub(crate) struct Remedy {
+    /// Completes "…, run:".
+    purpose: &'static str,
+    command: CommandLine,
+}
+
+impl Remedy {
+    pub(crate) fn new(purpose: &'static str, command: CommandLine) -> Self {
+        Self { purpose, command }
+    }
+
+    pub(crate) fn show(&self) {
+        ui::hint(self.purpose, &self.command);
+    }
+
+    /// The step after `error`, whichever command met it.
+    pub(crate) fn usual(error: &Error, app: &App) -> Self {
+        match error.state() {
+            State::Unchanged => Self::of_refusal(error, app).unwrap_or_else(|| {
+                Self::new("to see where things stand", app.branchme(["status"]))
+            }),
+            _ => Self::new("to see what was done and what can be undone", app.branchme(["log"])),
+        }
+    }
+
+    /// `None` for a code with no step of its own, or if a fact that the step needs is missing.
+    fn of_refusal(error: &Error, app: &App) -> Option<Self> {
+        let fact = |key: &str| error.facts().get(key)?.as_str();
+        let worktree = fact("worktreePath");
+        let there = |program| CommandLine::new(program).within(worktree);
+        let git_there = || worktree.map_or_else(|| app.git([]), |_| there("git"));
+        let again = || CommandLine::again(&[]);
+
+        let (purpose, command) = match error.code() {
+            Code::InvalidArguments | Code::LimitExceeded | Code::InexactIdentity => {
+                ("to see what it takes", CommandLine::new("branchme").args(["--help"]))
+            }
+            Code::NotARepository => ("to make a repository here", app.git(["init"])),
+            Code::ProgramNotFound => (
+                "install it and put it on PATH; to check",
+                CommandLine::new(fact("program")?).args(["--version"]),
+            ),
+            Code::InvalidSetting | Code::UnsupportedConfiguration => (
+                "to see where it is set",
+                app.git(["config", "--show-origin", "--get-all", fact("key")?]),
+            ),
+            Code::PolicyDenied | Code::ProtectedBranch => (
+                "to see the settings that forbid it",
+                app.git(["config", "--show-origin", "--get-regexp", "^branchme[.]"]),
+            ),
+            Code::Busy | Code::GitLocked | Code::ReentrantCall => {
+                ("when the other process is done", again())
+            }
+            Code::ConcurrentChange | Code::StaleExpectation | Code::Cancelled => {
+                ("nothing changed; to try again", again())
+            }
+            Code::GitFailed | Code::Timeout | Code::Io | Code::JournalUnavailable => {
+                ("once the cause is mended", again())
+            }
+            Code::Interrupted => ("to roll it back", app.branchme(["undo", fact("operationId")?])),
+            Code::OperationNotFound | Code::NotUndoable | Code::UndoConflict => {
+                ("to see what can be undone", app.branchme(["log"]))
+            }
+            Code::BranchNotFound
+            | Code::RevisionNotFound
+            | Code::BranchExists
+            | Code::BranchNameClash
+            | Code::SymbolicRef
+            | Code::DetachedHead => ("to see the branches", app.git(["branch", "--all"])),
+            Code::BranchOccupied => ("to work there", CommandLine::new("cd").args([worktree?])),
+            Code::WrongBranch => {
+                ("to give that branch a worktree", app.branchme(["new", fact("branch")?]))
+            }
+            Code::NotMerged => {
+                ("to merge it", app.branchme(["merge", fact("branch")?, "--into", fact("target")?]))
+            }
+            Code::UnbornHead => (
+                "to make a first commit",
+                app.git(["commit", "--allow-empty", "--message", "Initial commit"]),
+            ),
+            Code::OperationInProgress if fact("operation") == Some("merge") => {
+                ("once its conflicts are resolved", there("branchme").args(["merge", "--continue"]))
+            }
+            Code::OperationInProgress => ("to see how to go on", git_there().args(["status"])),
+            Code::ConflictMarkers => ("once those files are resolved", again()),
+            Code::DirtyWorktree => {
+                ("commit the changes first; to see them", git_there().args(["status"]))
+            }
+            Code::FileCollision | Code::NestedRepository => ("once that is moved away", again()),
+            Code::HiddenEdits => {
+                ("to see the flags (h and S hide edits)", git_there().args(["ls-files", "-v"]))
+            }
+            Code::UnreachableCommits => {
+                let head = fact("head")?;
+                ("to keep it on a branch", app.git(["branch", &format!("kept-{head:.7}"), head]))
+            }
+            Code::WorktreeLocked => ("to unlock it", app.git(["worktree", "unlock", worktree?])),
+            Code::WorktreeMissing => {
+                ("to drop its entry", app.branchme(["remove", worktree?, "--discard-changes"]))
+            }
+            Code::WorktreeNotFound
+            | Code::MainWorktree
+            | Code::NoWorkingTree
+            | Code::DefaultBranch => ("to see the worktrees", app.branchme(["list"])),
+            Code::DestinationExists | Code::InvalidDestination => (
+                "choose another place with --path; to see how",
+                CommandLine::new("branchme").args(["new", "--help"]),
+            ),
+            _ => return None,
+        };
+        Some(Self::new(purpose, command))
+    }
+}

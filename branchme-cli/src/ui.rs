@@ -1,0 +1,107 @@
+//! All output: answers on stdout, narration on stderr, colour only on a terminal.
+//!
+//! A failed write is dropped. The exit code reports the change, whether or not anyone still reads.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use anstyle::{AnsiColor, Style};
+use branchme_core::text;
+use serde::Serialize;
+use serde_json::Value;
+
+pub(crate) const PLAIN: Style = Style::new();
+pub(crate) const NAME: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
+pub(crate) const CAUTION: Style = AnsiColor::Yellow.on_default();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default();
+const HINT: Style = AnsiColor::Cyan.on_default();
+
+/// Text that came from the repository or the user, made fit for one line of a terminal.
+pub(crate) fn safe(value: impl Display) -> String {
+    text::line(&value.to_string(), text::PATH_LIMIT)
+}
+
+/// [`safe`] text in a style.
+pub(crate) fn paint(style: Style, value: impl Display) -> String {
+    format!("{style}{}{style:#}", safe(value))
+}
+
+/// A string from a reply's `details`.
+pub(crate) fn detail(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub(crate) fn answer(line: impl Display) {
+    let _ = writeln!(anstream::stdout().lock(), "{line}");
+}
+
+/// For programs: one write, with no look at the terminal.
+pub(crate) fn answer_raw(mut text: String) {
+    text.push('\n');
+    let _ = io::stdout().lock().write_all(text.as_bytes());
+}
+
+pub(crate) fn answer_json(value: impl Serialize) {
+    answer_raw(serde_json::json!(value).to_string());
+}
+
+pub(crate) fn answer_ok(reply: &impl Serialize) {
+    answer_json(success(reply));
+}
+
+/// The envelope of a success.
+pub(crate) fn success(reply: &impl Serialize) -> Value {
+    #[derive(Serialize)]
+    struct Success<T> {
+        ok: bool,
+        #[serde(flatten)]
+        reply: T,
+    }
+
+    serde_json::json!(Success { ok: true, reply })
+}
+
+pub(crate) fn narrate(line: impl Display) {
+    let _ = writeln!(anstream::stderr().lock(), "{line}");
+}
+
+pub(crate) fn warn(message: impl Display) {
+    narrate(format_args!("{} {}", paint(CAUTION.bold(), "warning:"), safe(message)));
+}
+
+pub(crate) fn error(message: impl Display) {
+    narrate(format_args!("{} {message}", paint(BAD.bold(), "error:")));
+}
+
+/// The command gets a line of its own, so that it can be copied whole.
+pub(crate) fn hint(purpose: &str, command: impl Display) {
+    narrate(format_args!("{} {purpose}, run:\n  {command}", paint(HINT.bold(), "hint:")));
+}
+
+/// Whether the user says yes; `None` if there is no terminal to ask on.
+pub(crate) fn ask(question: &str) -> Option<bool> {
+    if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
+        return None;
+    }
+    let _ = write!(io::stderr(), "{question} [y/N] ");
+    let mut reply = String::new();
+    let _ = io::stdin().read_line(&mut reply);
+    Some(matches!(reply.trim().to_ascii_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Answers with `rows`, their cells padded into columns.
+pub(crate) fn table<const N: usize>(rows: &[[(Style, String); N]]) {
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter().map(|row| safe(&row[column].1).chars().count()).max().unwrap_or(0)
+    });
+    for row in rows {
+        let cells = row.iter().zip(widths).filter(|(_, width)| *width > 0);
+        let cells = cells.map(|((style, cell), width)| {
+            let padding = " ".repeat(width - safe(cell).chars().count());
+            if cell.is_empty() { padding } else { paint(*style, cell) + &padding }
+        });
+        answer(cells.collect::<Vec<_>>().join("  ").trim_end());
+    }
+}

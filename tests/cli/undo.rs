@@ -1,0 +1,75 @@
+use branchme_tests::Dir;
+use insta::assert_snapshot;
+
+use crate::support::Cli;
+
+#[test]
+fn undo_takes_the_last_change_made_from_this_worktree() {
+    let repo = Dir::repo();
+    let fix = repo.worktree("fix");
+    fix.commit("fix.txt", "");
+    repo.branchme(&["new", "other"]).exits(0);
+    fix.branchme(&["merge"]).exits(0);
+
+    let before = repo.state();
+    assert_snapshot!(fix.branchme(&["undo", "--dry-run"]), @r"
+    out| Would undo <id> (integrate_branch): move branch main from 4a745f6f to 30f47308, update the files in /sandbox/repo
+    exit 0
+    ");
+    before.assert_same(&repo.state());
+
+    // The merge is newer and touched this worktree, but it is another agent's.
+    assert_snapshot!(repo.branchme(&["undo"]), @r"
+    err| About to undo <id> (create_worktree): delete branch other, remove worktree /sandbox/repo.worktrees/other
+    err| Undid <id>
+    exit 0
+    ");
+    assert!(!repo.has_branch("other") && repo.has("fix.txt"));
+    repo.branchme(&["undo", "--yes", "--json"]).exits(0).envelope().ok();
+    before.assert_same(&repo.state());
+}
+
+#[test]
+fn log_and_undo_say_what_has_moved() {
+    let repo = Dir::repo();
+    assert_snapshot!(repo.branchme(&["undo"]), @r"
+    err| error: no change made from /sandbox/repo is recorded
+    err| hint: to see what can be undone, run:
+    err|   branchme log
+    exit 1
+    ");
+    repo.worktree("fix").commit("fix.txt", "");
+    let merged = repo.branchme(&["merge", "fix", "--json"]).exits(0).envelope();
+    repo.commit("later.txt", "");
+
+    let log = repo.branchme(&["log"]).exits(0).stdout;
+    let (heading, rest) = log.split_once('\n').unwrap();
+    assert!(heading.starts_with(merged.operation_id()) && heading.ends_with(" by tester, done"));
+    assert_snapshot!(repo.sandbox.scrub(rest).replace(merged.operation_id(), "<id>").trim(), @r"
+    fast-forward main to fix
+      can't be undone: things have moved since the operation: refs/heads/main is at 4dc2d205 and was left at 4a745f6f, /sandbox/repo is on branch main, at 4dc2d205, and was left on branch main, at 4a745f6f
+    ");
+    assert_snapshot!(repo.branchme(&["undo", merged.operation_id()]), @r"
+    err| error: things have moved since the operation: refs/heads/main is at 4dc2d205 and was left at 4a745f6f, /sandbox/repo is on branch main, at 4dc2d205, and was left on branch main, at 4a745f6f
+    err| hint: to see what can be undone, run:
+    err|   branchme log
+    exit 1
+    ");
+}
+
+#[test]
+fn log_pages_and_gc_expires() {
+    let repo = Dir::repo();
+    for branch in ["first", "second"] {
+        repo.branchme(&["new", branch]).exits(0);
+    }
+    let newest = repo.branchme(&["log", "-n", "1"]).exits(0);
+    assert!(newest.stdout.contains("second") && !newest.stdout.contains("first"));
+    let older = repo.follow(&newest).exits(0);
+    assert!(older.stdout.contains("first") && !older.stdout.contains("second"));
+
+    assert_eq!(repo.branchme(&["gc", "--json"]).exits(0).envelope().ok()["details"]["kept"], 2);
+    repo.git(&["config", "branchme.journalDays", "0"]);
+    assert!(repo.branchme(&["gc"]).exits(0).stderr.starts_with("Expired 2 operations"));
+    assert_eq!(repo.branchme(&["log"]).exits(0).stdout, "");
+}
