@@ -63,12 +63,12 @@ fn work_as_the_agent(worktree: &Path) -> Result {
 fn scratch_repository(folder: &Path, source: Option<PathBuf>) -> Result<PathBuf> {
     let open = |path: &Path| Repo::discover(path, &Environment::inherited());
     let source = match source {
-        Some(path) => Some(open(&path)?),
+        Some(path) => Some(open(&path).map_err(|error| error.to_string())?),
         None => open(Path::new(".")).ok(),
     };
     match source {
         Some(repo) => git(folder, ["clone", "--quiet", repo.location().as_str(), "project"])?,
-        None => git(folder, ["init", "--quiet", "--initial-branch=main", "project"])?,
+        None => git(folder, ["init", "--quiet", "project"])?,
     }
     let root = folder.join("project");
     git(&root, ["config", "user.name", "Example Agent"])?;
@@ -91,8 +91,8 @@ fn git<const N: usize>(folder: &Path, arguments: [&str; N]) -> Result {
     for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
         command.env_remove(variable);
     }
-    command.current_dir(folder).args(["-c", "advice.detachedHead=false"]).args(arguments);
-    match command.status()? {
+    command.args(["-c", "advice.detachedHead=false", "-c", "init.defaultBranch=main"]);
+    match command.args(arguments).current_dir(folder).status()? {
         status if status.success() => Ok(()),
         status => Err(format!("git {} failed: {status}", arguments.join(" ")).into()),
     }
