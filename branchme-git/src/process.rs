@@ -301,7 +301,7 @@ impl Command {
                 Ok(Event::Stdout(chunk)) => going_on = sink(&chunk),
                 Ok(Event::Exited(status)) => exit = Some(status),
                 Ok(Event::StdoutClosed) | Err(RecvTimeoutError::Disconnected) => {
-                    stdout_is_open = false
+                    stdout_is_open = false;
                 }
                 Err(RecvTimeoutError::Timeout) => going_on = sink(&[]),
             }
