@@ -30,9 +30,9 @@ mod tools;
 mod undo;
 
 pub use branchme_git::{
-    AbsolutePath, Answer, Base, BranchName, Cancel, Code, Effect, Environment, Error, Host,
-    ObjectId, Operation, Policy, Preview, Query, Receipt, Repo, RepoPath, Result, State, Step,
-    Toolset, Unattended, journal, repo, text,
+    AbsolutePath, Answer, Base, BranchName, Cancel, Code, Effect, Environment, Error, Fingerprint,
+    Host, LiteralPath, ObjectId, Operation, Policy, Preview, Query, Receipt, RemoteName, Repo,
+    RepoPath, Result, Revision, State, Step, Toolset, Unattended, journal, repo, text,
 };
 pub use catalog::{ToolInfo, catalog};
 pub use envelope::{Envelope, Reply};

@@ -12,6 +12,7 @@
 //! # Ok::<(), branchme_git::Error>(())
 //! ```
 
+pub mod credentials;
 mod driver;
 mod environment;
 mod error;
@@ -27,12 +28,15 @@ pub mod repo;
 mod settings;
 pub mod text;
 
-pub use driver::{Driver, Operation, Plan, Preview, Query, Receipt, Transaction};
+pub use driver::{Driver, Operation, Plan, Preview, Query, Receipt, Transaction, finished};
 pub use environment::{Cancel, Environment};
 pub use error::{Code, Error, IoContext, Result, State, verify_that};
 pub use host::{Answer, Host, Step, Unattended};
 pub use lock::Lock;
-pub use name::{AbsolutePath, Base, BranchName, ObjectId, RepoPath};
+pub use name::{
+    AbsolutePath, Base, BranchName, Fingerprint, LiteralPath, ObjectId, RemoteName, RepoPath,
+    Revision,
+};
 pub use platform::{Resident, residents};
 pub use policy::{Effect, Policy, Toolset};
 pub use repo::Repo;

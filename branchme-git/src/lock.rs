@@ -42,6 +42,11 @@ impl Lock {
         Self::Branch(branch.to_string())
     }
 
+    /// The lock of `remote`'s tracking refs.
+    pub fn remote(remote: &crate::RemoteName) -> Self {
+        Self::Remote(remote.to_string())
+    }
+
     fn file_name(&self) -> String {
         let (kind, key) = match self {
             Self::Worktree(path) => ("worktree", path.as_str()),

@@ -2,4 +2,7 @@
 
 mod cases;
 mod flow;
+mod index;
+mod inspect;
 mod reads;
+mod remotes;

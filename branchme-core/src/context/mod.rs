@@ -47,7 +47,7 @@ pub struct Context {
     pub interrupted: Vec<Entry>,
     /// The open pull request of the branch.
     pub pull_request: RelatedPullRequest,
-    /// Whether `BRANCHME_PR_AUTOFILL` is on; `None` if its value is neither yes nor no.
+    /// Whether `BRANCHME_PR_AUTOFILL` is on; `None` if its value can't be read.
     pub autofill: Option<bool>,
     /// The newest commits.
     pub recent_commits: Vec<CommitSummary>,
@@ -103,7 +103,7 @@ impl Query for BranchStatus {
             paused: repo.paused()?,
             interrupted: Journal::of(repo).abandoned(),
             pull_request: RelatedPullRequest::Unavailable("pull requests are not looked up".into()),
-            autofill: autofill(repo),
+            autofill: repo.autofills_pull_requests().ok(),
             recent_commits: head.commit.map_or(Ok(Vec::new()), |tip| recent_commits(repo, tip))?,
             head,
         })
@@ -139,13 +139,4 @@ fn recent_commits(repo: &Repo, tip: ObjectId) -> Result<Vec<CommitSummary>> {
         commit.subject = repo.environment().hide_tokens(&commit.subject);
     }
     Ok(commits)
-}
-
-fn autofill(repo: &Repo) -> Option<bool> {
-    let Some(value) = repo.environment().get_os("BRANCHME_PR_AUTOFILL") else { return Some(false) };
-    match value.to_str()?.trim().to_ascii_lowercase().as_str() {
-        "true" | "1" | "yes" | "on" => Some(true),
-        "false" | "0" | "no" | "off" => Some(false),
-        _ => None,
-    }
 }

@@ -1,16 +1,28 @@
 //! The tools' wire forms, one to a file: arguments in, `text` and `details` out.
 
 mod branch;
+mod index;
+mod inspect;
 mod journal;
 mod merge;
+mod remote;
 mod shapes;
+mod sync;
 mod worktree;
 
 use crate::catalog::Listing;
 
 /// The catalog, in the order that hosts show it.
-pub(crate) const GROUPS: &[&[Listing]] =
-    &[branch::TOOLS, worktree::TOOLS, merge::TOOLS, journal::TOOLS];
+pub(crate) const GROUPS: &[&[Listing]] = &[
+    branch::TOOLS,
+    inspect::TOOLS,
+    index::TOOLS,
+    worktree::TOOLS,
+    merge::TOOLS,
+    sync::TOOLS,
+    remote::TOOLS,
+    journal::TOOLS,
+];
 
 /// What every tool's file needs.
 mod prelude {
@@ -21,5 +33,8 @@ mod prelude {
     pub(super) use super::shapes::{self, Merge};
     pub(super) use crate::catalog::{Call, Tool};
     pub(super) use crate::text::{self, quoted};
-    pub(super) use crate::{AbsolutePath, Base, BranchName, Effect, Error, Reply, Result, ops};
+    pub(super) use crate::{
+        AbsolutePath, Base, BranchName, Effect, Error, Fingerprint, LiteralPath, ObjectId,
+        RemoteName, Reply, Result, Revision, ops,
+    };
 }

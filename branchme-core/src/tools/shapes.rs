@@ -83,3 +83,8 @@ pub(super) fn page(
         .collect::<Vec<_>>()
         .join("\n")
 }
+
+/// What Git said, for `details.output`.
+pub(super) fn output(said: &str) -> String {
+    text::block(said, text::SUMMARY_LIMIT)
+}

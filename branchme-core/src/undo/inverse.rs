@@ -1,5 +1,5 @@
 use branchme_git::journal::{Change, Debris, Entry, Journal, Span, Undoable, WorktreeState};
-use branchme_git::repo::Head;
+use branchme_git::repo::{Head, Paused};
 use branchme_worktree::{Loss, require_free};
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -16,6 +16,8 @@ pub struct Inverse {
     /// The worktrees whose removal was stopped half way.
     pub(super) refills: Vec<(Utf8PathBuf, Box<WorktreeState>)>,
     pub(super) debris: Debris,
+    /// The rebases and reverts that the killed operation left open.
+    pub(super) quits: Vec<(Utf8PathBuf, Paused)>,
     pub(super) deletes_repository: bool,
     pub(super) undone: Undone,
 }
@@ -31,6 +33,7 @@ impl Inverse {
             removals: Vec::new(),
             refills: Vec::new(),
             debris: Debris::default(),
+            quits: Vec::new(),
             deletes_repository: false,
             undone: Undone { was_interrupted: true, steps: Vec::new(), not_restored: Vec::new() },
         }
@@ -80,7 +83,14 @@ impl Inverse {
         for change in &entry.changes {
             require_commits(repo, change)?;
             let now = change.reread(repo)?;
-            moved.extend(change.moved_since(&now));
+            let difference = change.moved_since(&now);
+            if difference.is_some()
+                && change.is_fetch()
+                && !entry.changes.iter().all(Change::is_fetch)
+            {
+                continue;
+            }
+            moved.extend(difference);
             match change {
                 Change::Repository { .. } => {
                     self.deletes_repository = true;
@@ -119,7 +129,14 @@ impl Inverse {
                     self.undone.steps.push(format!("put back the files of worktree {worktree}"));
                 }
                 Change::Repository { .. } | Change::External { .. } => {}
+                _ if change.is_fetch() && change.moved_since(&change.reread(repo)?).is_some() => {}
                 _ => {
+                    if let (Some(paused), Some(worktree)) =
+                        (change.left_paused(repo)?, change.worktree())
+                    {
+                        self.quits.push((worktree.to_owned(), paused));
+                        self.undone.steps.push(format!("end the {paused} in {worktree}"));
+                    }
                     let now = change.reread(repo)?;
                     self.changes.extend(now.is_worth_keeping().then(|| now.reversed()));
                 }
@@ -155,22 +172,22 @@ impl Inverse {
                         )));
                     }
                     None if span.before.is_none() => {
-                        repo.require_new_branch_name(&branch).map_err(conflict)?
+                        repo.require_new_branch_name(&branch).map_err(conflict)?;
                     }
                     _ => {}
                 }
             }
-            Change::Head { worktree, span } => {
-                if !self.undone.was_interrupted && span.before.merge.is_empty() {
+            Change::Head { worktree, span, .. } => {
+                if self.quits.is_empty() && span.before.merge.is_empty() {
                     repo.within(worktree, Repo::require_idle)?;
                 }
                 self.require_available(repo, &span.after.head, worktree)?;
             }
             Change::Checkout { worktree, span, .. } => {
-                repo.within(worktree, |there| span.require_clear_way(there))?
+                repo.within(worktree, |there| span.require_clear_way(there))?;
             }
             Change::Files { worktree, span } => {
-                repo.within(worktree, |there| span.require_clear_way(there))?
+                repo.within(worktree, |there| span.require_clear_way(there))?;
             }
             Change::Worktree { worktree, span } => match &span.after {
                 Some(state) => {

@@ -96,7 +96,7 @@ impl Query for ListOperations {
                 }
                 Ok(entry) => page.operations.push(judge(repo, &journal, entry)),
                 Err(error) if page.skipped.len() < self.limit => {
-                    page.skipped.push(error.to_string())
+                    page.skipped.push(error.to_string());
                 }
                 Err(_) => {}
             }

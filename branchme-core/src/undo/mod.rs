@@ -101,6 +101,9 @@ impl Operation for UndoOperation {
             return std::fs::remove_dir_all(repo.common_dir()).doing("delete", repo.common_dir());
         }
         inverse.debris.clear()?;
+        for (root, paused) in &inverse.quits {
+            tx.run(repo.open_worktree(root)?.git([paused.to_string().as_str(), "--quit"]))?;
+        }
         for (root, state) in &inverse.refills {
             tx.refill_worktree(root, state, &vault)?;
         }
@@ -113,16 +116,16 @@ impl Operation for UndoOperation {
         for change in inverse.changes.iter().rev() {
             match change {
                 Change::Checkout { worktree, span, .. } => {
-                    repo.within(worktree, |there| tx.restore_contents(there, span, &vault))?
+                    repo.within(worktree, |there| tx.restore_contents(there, span, &vault))?;
                 }
                 Change::Index { worktree, span } => {
-                    repo.within(worktree, |there| tx.restore_index(there, &span.after, &vault))?
+                    repo.within(worktree, |there| tx.restore_index(there, &span.after, &vault))?;
                 }
                 Change::Files { worktree, span } => {
-                    repo.within(worktree, |there| tx.restore_files(there, &span.after, &vault))?
+                    repo.within(worktree, |there| tx.restore_files(there, &span.after, &vault))?;
                 }
-                Change::Head { worktree, span } => {
-                    repo.within(worktree, |there| tx.restore_position(there, span))?
+                Change::Head { worktree, span, .. } => {
+                    repo.within(worktree, |there| tx.restore_position(there, span))?;
                 }
                 _ => {}
             }

@@ -7,14 +7,17 @@
 //! The plan is made under the locks. Without them it would see another agent's merge half done,
 //! and refuse a worktree as dirty that is clean a moment later.
 
+mod network;
 mod operation;
 mod refs;
 mod registry;
+mod steps;
 mod transaction;
 
 use camino::Utf8Path;
 
-pub use operation::{Operation, Plan, Preview, Query, Receipt};
+pub use network::{Fetched, RefUpdate};
+pub use operation::{Operation, Plan, Preview, Query, Receipt, finished};
 pub use transaction::Transaction;
 
 use crate::journal::{self, Journal};

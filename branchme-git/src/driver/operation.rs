@@ -1,7 +1,7 @@
 use std::fmt::Display;
 
 use crate::journal::{Change, OperationId, Undoable};
-use crate::{BranchName, Effect, Lock, ObjectId, Repo, Result, Toolset, Transaction};
+use crate::{BranchName, Code, Effect, Error, Lock, ObjectId, Repo, Result, Toolset, Transaction};
 
 /// A request that only reads.
 pub trait Query {
@@ -56,6 +56,12 @@ pub trait Operation {
     fn verify(&self, repo: &Repo, work: &Self::Work) -> Result<Self::Outcome>;
 }
 
+/// The `verify` of a workflow whose steps have verified themselves, and whose last step left
+/// the outcome in `work`.
+pub fn finished<T: Clone>(work: &Option<T>) -> Result<T> {
+    work.clone().ok_or_else(|| Error::new(Code::VerificationFailed, "a step did not finish"))
+}
+
 /// What an operation is about to do.
 #[derive(Debug)]
 #[must_use]
@@ -94,6 +100,11 @@ impl<W> Plan<W> {
     pub fn moving(mut self, branches: impl IntoIterator<Item = BranchName>) -> Self {
         self.moves.extend(branches);
         self
+    }
+
+    /// Says that its branches only catch up with a remote, which protection allows.
+    pub(crate) fn catching_up(self) -> Self {
+        Self { moves: Vec::new(), ..self }
     }
 
     /// Declares commits that may lose their last ref.

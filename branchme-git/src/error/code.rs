@@ -144,6 +144,36 @@ codes! {
     DestinationExists = "destination_exists", "Choose a path that does not exist yet.";
     /// A worktree can't be made at the destination.
     InvalidDestination = "invalid_destination", "Choose a path outside the repository, or inside one of its ignored folders.";
+    /// The changes would conflict, so the rebase or revert was not made.
+    Conflict = "conflict", "Make the change by editing the files instead.";
+    /// There is nothing to commit, or a named path has no change.
+    NothingToCommit = "nothing_to_commit", "See what has changed with git_status.";
+    /// The commit subject is missing or no Conventional Commit.
+    InvalidMessage = "invalid_message", "Pass a message such as \"fix(scope): what changed\", with no final period.";
+    /// A file to be committed looks like a secret, or can't be read.
+    UnsafeFiles = "unsafe_files", "Leave those files out with paths, or ask the user to commit them.";
+    /// The path is not where, or not what, the call needs.
+    UnusablePath = "unusable_path", "Pick exact file paths from git_status.";
+    /// The commit is of a kind that the call can't take.
+    UnusableCommit = "unusable_commit", "Pick another from git_log.";
+    /// The remote is not configured.
+    RemoteNotFound = "remote_not_found", "Pick a name from list_remotes, or add one with add_remote.";
+    /// A remote has this name, or one that would share its tracking refs.
+    RemoteExists = "remote_exists", "Use that remote, or choose another name.";
+    /// The remote has no such branch.
+    RemoteBranchNotFound = "remote_branch_not_found", "Give the name as it is on the remote (main, not origin/main); fetch_remote brings them all.";
+    /// The remote can't be reached.
+    RemoteUnreachable = "remote_unreachable", "Check the network and the URL in list_remotes, then call again.";
+    /// The remote wants credentials that we don't have, or turned them down.
+    AuthenticationFailed = "authentication_failed", "Ask the user to set GITHUB_TOKEN, or to set up a credential helper or SSH key for this host.";
+    /// The branch follows no remote branch.
+    NoUpstream = "no_upstream", "Publish it with push_branch, or pick an upstream with set_upstream.";
+    /// The branch and its upstream each have commits that the other lacks.
+    Diverged = "diverged", "The upstream is fetched. Replay your commits on it with rebase_branch.";
+    /// The remote refused the push.
+    PushRejected = "push_rejected", "Mend the cause that the remote names, or push another branch and open a pull request.";
+    /// The root's `.env` can't be read, or one of our keys in it is malformed.
+    InvalidEnvFile = "invalid_env_file", "Ask the user to correct the file, or to set the variable in the environment.";
     /// A fault in BranchMe.
     Internal = "internal", "Check with branch_status, and report this as a bug.";
 }

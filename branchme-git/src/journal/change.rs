@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::snapshot::differing;
 use super::{Contents, FileState, Files, Position, WorktreeState};
-use crate::repo::{Head, Index};
+use crate::repo::{Head, Index, Paused};
 use crate::{BranchName, Lock, ObjectId, Repo, RepoPath, Result};
 
 /// A value before and after an operation.
@@ -27,6 +27,14 @@ impl<T: Clone + PartialEq> Span<T> {
         Self { before: self.before.clone(), after }
     }
 
+    fn begin_at(&mut self, earlier: &Self) {
+        // A span that is still has no known goal, and must go on saying so.
+        if self.is_still() {
+            self.after = earlier.before.clone();
+        }
+        self.before = earlier.before.clone();
+    }
+
     fn is_still(&self) -> bool {
         self.before == self.after
     }
@@ -46,8 +54,13 @@ pub enum Change {
     Ref { name: String, span: Span<Option<ObjectId>> },
     /// The names and values in a section of the repository's own configuration file.
     Config { section: String, span: Span<Vec<(String, String)>> },
-    /// A worktree's `HEAD` and paused merge.
-    Head { worktree: Utf8PathBuf, span: Span<Position> },
+    /// A worktree's `HEAD` and paused merge. `pauses` is what else Git has open while it works.
+    Head {
+        worktree: Utf8PathBuf,
+        span: Span<Position>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pauses: Option<Paused>,
+    },
     /// A worktree's index and files together. `scope` has the paths that Git may write; it is
     /// dropped at the end, since the span implies it.
     Checkout {
@@ -128,7 +141,66 @@ impl Change {
             head: goal.unwrap_or_else(|| before.head.clone()),
             merge: Default::default(),
         };
-        Ok(Self::Head { worktree: repo.root()?.to_owned(), span: Span { before, after } })
+        Ok(Self::Head {
+            worktree: repo.root()?.to_owned(),
+            span: Span { before, after },
+            pauses: None,
+        })
+    }
+
+    /// Adds to a change of `HEAD` that Git has a rebase or revert open meanwhile, which a
+    /// rollback may then end.
+    #[must_use]
+    pub fn pausing(mut self, operation: Paused) -> Self {
+        if let Self::Head { pauses, .. } = &mut self {
+            *pauses = Some(operation);
+        }
+        self
+    }
+
+    /// The rebase or revert that this change began, if it is still open.
+    pub fn left_paused(&self, repo: &Repo) -> Result<Option<Paused>> {
+        let Self::Head { worktree, span, pauses: Some(paused) } = self else { return Ok(None) };
+        let is_open = repo.within(worktree, |there| match (paused, span.before.head.commit) {
+            (Paused::Rebase, Some(from)) => Ok(there.is_rebasing(from, None)),
+            _ => Ok(there.paused()?.contains(paused) && there.head()? == span.before.head),
+        })?;
+        Ok(is_open.then_some(*paused))
+    }
+
+    /// Whether it only moves a remote-tracking ref. Those are a cache that all worktrees share:
+    /// a fetch doesn't make a refused call partial, and a later fetch blocks no undo.
+    pub fn is_fetch(&self) -> bool {
+        matches!(self, Self::Ref { name, .. } if name.starts_with("refs/remotes/"))
+    }
+
+    /// Makes this change begin where an `earlier` one of the same thing began, and says whether it did.
+    pub(crate) fn continues(&mut self, earlier: &Self) -> bool {
+        if self.worktree() != earlier.worktree() {
+            return false;
+        }
+        match (self, earlier) {
+            (Self::Ref { name, span }, Self::Ref { name: same, span: first }) if name == same => {
+                span.begin_at(first);
+            }
+            (Self::Config { section, span }, Self::Config { section: same, span: first })
+                if section == same =>
+            {
+                span.begin_at(first);
+            }
+            (Self::Head { span, .. }, Self::Head { span: first, .. }) => span.begin_at(first),
+            (
+                Self::Checkout { scope, span, .. },
+                Self::Checkout { scope: first_scope, span: first, .. },
+            ) => {
+                span.before.dirt.retain(|path, _| !first_scope.contains(path));
+                span.before.dirt.extend(first.before.dirt.clone());
+                span.before.commit = first.before.commit;
+                scope.extend(first_scope.iter().cloned());
+            }
+            _ => return false,
+        }
+        true
     }
 
     /// The index and files of `repo`'s worktree, of which Git may write those in `scope`.
@@ -179,7 +251,9 @@ impl Change {
         match &mut change {
             Self::Ref { name, span } => span.after = repo.find_ref(name)?.map(|found| found.target),
             Self::Config { section, span } => span.after = repo.own_config()?.section(section),
-            Self::Head { worktree, span } => span.after = repo.within(worktree, Position::read)?,
+            Self::Head { worktree, span, .. } => {
+                span.after = repo.within(worktree, Position::read)?;
+            }
             Self::Checkout { worktree, scope, span } => {
                 if scope.is_empty() {
                     *scope = implied_scope(repo, span)?;

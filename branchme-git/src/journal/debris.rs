@@ -5,10 +5,13 @@ use camino::Utf8PathBuf;
 
 use super::keep::KEEP_REF;
 use super::{Change, Entry};
-use crate::{Code, Error, IoContext, Repo, Result, residents};
+use crate::{Code, Error, IoContext, Lock, Repo, Result, residents};
 
 /// The coarse clock that stamps files may lag the one that dated the entry.
 const CLOCK_SLACK: Duration = Duration::from_secs(2);
+
+/// What any change of a ref may lock.
+const SHARED: [&str; 3] = ["packed-refs.lock", "packed-refs.new", "reftable/tables.list.lock"];
 
 /// The lock files that the killed Git of an operation left behind.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +22,17 @@ impl Debris {
     pub fn of(repo: &Repo, entry: &Entry) -> Result<Self> {
         let common = repo.common_dir();
         let mut candidates = vec![common.join(format!("{KEEP_REF}.lock"))];
+        for lock in &entry.locks {
+            if let Lock::Remote(name) = lock {
+                let files = walkdir::WalkDir::new(common.join("refs/remotes").join(name))
+                    .into_iter()
+                    .flatten();
+                let files =
+                    files.filter_map(|file| Utf8PathBuf::from_path_buf(file.into_path()).ok());
+                candidates.extend(files.filter(|file| file.extension() == Some("lock")));
+                candidates.extend(SHARED.map(|name| common.join(name)));
+            }
+        }
         for change in &entry.changes {
             match change {
                 Change::Ref { name, .. } => candidates.push(common.join(format!("{name}.lock"))),
@@ -34,10 +48,7 @@ impl Debris {
                 }
                 _ => {}
             }
-            candidates.extend(
-                ["packed-refs.lock", "packed-refs.new", "reftable/tables.list.lock"]
-                    .map(|name| common.join(name)),
-            );
+            candidates.extend(SHARED.map(|name| common.join(name)));
             if let Some(worktree) =
                 change.worktree().map(|root| repo.find_worktree(root)).transpose()?.flatten()
             {

@@ -31,7 +31,7 @@ impl fmt::Display for Change {
                 write!(f, "drop the configuration under {section}")
             }
             Self::Config { section, .. } => write!(f, "set the configuration under {section}"),
-            Self::Head { worktree, span } => {
+            Self::Head { worktree, span, .. } => {
                 match (span.before.merge.is_empty(), span.after.merge.is_empty()) {
                     (true, false) => write!(f, "leave a merge open in {worktree}"),
                     (false, true) => write!(f, "end the merge in {worktree}"),
@@ -85,7 +85,7 @@ impl Change {
             (Self::Config { section, span }, Self::Config { span: now, .. }) => (span.after
                 != now.after)
                 .then(|| format!("the configuration under {section} changed")),
-            (Self::Head { worktree, span }, Self::Head { span: now, .. }) => {
+            (Self::Head { worktree, span, .. }, Self::Head { span: now, .. }) => {
                 head_moved(worktree, &span.after.head, &now.after.head).or_else(|| {
                     let is_same_merge = span.after.commits().eq(now.after.commits());
                     (!is_same_merge).then(|| format!("a merge began or ended in {worktree}"))

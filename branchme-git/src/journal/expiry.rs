@@ -82,7 +82,7 @@ impl Transaction<'_> {
         {
             Some(usage) => journal.note(&Usage { bytes: usage.bytes + added, ..usage }),
             None => {
-                drop(self.sweep().inspect_err(|error| tracing::warn!("expiry failed: {error}")))
+                drop(self.sweep().inspect_err(|error| tracing::warn!("expiry failed: {error}")));
             }
         }
     }

@@ -69,14 +69,15 @@ fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
     }
     let mut progress = Vec::new();
     let mut present = Vec::new();
-    for planned in open.entry.changes.iter() {
-        match planned.reread(repo) {
+    for planned in &open.entry.changes {
+        // A fetch is recorded once it is over.
+        match if planned.is_fetch() { Ok(planned.clone()) } else { planned.reread(repo) } {
             Ok(now) => {
                 progress.push(assess(repo, &open.entry.id, planned, &now)?);
                 present.push(now);
             }
             Err(error) if error.code() == Code::WorktreeMissing => {
-                progress.push(Some(Progress::Foreign))
+                progress.push(Some(Progress::Foreign));
             }
             Err(_) => return Ok(false),
         }
@@ -106,13 +107,15 @@ fn assess(
     let reached_if = |is_there: bool, otherwise| if is_there { Reached } else { otherwise };
     Ok(Some(match (planned, now) {
         (Change::External { .. } | Change::Repository { .. }, _) => return Ok(None),
+        _ if planned.is_fetch() => return Ok(None),
+        _ if planned.left_paused(repo)?.is_some() => Torn,
         // What was to stay as it is, or to move in a way not known, may not have needed to.
         _ if now.is_still() && planned.is_still() => return Ok(None),
         _ if now.is_still() => NotBegun,
         (Change::Ref { name, span }, Change::Ref { span: now, .. }) => {
             reached_if(now.after == span.after || was_moved_by(repo, name, id)?, Foreign)
         }
-        (Change::Head { worktree, span }, Change::Head { span: now, .. }) => {
+        (Change::Head { worktree, span, .. }, Change::Head { span: now, .. }) => {
             let (branch, is_idle) =
                 (&now.after.head.branch, repo.within(worktree, Repo::paused)?.is_empty());
             if *branch == span.after.head.branch
@@ -120,10 +123,7 @@ fn assess(
                 && (is_idle || !span.after.merge.is_empty())
             {
                 Reached
-            } else if *branch == span.before.head.branch
-                || *branch == span.after.head.branch
-                || !is_idle
-            {
+            } else if *branch == span.before.head.branch || *branch == span.after.head.branch {
                 Torn
             } else {
                 Foreign

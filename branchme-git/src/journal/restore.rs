@@ -41,7 +41,7 @@ impl Transaction<'_> {
             match after.merge.get(name) {
                 Some(content) => fs::write(&file, content).doing("write", &file)?,
                 None if before.merge.contains_key(name) => {
-                    fs::remove_file(&file).doing("delete", &file)?
+                    fs::remove_file(&file).doing("delete", &file)?;
                 }
                 None => {}
             }

@@ -63,7 +63,7 @@ impl WorktreeState {
             match FileState::read(root, &entry.path)? {
                 FileState::Missing => state.unsaved.push(entry.path.to_string()),
                 file => {
-                    drop(state.dirt.insert(entry.path.clone(), Dirt { index: Vec::new(), file }))
+                    drop(state.dirt.insert(entry.path.clone(), Dirt { index: Vec::new(), file }));
                 }
             }
         }

@@ -26,6 +26,11 @@ impl BranchName {
         full_name.strip_prefix("refs/heads/").map(|name| Self(name.to_owned()))
     }
 
+    /// The name by which a remote-tracking ref is known, such as `origin/main`.
+    pub fn of_tracking_ref(full_name: &str) -> Self {
+        Self(full_name.strip_prefix("refs/remotes/").unwrap_or(full_name).to_owned())
+    }
+
     /// The short name.
     pub fn as_str(&self) -> &str {
         &self.0

@@ -1,12 +1,20 @@
 //! Names that are checked once, when they are made, and can be trusted in an argv afterwards.
 
 mod branch;
+mod fingerprint;
+mod literal_path;
 mod object_id;
 mod path;
+mod remote;
+mod revision;
 
 pub use branch::{Base, BranchName};
+pub use fingerprint::Fingerprint;
+pub use literal_path::LiteralPath;
 pub use object_id::ObjectId;
 pub use path::{AbsolutePath, RepoPath};
+pub use remote::RemoteName;
+pub use revision::Revision;
 
 /// Makes a name a JSON string, through its `Display` and `FromStr`.
 macro_rules! serde_as_text {

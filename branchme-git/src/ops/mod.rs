@@ -1,10 +1,18 @@
 //! Git operations and queries, one to a file.
 
 mod branch;
+mod index;
 mod init;
+mod inspect;
 mod merge;
+mod remote;
+mod sync;
 
 pub use branch::*;
+pub(crate) use index::*;
 pub(crate) use init::git_dir_files;
 pub use init::{InitRepository, Initialised};
+pub(crate) use inspect::*;
 pub use merge::*;
+pub use remote::*;
+pub use sync::*;

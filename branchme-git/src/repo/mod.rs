@@ -5,11 +5,13 @@
 
 mod blob;
 mod config;
+mod fingerprints;
 mod history;
 mod index;
 mod open;
 mod paused;
 mod refs;
+mod remotes;
 mod require;
 mod status;
 mod tree;
@@ -27,6 +29,7 @@ pub use history::{CommitSummary, Divergence};
 pub use index::{Index, IndexEntry, IndexFlag};
 pub use paused::Paused;
 pub use refs::{Head, Ref};
+pub use remotes::Direction;
 pub use status::{Counts, Status, StatusEntry};
 pub use tree::{MergeForecast, TreeChange};
 pub use upstream::Upstream;

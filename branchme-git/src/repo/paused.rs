@@ -60,6 +60,17 @@ impl Repo {
         Ok(signs.into_iter().filter_map(|(paused, is_seen)| is_seen.then_some(paused)).collect())
     }
 
+    /// Whether a rebase is under way that began at `from`, and goes `onto` that commit if one is
+    /// given. One that was killed before it wrote these down counts too.
+    pub fn is_rebasing(&self, from: ObjectId, onto: Option<ObjectId>) -> bool {
+        let folder = self.git_dir.join("rebase-merge");
+        let agrees = |name: &str, commit: ObjectId| {
+            let noted = fs::read_to_string(folder.join(name)).unwrap_or_default();
+            noted.is_empty() || noted.trim_end() == commit.to_string()
+        };
+        folder.exists() && agrees("orig-head", from) && onto.is_none_or(|onto| agrees("onto", onto))
+    }
+
     /// Whether a bisect is under way here.
     pub fn is_bisecting(&self) -> bool {
         self.git_dir.join("BISECT_START").exists()

@@ -189,12 +189,10 @@ impl Repo {
     /// The branch that work is merged into: the remote's `HEAD`, else a bare repository's own,
     /// else the first that exists of `init.defaultBranch`, `main`, `master`, `trunk`, `develop`.
     pub fn default_branch(&self) -> Result<Option<BranchName>> {
-        if let Some(remote) = self.default_remote() {
-            let folder = format!("refs/remotes/{remote}/");
-            let target = self.find_ref(&format!("{folder}HEAD"))?.and_then(|head| head.alias_of);
-            if let Some(branch) = target.and_then(|name| name.strip_prefix(&folder)?.parse().ok()) {
-                return Ok(Some(branch));
-            }
+        if let Ok(remote) = self.require_remote(None)
+            && let Some(branch) = self.remote_default_branch(&remote)?
+        {
+            return Ok(Some(branch));
         }
         let bare_head = if self.is_bare() {
             Self::discover(&self.common_dir, &self.environment)?.head()?.branch

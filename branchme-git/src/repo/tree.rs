@@ -62,7 +62,20 @@ impl Repo {
         parse_changes(&self.diff_tree(from, to).read()?)
     }
 
+    /// What each commit that `head` has and `base` lacks writes and deletes, all in one list.
+    pub fn changes_by_commit(&self, base: ObjectId, head: ObjectId) -> Result<Vec<TreeChange>> {
+        let commits =
+            self.git(["rev-list", "--no-merges", &format!("{base}..{head}"), "--"]).read()?;
+        parse_changes(
+            &self.raw_diff().args(["--stdin", "--root", "--no-commit-id"]).input(commits).read()?,
+        )
+    }
+
     fn diff_tree(&self, from: ObjectId, to: ObjectId) -> Command {
+        self.raw_diff().args([from.to_string(), to.to_string(), "--".into()])
+    }
+
+    fn raw_diff(&self) -> Command {
         let words = [
             "diff-tree",
             "-r",
@@ -72,7 +85,7 @@ impl Repo {
             "--no-renames",
             "--ignore-submodules=none",
         ];
-        self.git(words).args([from.to_string(), to.to_string(), "--".into()])
+        self.git(words)
     }
 
     /// Merges `theirs` into `ours` in a scratch object store, so the repository is not written to.

@@ -1,6 +1,6 @@
+use crate::Repo;
 use crate::ops::{MergeProof, RetireBranch, Retired};
 use crate::tools::prelude::*;
-use crate::{ObjectId, Repo};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]

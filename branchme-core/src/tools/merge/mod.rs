@@ -1,5 +1,5 @@
 mod conclude_merge;
-mod integrate_branch;
+pub(super) mod integrate_branch;
 
 use crate::catalog::{Listing, listing};
 

@@ -11,12 +11,18 @@ pub struct CreateBranch {
     pub branch: BranchName,
     /// Where it starts. Without one it starts here, and uncommitted changes come along.
     pub base: Option<Base>,
+    needs_a_branch: bool,
 }
 
 impl CreateBranch {
     /// Starts `branch` at the current commit.
     pub fn new(branch: BranchName) -> Self {
-        Self { branch, base: None }
+        Self { branch, base: None, needs_a_branch: true }
+    }
+
+    /// Lets it start from a detached `HEAD`, whose commit is then pinned.
+    pub(crate) fn even_if_detached(self) -> Self {
+        Self { needs_a_branch: false, ..self }
     }
 
     /// Starts it at `base` instead, which needs a checkout without uncommitted changes.
@@ -38,7 +44,10 @@ impl Operation for CreateBranch {
     fn plan(&self, repo: &Repo) -> Result<Plan<Switched>> {
         let (branch, root, from) = (&self.branch, repo.root()?, repo.head()?);
         repo.require_idle()?;
-        from.require_branch()?;
+        if self.needs_a_branch {
+            from.require_branch()?;
+        }
+        let detached_at = from.commit.filter(|_| from.branch.is_none());
         repo.require_new_branch_name(branch)?;
         let start =
             self.base.as_ref().map(|base| repo.resolve_base(base)).transpose()?.or(from.commit);
@@ -49,7 +58,8 @@ impl Operation for CreateBranch {
         };
         Ok(Plan::new(format_args!("create branch {branch} and switch {root} to it"), switch)
             .touching([Change::set_ref(branch.full_ref(), None, start)])
-            .touching(checkout))
+            .touching(checkout)
+            .pinning(detached_at))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, switch: &mut Switched) -> Result<()> {

@@ -1,10 +1,12 @@
 mod abort;
 mod conclude;
+mod fetched;
 mod integrate;
 mod markers;
 
 pub use abort::{AbortMerge, Aborted};
 pub use conclude::{ConcludeMerge, Concluded};
+pub use fetched::MergeFetched;
 pub use integrate::{IntegrateBranch, Integrated, Integration};
 
 use crate::repo::Paused;

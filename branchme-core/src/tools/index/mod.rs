@@ -1,0 +1,3 @@
+use crate::catalog::Listing;
+
+pub(super) const TOOLS: &[Listing] = &[];

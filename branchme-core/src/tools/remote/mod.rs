@@ -1,0 +1,11 @@
+mod add_remote;
+mod list_remotes;
+mod set_upstream;
+
+use crate::catalog::{Listing, listing};
+
+pub(super) const TOOLS: &[Listing] = &[
+    listing::<list_remotes::Arguments>(),
+    listing::<add_remote::Arguments>(),
+    listing::<set_upstream::Arguments>(),
+];

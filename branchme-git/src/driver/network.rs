@@ -1,0 +1,284 @@
+//! Git commands that talk to a remote.
+
+use std::collections::BTreeMap;
+
+use secrecy::ExposeSecret;
+
+use crate::credentials::secure_host;
+use crate::journal::Change;
+use crate::process::{Command, Output};
+use crate::repo::Direction;
+use crate::{BranchName, Code, Error, ObjectId, RemoteName, Result, Transaction};
+
+/// Replaces the user's credential helpers for one host, because Git would have them store our
+/// token. It still asks them first. The token comes through the environment, never an argv.
+const HELPER: &str = r#"!answer() {
+    test "$1" = get || exit 0
+    (unset GIT_CONFIG_PARAMETERS; git credential fill) 2>/dev/null ||
+        printf 'username=x-access-token\npassword=%s\n' "$BRANCHME_GIT_TOKEN"
+}; answer"#;
+
+/// What Git says when it fails for a known cause.
+const CAUSES: &[(Code, &[&str])] = &[
+    (Code::RemoteBranchNotFound, &["couldn't find remote ref"]),
+    (
+        Code::AuthenticationFailed,
+        &[
+            "Authentication failed",
+            "Host key verification failed",
+            "Permission denied (",
+            "Repository not found",
+            "could not read Password",
+            "could not read Username",
+            "returned error: 401",
+            "returned error: 403",
+        ],
+    ),
+    (
+        Code::RemoteUnreachable,
+        &[
+            "Connection refused",
+            "Could not resolve",
+            "Couldn't connect",
+            "Failed to connect",
+            "Network is unreachable",
+            "does not appear to be a git repository",
+            "ssh: connect to host",
+        ],
+    ),
+];
+
+/// A tracking ref that a fetch moved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RefUpdate {
+    /// Its full name.
+    pub name: String,
+    /// Where it was; `None` if it is new.
+    pub from: Option<ObjectId>,
+    /// Where it is; `None` if it was pruned.
+    pub to: Option<ObjectId>,
+    /// Whether it lost commits, as after a force-push.
+    pub was_rewritten: bool,
+}
+
+/// A remote's branch, as just fetched.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Fetched {
+    /// The remote.
+    pub remote: RemoteName,
+    /// The branch on it.
+    pub branch: BranchName,
+    /// The full ref that mirrors it here.
+    pub tracking_ref: String,
+    /// Its commit.
+    pub head: ObjectId,
+    /// How the tracking ref moved, if it did.
+    pub update: Option<RefUpdate>,
+    /// What Git said. It is untrusted text.
+    pub output: String,
+}
+
+impl Fetched {
+    /// The name of the tracking ref without `refs/remotes/`, such as `origin/main`.
+    pub fn short_name(&self) -> BranchName {
+        BranchName::of_tracking_ref(&self.tracking_ref)
+    }
+
+    /// The refspec that it was fetched with.
+    pub fn refspec(&self) -> String {
+        refspec(&self.branch, &self.tracking_ref)
+    }
+}
+
+fn refspec(branch: &BranchName, tracking_ref: &str) -> String {
+    format!("+{}:{tracking_ref}", branch.full_ref())
+}
+
+impl Transaction<'_> {
+    /// Runs `git` against `remote`, with a token if it is a GitHub that has one, and never a
+    /// prompt. A failure of known cause is an error; any other is returned for the caller to judge.
+    pub fn talk_to(
+        &self,
+        remote: &RemoteName,
+        direction: Direction,
+        git: Command,
+    ) -> Result<Output> {
+        let mut git = git
+            .env("GIT_ASKPASS", "")
+            .env("SSH_ASKPASS", "false")
+            .env("SSH_ASKPASS_REQUIRE", "force")
+            .env("GIT_TRACE_REDACT", "1");
+        let url = self
+            .repo()
+            .remote_urls(remote.as_str(), direction)
+            .into_iter()
+            .next()
+            .unwrap_or_default();
+        let host = secure_host(&url);
+        // The remote may need no token, so a broken `.env` is only a remark.
+        let (token, remark) = match host.as_ref().map(|host| self.repo().github_token(host)) {
+            Some(Ok(token)) => (token, None),
+            Some(Err(cause)) => (None, Some(format!("no token was offered: {cause}"))),
+            None => (None, None),
+        };
+        if let (Some(token), Some(host), Some((scheme, _))) = (&token, &host, url.split_once("://"))
+        {
+            let key = format!("credential.{scheme}://{host}.helper");
+            // Each setting goes before the earlier ones, and the empty one must come first.
+            git = git
+                .config(format!("{key}={HELPER}"))
+                .config(format!("{key}="))
+                .env("BRANCHME_GIT_TOKEN", token.secret.expose_secret());
+        }
+        remark.iter().for_each(|remark| self.warn(remark));
+
+        let mut output = self.attempt(git)?;
+        for said in [&mut output.stdout, &mut output.stderr].into_iter().filter(|_| token.is_some())
+        {
+            *said = token
+                .iter()
+                .flat_map(|token| token.hide_in(&String::from_utf8_lossy(said)).into_bytes())
+                .collect();
+        }
+        let said = output.said();
+        // A hook on either side can say anything, and has the last word only if it failed the push.
+        let is_reason = |signs: &[&str]| {
+            signs.iter().any(|sign| said.contains(sign)) && said.contains("fatal: ")
+        };
+        match CAUSES.iter().find(|(_, signs)| !output.is_success() && is_reason(signs)) {
+            Some((code, _)) => {
+                let remark = remark.map(|remark| format!("\n{remark}")).unwrap_or_default();
+                Err(Error::new(*code, format_args!("{}{remark}", output.failure()))
+                    .with_fact("remote", remote))
+            }
+            None => Ok(output),
+        }
+    }
+
+    /// Fetches one branch into its tracking ref, and nothing else.
+    pub fn fetch_branch(&mut self, remote: &RemoteName, branch: &BranchName) -> Result<Fetched> {
+        let tracking_ref = self.repo().require_plain_mirror(remote, branch)?;
+        let watched = |repo: &crate::Repo| Ok(Vec::from_iter(repo.find_ref(&tracking_ref)?));
+        let (mut updates, output) = self
+            .fetch(remote, &["--no-prune"], &[refspec(branch, &tracking_ref)], watched)
+            .map_err(|error| error.with_fact("branch", branch))?;
+        let head = self.repo().find_ref(&tracking_ref)?.map(|found| found.target);
+        let head = head.ok_or_else(|| {
+            Error::new(Code::VerificationFailed, format_args!("the fetch left no {tracking_ref}"))
+        })?;
+        Ok(Fetched {
+            remote: remote.clone(),
+            branch: branch.clone(),
+            tracking_ref,
+            head,
+            update: updates.pop(),
+            output,
+        })
+    }
+
+    /// Fetches `refspecs`, and records how the refs that `watched` lists have moved.
+    pub(crate) fn fetch(
+        &mut self,
+        remote: &RemoteName,
+        options: &[&str],
+        refspecs: &[String],
+        watched: impl Fn(&crate::Repo) -> Result<Vec<crate::repo::Ref>>,
+    ) -> Result<(Vec<RefUpdate>, String)> {
+        self.with_remote_lock(remote, |tx| {
+            let read = |tx: &Self| -> Result<BTreeMap<String, ObjectId>> {
+                tx.repo().forget();
+                Ok(watched(tx.repo())?
+                    .into_iter()
+                    .filter(|found| found.alias_of.is_none())
+                    .map(|found| (found.name, found.target))
+                    .collect())
+            };
+            let before = read(tx)?;
+            let fetch = tx
+                .repo()
+                .git([
+                    "fetch",
+                    "--no-tags",
+                    "--no-prune-tags",
+                    "--no-recurse-submodules",
+                    "--no-auto-maintenance",
+                ])
+                .args(["--no-write-fetch-head", "--no-write-commit-graph", "--refmap="])
+                .config(format!("remote.{remote}.followRemoteHEAD=never"))
+                .args(options)
+                .args(["--", remote.as_str()])
+                .args(refspecs);
+            let mut output = tx.talk_to(remote, Direction::Fetch, fetch.clone());
+            // A push, which holds no lock on them, moved a tracking ref meanwhile.
+            if output
+                .as_ref()
+                .is_ok_and(|output| !output.is_success() && output.said().contains("but expected"))
+            {
+                output = tx.talk_to(remote, Direction::Fetch, fetch);
+            }
+            let updates = tx.note_updates(&before, &read(tx)?)?;
+            Ok((updates, output?.success()?.said()))
+        })
+    }
+
+    fn note_updates(
+        &mut self,
+        before: &BTreeMap<String, ObjectId>,
+        after: &BTreeMap<String, ObjectId>,
+    ) -> Result<Vec<RefUpdate>> {
+        let mut updates = Vec::new();
+        for name in before.keys().chain(after.keys().filter(|name| !before.contains_key(*name))) {
+            let (from, to) = (before.get(name).copied(), after.get(name).copied());
+            let was_rewritten = match (from, to) {
+                _ if from == to => continue,
+                (Some(from), Some(to)) => !self.repo().is_ancestor(from, to)?,
+                _ => false,
+            };
+            updates.push(RefUpdate { name: name.clone(), from, to, was_rewritten });
+        }
+        for RefUpdate { name, from, .. } in
+            updates.iter().filter(|update| update.was_rewritten).take(20)
+        {
+            self.warn(format_args!(
+                "{name} was rewritten on the remote; it was at {}",
+                from.unwrap_or(self.repo().null_id())
+            ));
+        }
+        self.record(
+            updates
+                .iter()
+                .map(|update| Change::set_ref(update.name.clone(), update.from, update.to))
+                .collect(),
+        )?;
+        let dropped = updates.iter().filter(|update| update.was_rewritten || update.to.is_none());
+        self.pin(&dropped.filter_map(|update| update.from).collect::<Vec<_>>())?;
+        Ok(updates)
+    }
+}
+
+impl crate::Repo {
+    /// The [mirror](Self::mirror_of) of `branch`, unless a fetch into it would move another ref.
+    pub(crate) fn require_plain_mirror(
+        &self,
+        remote: &RemoteName,
+        branch: &BranchName,
+    ) -> Result<String> {
+        let name = self.mirror_of(remote, branch);
+        // `find_ref` passes over an alias that leads nowhere, yet Git would create its target.
+        let is_dangling = || {
+            self.git(["symbolic-ref", "--quiet", &name])
+                .output()
+                .is_ok_and(|output| output.is_success())
+        };
+        if self.find_ref(&name)?.map_or_else(is_dangling, |found| found.alias_of.is_some()) {
+            return Err(Error::new(
+                Code::SymbolicRef,
+                format_args!("{name} is an alias of another ref"),
+            )
+            .with_hint("Ask the user to delete it with git symbolic-ref --delete."));
+        }
+        Ok(name)
+    }
+}

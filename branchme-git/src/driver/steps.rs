@@ -1,0 +1,217 @@
+//! The steps that follow a plan: record, apply, verify, and the receipt.
+
+use std::time::{Duration, Instant};
+
+use camino::Utf8Path;
+
+use super::transaction::GIT_LOCK_WAIT;
+use super::{Operation, Plan, Receipt, Transaction};
+use crate::journal::{self, Change, Ending, Entry, Journal, Undoable};
+use crate::{Code, Error, Result, State, Step};
+
+impl Transaction<'_> {
+    /// Runs another operation as a step of this one, under its locks and in its journal entry.
+    pub fn compose<O: Operation>(&mut self, operation: &O) -> Result<O::Outcome> {
+        self.policy.judge(O::NAME, O::TOOLSET, &operation.effects())?;
+        self.repo = self.repo.reopen()?;
+        if let Some(lock) =
+            operation.locks(&self.repo)?.iter().find(|lock| !self.open.entry.locks.contains(lock))
+        {
+            return Err(Error::new(
+                Code::ConcurrentChange,
+                format_args!("{lock} became involved meanwhile"),
+            ));
+        }
+        let plan = operation.plan(&self.repo)?;
+        self.policy.judge_moves(&plan.moves)?;
+        self.carry_out(operation, plan)
+    }
+
+    /// [`Self::compose`] in the worktree at `root`.
+    pub fn compose_in<O: Operation>(
+        &mut self,
+        root: &Utf8Path,
+        operation: &O,
+    ) -> Result<O::Outcome> {
+        let there = self.repo.open_worktree(root)?;
+        let here = std::mem::replace(&mut self.repo, there);
+        let outcome = self.compose(operation);
+        self.repo = here.reopen()?;
+        outcome
+    }
+
+    pub(super) fn carry_out<O: Operation>(
+        &mut self,
+        operation: &O,
+        plan: Plan<O::Work>,
+    ) -> Result<O::Outcome> {
+        let Plan { summary, mut work, changes, pins, warnings, .. } = plan;
+        self.cancel().check()?;
+        self.driver.host.progress(self.tool, Step::Record);
+        if self.open.entry.summary.is_empty() {
+            self.open.entry.summary = summary;
+        }
+        let found = Change::configuration_found_by(&changes, &self.repo)?;
+        let count = changes.len() + found.len();
+        self.record([changes, found].concat())?;
+        let first = self.open.entry.changes.len().saturating_sub(count);
+        let applied = self.pin(&pins).and_then(|()| operation.apply(self, &mut work));
+
+        self.driver.host.progress(self.tool, Step::Verify);
+        self.is_settled = false;
+        let uncertain = |error: Error| error.with_state(State::Uncertain);
+        // Undoing `init_repository` leaves nothing to open.
+        if self.repo.common_dir().exists() {
+            self.repo = self
+                .repo
+                .reopen()
+                .map_err(|error| uncertain(applied.clone().err().unwrap_or(error)))?;
+        }
+        let verified = operation.verify(&self.repo, &work);
+        let has_changed = self
+            .settle(first, !applied.as_ref().is_err_and(|error| error.state() == State::Unchanged))
+            .map_err(|error| uncertain(applied.clone().err().unwrap_or(error)))?;
+        let outcome = match (applied, verified) {
+            (Ok(()), Ok(outcome)) => outcome,
+            (Err(failure), Ok(outcome)) if has_changed => {
+                self.warn(format_args!("the change is complete, although {failure}"));
+                outcome
+            }
+            (Ok(()), Err(error)) => return Err(uncertain(error)),
+            (Err(failure), _) if has_changed && failure.state() == State::Unchanged => {
+                return Err(failure.with_state(State::Partial));
+            }
+            (Err(failure), _) => return Err(failure),
+        };
+        warnings.iter().for_each(|warning| self.warn(warning));
+        Ok(outcome)
+    }
+
+    /// Saves what `changes` could destroy, then writes them down. Use it in `apply` for what
+    /// the plan could not know; they are read back with the rest.
+    pub fn record(&mut self, changes: Vec<Change>) -> Result<()> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let vault = Journal::of(&self.repo).vault(self.id());
+        for change in &changes {
+            self.wait_for_index(change)?;
+            self.saved_bytes += vault.save(&self.repo, change).map_err(journal::unavailable)?;
+        }
+        let recorded = self.open.entry.changes.clone();
+        for mut change in changes {
+            self.open.entry.changes.retain(|earlier| !change.continues(earlier));
+            self.open.entry.changes.push(change);
+        }
+        self.open.write().map(drop).map_err(|error| {
+            self.open.entry.changes = recorded;
+            journal::unavailable(error)
+        })
+    }
+
+    /// Some commands take a locked index for a failure of their own, half way through.
+    fn wait_for_index(&self, change: &Change) -> Result<()> {
+        let (Change::Checkout { worktree, .. } | Change::Index { worktree, .. }) = change else {
+            return Ok(());
+        };
+        let lock = self.repo.within(worktree, |there| Ok(there.git_dir().join("index.lock")))?;
+        let started = Instant::now();
+        while self.interrupted.is_none() && lock.exists() {
+            self.cancel().check()?;
+            if started.elapsed() > GIT_LOCK_WAIT {
+                return Err(Error::new(Code::GitLocked, format_args!("{lock} is in the way"))
+                    .with_fact("lockFile", lock));
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Ok(())
+    }
+
+    /// Reads back the changes from `first` on, and says whether any but a fetch happened.
+    /// An external change can't be read, so the caller says whether one `may_have_left`.
+    fn settle(&mut self, first: usize, may_have_left: bool) -> Result<bool> {
+        let mut settled = Vec::new();
+        for planned in &self.open.entry.changes[first..] {
+            // A fetch is recorded once it is over.
+            let now =
+                if planned.is_fetch() { planned.clone() } else { planned.reread(&self.repo)? };
+            let is_ours = match (planned, &now) {
+                // A ref that is neither where it was nor where we put it was moved by another.
+                (Change::Ref { span, .. }, Change::Ref { span: now, .. }) => {
+                    planned.is_still() || now.after == span.after
+                }
+                (Change::External { .. }, _) => may_have_left,
+                _ => true,
+            };
+            settled.extend(is_ours.then_some(now));
+        }
+        let has_changed = settled.iter().any(is_substantial);
+        self.open.entry.changes.splice(first.., settled);
+        self.is_settled = true;
+        Ok(has_changed)
+    }
+
+    /// Closes the journal entry, and completes the result with what it says.
+    pub(super) fn finish<T>(mut self, result: Result<T>) -> Result<Receipt<T>> {
+        self.driver.host.progress(self.tool, Step::Finish);
+        let id = self.id().clone();
+        if !self.is_settled && self.open.is_open() {
+            // The entry stays open, for the next call to reconcile.
+            return result
+                .and(Err(Error::new(Code::Internal, "a step could not be read back")))
+                .map_err(|error| error.with_state(State::Uncertain).with_fact("operationId", id));
+        }
+        if let Some(mut interrupted) = self.interrupted.take().filter(|_| result.is_ok()) {
+            interrupted.close(Ending::RolledBack).unwrap_or_default();
+        }
+        let has_changed = self.open.entry.changes.iter().any(|change| !change.is_still());
+        if has_changed {
+            match self.open.close(if result.is_ok() { Ending::Done } else { Ending::Failed }) {
+                Ok(bytes) => self.expire_in_passing(bytes + self.saved_bytes),
+                Err(error) => self.warn(format_args!(
+                    "the journal entry is left for the next call to close: {error}"
+                )),
+            }
+        } else {
+            self.open.discard();
+        }
+
+        let undo = if has_changed { self.open.entry.undoable() } else { Undoable::None };
+        match result {
+            Ok(outcome) => {
+                let warnings = [self.warnings.take(), self.repo.take_warnings()].concat();
+                Ok(Receipt { outcome, operation_id: has_changed.then_some(id), undo, warnings })
+            }
+            Err(error) if self.open.entry.changes.iter().any(is_substantial) => {
+                Err(describe_remains(error, &self.open.entry, undo))
+            }
+            Err(error) if has_changed => Err(error.with_fact("fetched", true)),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+fn is_substantial(change: &Change) -> bool {
+    !change.is_still() && !change.is_fetch()
+}
+
+fn describe_remains(error: Error, entry: &Entry, undo: Undoable) -> Error {
+    let id = &entry.id;
+    let paths: Vec<_> = entry.changes.iter().flat_map(Change::paths).take(100).collect();
+    let state = if error.state() == State::Uncertain { State::Uncertain } else { State::Partial };
+    let hint = match undo {
+        Undoable::None => error.hint().to_owned(),
+        _ => format!(
+            "{} To take back what was done: undo_operation {{\"operationId\": \"{id}\"}}.",
+            error.hint()
+        ),
+    };
+    let done: Vec<_> =
+        entry.changes.iter().filter(|change| !change.is_still()).map(ToString::to_string).collect();
+    error
+        .with_state(state)
+        .with_hint(hint)
+        .with_fact("operationId", id)
+        .with_fact("done", done)
+        .with_fact("changedPaths", paths)
+}

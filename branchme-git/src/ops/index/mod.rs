@@ -1,0 +1,1 @@
+//! Staging, restoring, reverting and committing.

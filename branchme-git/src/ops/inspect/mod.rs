@@ -1,0 +1,1 @@
+//! Reads of the status, differences, history and conflicts.

@@ -1,0 +1,62 @@
+use super::{IntegrateBranch, Integrated};
+use crate::{Code, Error, Lock, ObjectId, Operation, Plan, Repo, Result, Transaction};
+
+/// The step of a workflow that merges a commit which it has just fetched.
+#[derive(Clone, Debug)]
+pub struct MergeFetched {
+    request: IntegrateBranch,
+    commit: ObjectId,
+    is_fast_forward_only: bool,
+}
+
+impl MergeFetched {
+    /// Merges `commit`, which the request's source only names in messages.
+    pub fn new(request: IntegrateBranch, commit: ObjectId) -> Self {
+        Self { request, commit, is_fast_forward_only: false }
+    }
+
+    /// Refuses a merge commit. Catching up with a remote is allowed on a protected branch.
+    #[must_use]
+    pub fn fast_forward_only(self) -> Self {
+        Self { is_fast_forward_only: true, ..self }
+    }
+}
+
+impl Operation for MergeFetched {
+    const NAME: &'static str = IntegrateBranch::NAME;
+    type Work = <IntegrateBranch as Operation>::Work;
+    type Outcome = Integrated;
+
+    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
+        self.request.locks(repo)
+    }
+
+    fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
+        let IntegrateBranch { source, target, .. } = &self.request;
+        if !self.is_fast_forward_only {
+            return self.request.plan_merge(repo, self.commit);
+        }
+        let head = repo.require_branch(target)?;
+        if !repo.is_ancestor(head, self.commit)? && !repo.is_ancestor(self.commit, head)? {
+            let by = repo.divergence(head, self.commit)?;
+            return Err(Error::new(
+                Code::Diverged,
+                format_args!(
+                    "{target} and {source} have diverged: ahead {}, behind {}",
+                    by.ahead, by.behind
+                ),
+            )
+            .with_fact("branch", target)
+            .with_fact("upstream", source));
+        }
+        Ok(self.request.plan_merge(repo, self.commit)?.catching_up())
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>, work: &mut Self::Work) -> Result<()> {
+        self.request.apply(tx, work)
+    }
+
+    fn verify(&self, repo: &Repo, work: &Self::Work) -> Result<Integrated> {
+        self.request.verify(repo, work)
+    }
+}

@@ -1,0 +1,22 @@
+//! Operations that fetch or push, and the rebase that usually follows a fetch.
+//!
+//! What a fetch brings can't be planned. So those that go on from one check what they can
+//! beforehand, and then compose the operation that does the rest.
+
+mod fetch_branch;
+mod fetch_remote;
+mod pull;
+mod push;
+mod rebase;
+mod track;
+mod update_from_base;
+
+pub use fetch_branch::FetchBranch;
+pub use fetch_remote::{FetchRemote, RemoteFetched};
+pub use pull::{PullBranch, Pulled};
+pub use push::{PushBranch, Pushed};
+pub use rebase::{RebaseBranch, Rebased};
+pub use track::{TrackBranch, Tracked};
+pub use update_from_base::{UpdateFromBase, Updated};
+
+pub use crate::driver::{Fetched, RefUpdate};

@@ -1,0 +1,1 @@
+//! The tools that read the status, differences, history and conflicts.

@@ -1,0 +1,1 @@
+//! Remotes, fetching, pushing, rebasing and credentials.
