@@ -9,10 +9,10 @@ mod remote;
 mod sync;
 
 pub use branch::*;
-pub(crate) use index::*;
+pub use index::*;
 pub(crate) use init::git_dir_files;
 pub use init::{InitRepository, Initialised};
-pub(crate) use inspect::*;
+pub use inspect::*;
 pub use merge::*;
 pub use remote::*;
 pub use sync::*;
