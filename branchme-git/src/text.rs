@@ -130,9 +130,11 @@ pub fn line(text: &str, limit: usize) -> String {
     bound(escape(&redact(text), &[]), limit)
 }
 
-/// Content made safe, with its newlines and tabs.
+/// Content made safe, with its line endings and tabs. A carriage return stays only before a
+/// newline, where it can overwrite nothing.
 pub fn block(text: &str, limit: usize) -> String {
-    bound(escape(&redact(text), &['\n', '\t']), limit)
+    let runs: Vec<_> = redact(text).split("\r\n").map(|run| escape(run, &['\n', '\t'])).collect();
+    bound(runs.join("\r\n"), limit)
 }
 
 /// A value made safe and put in JSON quotes, so that it can't pass for our own words.
@@ -206,6 +208,7 @@ mod tests {
     fn lines_are_escaped_then_bounded() {
         assert_eq!(line("a\n\u{202e}é", 99), "a\\u000a\\u202eé");
         assert_eq!(block("a\n\x1b", 99), "a\n\\u001b");
+        assert_eq!(block("a\r\nb\rc", 99), "a\r\nb\\u000dc");
         assert_eq!(line("abcd", 4), "abcd");
         assert_eq!(line("abcde", 4), "abc…");
     }

@@ -1,0 +1,98 @@
+use super::parts::{self, MOST_PATHS};
+use crate::ops::{DiffFormat, DiffScope, Difference, GitDiff};
+use crate::tools::prelude::*;
+
+const MOST_CONTEXT: u8 = 20;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub(super) struct Arguments {
+    mode: Option<Mode>,
+    base_ref: Option<Revision>,
+    target_ref: Option<Revision>,
+    merge_base: Option<bool>,
+    output: Option<Output>,
+    #[schemars(length(min = 1, max = MOST_PATHS))]
+    paths: Option<Vec<LiteralPath>>,
+    #[schemars(range(max = MOST_CONTEXT))]
+    context_lines: Option<u8>,
+    worktree_path: Option<AbsolutePath>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Mode {
+    #[default]
+    Unstaged,
+    Staged,
+    Range,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Output {
+    #[default]
+    Patch,
+    Stat,
+    NameStatus,
+}
+
+impl Tool for Arguments {
+    const NAME: &'static str = "git_diff";
+    const DESCRIPTION: &'static str = "Diff tracked files: unstaged (default), staged, or a range from baseRef (its merge base with mergeBase) to targetRef (default HEAD). Cut at 1000 lines or 32 KiB.";
+    const EFFECTS: &'static [Effect] = &[Effect::Read];
+
+    fn call(self, call: &Call<'_>) -> Result<Reply> {
+        parts::require_within("contextLines", self.context_lines, 0..=MOST_CONTEXT)?;
+        let (mode, output) = (self.mode.unwrap_or_default(), self.output.unwrap_or_default());
+        let mut query =
+            GitDiff::new(match (mode, self.base_ref, self.target_ref, self.merge_base) {
+                (Mode::Unstaged, None, None, None) => DiffScope::Unstaged,
+                (Mode::Staged, None, None, None) => DiffScope::Staged,
+                (Mode::Range, Some(base), target, merge_base) => DiffScope::Range {
+                    base,
+                    target: target.unwrap_or_else(Revision::head),
+                    from_merge_base: merge_base.unwrap_or(false),
+                },
+                (Mode::Range, ..) => return Err(Error::invalid("mode \"range\" needs baseRef")),
+                _ => {
+                    return Err(Error::invalid(
+                        "baseRef, targetRef and mergeBase need mode \"range\"",
+                    ));
+                }
+            });
+        query.paths = parts::filters(self.paths)?;
+        query.format = match (output, self.context_lines) {
+            (Output::Patch, Some(context)) => DiffFormat::Patch { context },
+            (Output::Patch, None) => DiffFormat::default(),
+            (Output::Stat, _) => DiffFormat::Stat,
+            (Output::NameStatus, _) => DiffFormat::NameStatus,
+        };
+        let repo = call.select(self.worktree_path.as_ref())?;
+        call.read(&repo, &query, |Difference { comparison, diff, .. }| {
+            let heading = match (comparison, mode) {
+                (Some(range), _) => format!("Diff from {} to {}", range.from, range.target),
+                (None, Mode::Staged) => "Staged diff".to_owned(),
+                (None, _) => "Unstaged diff of tracked files".to_owned(),
+            };
+            let filter = |path: &LiteralPath| text::line(&repo.environment().hide_tokens(&path.to_string()), 128);
+            let details = json!({
+                "action": Self::NAME,
+                "repoRoot": repo.location(),
+                "mode": mode,
+                "output": output,
+                "pathFilters": query.paths.iter().map(filter).collect::<Value>(),
+                "hasDifferences": diff.total_bytes > 0,
+                "diff": diff.text,
+                "truncated": diff.is_truncated(),
+                "totalBytes": diff.total_bytes,
+                "totalLines": diff.total_lines,
+            })
+            .merge(comparison.map(|range| {
+                let ids = json!({ "baseHead": range.base, "targetHead": range.target, "diffBaseHead": range.from });
+                json!({ "comparison": ids })
+            }));
+            Reply::new(parts::section(heading, &diff, "; narrow it with paths"), details)
+        })
+    }
+}

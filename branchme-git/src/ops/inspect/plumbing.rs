@@ -1,0 +1,15 @@
+//! Git commands whose output the user's configuration can't change.
+
+use crate::process::Command;
+use crate::{LiteralPath, Repo};
+
+/// A read that never goes to the network for an object that a partial clone lacks.
+pub(super) fn git<'a>(repo: &Repo, words: impl IntoIterator<Item = &'a str>) -> Command {
+    repo.git(words).env("GIT_NO_LAZY_FETCH", "1")
+}
+
+/// Ends `command` with the paths that it is limited to.
+pub(super) fn limited_to(command: Command, paths: &[LiteralPath]) -> Command {
+    let is_everything = paths.iter().any(|path| path.to_repo_path().is_none());
+    command.arg("--").args(paths.iter().filter(|_| !is_everything).map(LiteralPath::pathspec))
+}
