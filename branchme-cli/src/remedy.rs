@@ -44,6 +44,9 @@ impl Remedy {
             Code::InvalidArguments | Code::LimitExceeded | Code::InexactIdentity => {
                 ("to see what it takes", CommandLine::new("branchme").args(["--help"]))
             }
+            Code::NotARepository if fact("missing").is_some() => {
+                ("to see what is there", CommandLine::new("ls").args(["-d", fact("missing")?]))
+            }
             Code::NotARepository => ("to make a repository here", app.git(["init"])),
             Code::ProgramNotFound => (
                 "install it and put it on PATH; to check",
@@ -115,6 +118,38 @@ impl Remedy {
                 "choose another place with --path; to see how",
                 CommandLine::new("branchme").args(["new", "--help"]),
             ),
+            Code::NothingToCommit | Code::UnusablePath => {
+                ("to see what has changed", app.branchme(["status"]))
+            }
+            Code::InvalidMessage | Code::UnsafeFiles => (
+                "to see the subject's form, and how to leave files out",
+                CommandLine::new("branchme").args(["commit", "--help"]),
+            ),
+            Code::RemoteNotFound | Code::RemoteUnreachable => {
+                ("to see the remotes", app.git(["remote", "--verbose"]))
+            }
+            Code::RemoteBranchNotFound => {
+                ("to see its branches", app.git(["ls-remote", "--heads", fact("remote")?]))
+            }
+            Code::AuthenticationFailed => (
+                "set GITHUB_TOKEN; or, to sign in through Git",
+                app.git(["ls-remote", fact("remote")?, "HEAD"]),
+            ),
+            Code::InvalidEnvFile => ("once the file is corrected", again()),
+            Code::NoUpstream => ("to publish the branch", app.branchme(["push"])),
+            Code::Diverged => {
+                ("to replay your commits on the remote's", app.branchme(["sync", "--rebase"]))
+            }
+            Code::PushRejected => match fact("behind") {
+                Some(branch) => (
+                    "to replay your commits on the remote's",
+                    app.branchme(["sync", branch, "--remote", fact("remote")?, "--rebase"]),
+                ),
+                None => ("once the remote's objection is met", again()),
+            },
+            Code::Conflict => {
+                ("to merge instead, and resolve them", app.branchme(["sync", "--keep-conflicts"]))
+            }
             _ => return None,
         };
         Some(Self::new(purpose, command))

@@ -1,13 +1,15 @@
-//! Progress on a terminal.
+//! Progress and questions on a terminal.
 
 use std::io::{self, IsTerminal};
-use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use branchme_core::{Host, Step};
+use branchme_core::{Answer, Host, Preview, Step};
 use indicatif::ProgressBar;
+
+use crate::ui;
 
 /// Most calls end sooner, and a spinner would only flicker.
 const DELAY: Duration = Duration::from_millis(250);
@@ -17,6 +19,8 @@ const FRAME: Duration = Duration::from_millis(80);
 #[derive(Default)]
 pub(crate) struct Spinner {
     step: Mutex<Option<Step>>,
+    /// The spinner, while it shows.
+    bar: Mutex<Option<ProgressBar>>,
 }
 
 impl Spinner {
@@ -39,16 +43,32 @@ impl Spinner {
             return;
         }
         let bar = ProgressBar::new_spinner();
+        self.bar().replace(bar.clone());
         while outlasts(FRAME) {
             let step = self.step.lock().ok().and_then(|step| *step);
             bar.set_message(step.unwrap_or(Step::Plan).to_string());
             bar.tick();
         }
+        self.bar().take();
         bar.finish_and_clear();
+    }
+
+    fn bar(&self) -> MutexGuard<'_, Option<ProgressBar>> {
+        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Host for Spinner {
+    fn confirm(&self, change: &Preview) -> Answer {
+        let ask = || ui::ask(&format!("About to {}. Go ahead?", ui::safe(&change.summary)));
+        // Holding the slot keeps a spinner from starting over the question.
+        match self.bar().as_ref().map_or_else(ask, |bar| bar.suspend(ask)) {
+            Some(true) => Answer::Yes,
+            Some(false) => Answer::No,
+            None => Answer::CannotAsk,
+        }
+    }
+
     fn progress(&self, _tool: &str, step: Step) {
         if let Ok(mut current) = self.step.lock() {
             *current = Some(step);

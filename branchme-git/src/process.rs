@@ -407,9 +407,9 @@ impl Output {
     pub fn failure(&self) -> Error {
         let code = if self.met_a_lock() { Code::GitLocked } else { Code::GitFailed };
         let said = match (self.said(), self.code) {
+            (said, None) => format!("it was killed\n{said}").trim_end().to_owned(),
             (said, _) if !said.is_empty() => said,
             (_, Some(code)) => format!("exit code {code} and no message, perhaps from a hook"),
-            (_, None) => "it was killed".to_owned(),
         };
         Error::new(code, format_args!("{} failed: {said}", self.label))
             .with_fact("exitCode", self.code)

@@ -11,5 +11,6 @@ mod parallel;
 mod signals;
 mod status;
 mod support;
+mod sync;
 mod undo;
 mod worktrees;

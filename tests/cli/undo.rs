@@ -73,3 +73,13 @@ fn log_pages_and_gc_expires() {
     assert!(repo.branchme(&["gc"]).exits(0).stderr.starts_with("Expired 2 operations"));
     assert_eq!(repo.branchme(&["log"]).exits(0).stdout, "");
 }
+
+#[test]
+fn a_damaged_entry_is_not_passed_over_for_an_older_one() {
+    let repo = Dir::repo();
+    repo.branchme(&["new", "one"]).exits(0);
+    let newest = repo.branchme(&["--json", "new", "two"]).envelope();
+    repo.write(&format!(".git/branchme/journal/{}.json", newest.operation_id()), "{");
+    assert!(repo.branchme(&["undo"]).exits(1).stderr.contains("damaged"));
+    assert!(repo.has_branch("one"));
+}

@@ -121,3 +121,15 @@ fn each_refusal_to_remove_ends_in_a_command_that_gets_further() {
     repo.follow(&with_changes).exits(0);
     assert!(!tree.path.exists());
 }
+
+#[test]
+fn new_takes_the_place_of_a_half_made_worktree_or_an_empty_folder() {
+    let repo = Dir::repo();
+    let hook = repo.hook("post-checkout", r#"kill -9 "${BRANCHME_PARENT_CALLS%%-*}" 0"#);
+    assert_eq!(repo.branchme(&["new", "feat/x"]).stdout, "");
+    std::fs::remove_file(hook).unwrap();
+    repo.branchme(&["new", "feat/x"]).exits(0);
+    repo.branchme(&["remove", "feat/x"]).exits(0);
+    repo.branchme(&["new", "feat"]).exits(0);
+    assert!(!repo.git(&["worktree", "list"]).contains("locked"));
+}

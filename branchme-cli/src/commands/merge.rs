@@ -1,5 +1,5 @@
 use branchme_core::repo::Paused;
-use branchme_core::{BranchName, Repo};
+use branchme_core::{BranchName, Reply, Repo};
 use camino::Utf8PathBuf;
 use serde_json::Value;
 
@@ -44,6 +44,13 @@ impl Arguments {
             None => repo.head()?.require_branch()?.clone(),
         };
         let target = target_branch(repo, self.into.as_deref())?;
+        if source == target {
+            let error = Error::invalid(format_args!("name the branch to merge into {target}"));
+            return Err(Failure::new(
+                error,
+                Some(Remedy::new("to see the candidates", app.branchme(["list"]))),
+            ));
+        }
         let worktree = checkout_of(repo, &target)?;
         let arguments = json!({
             "sourceBranch": source,
@@ -52,31 +59,7 @@ impl Arguments {
             "worktreePath": worktree,
         });
         let reply = app.call("integrate_branch", arguments)?;
-
-        let status = detail(&reply.details["status"]);
-        let (from, into) = (paint(NAME, &source), paint(NAME, &target));
-        let conflicts = || conflicting_paths(&reply.details["conflict"]);
-        app.present(&reply, || match status {
-            "already_integrated" => ui::narrate(format_args!("{into} has {from} already")),
-            "fast_forward" => ui::narrate(format_args!("Fast-forwarded {into} to {from}")),
-            "conflict" => {
-                ui::error(format_args!("{from} conflicts with {into} in {}", conflicts()));
-                let again = CommandLine::again(&["--keep-conflicts"]);
-                ui::hint("nothing changed; to resolve the conflicts", again);
-            }
-            "conflict_kept" => {
-                let root = detail(&reply.details["worktreeRoot"]);
-                ui::narrate(format_args!(
-                    "The merge of {from} into {into} is paused in {root} on conflicts in {}",
-                    conflicts()
-                ));
-                let conclude = CommandLine::new("branchme").within(Some(root));
-                ui::hint("once they are resolved", conclude.args(["merge", "--continue"]));
-            }
-            _ => ui::narrate(format_args!("Merged {from} into {into}")),
-        });
-        let is_conflict = matches!(status, "conflict" | "conflict_kept");
-        Ok(if is_conflict { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        Ok(present(app, &reply, &reply.details))
     }
 
     /// Ends the merge that is paused here, or else where [`Self::begin`] would have left one.
@@ -96,6 +79,35 @@ impl Arguments {
         });
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// Shows a reply in which `merge` has the details of `integrate_branch`.
+pub(super) fn present(app: &App, reply: &Reply, merge: &Value) -> ExitCode {
+    let status = detail(&merge["status"]);
+    let [from, into] =
+        ["sourceBranch", "targetBranch"].map(|key| paint(NAME, detail(&merge["request"][key])));
+    let conflicts = || conflicting_paths(&merge["conflict"]);
+    app.present(reply, || match status {
+        "already_integrated" => ui::narrate(format_args!("{into} has {from} already")),
+        "fast_forward" => ui::narrate(format_args!("Fast-forwarded {into} to {from}")),
+        "conflict" => {
+            ui::error(format_args!("{from} conflicts with {into} in {}", conflicts()));
+            let again = CommandLine::again(&["--keep-conflicts"]);
+            ui::hint("nothing changed; to resolve the conflicts", again);
+        }
+        "conflict_kept" => {
+            let root = detail(&merge["worktreeRoot"]);
+            ui::narrate(format_args!(
+                "The merge of {from} into {into} is paused in {root} on conflicts in {}",
+                conflicts()
+            ));
+            let conclude = CommandLine::new("branchme").within(Some(root));
+            ui::hint("once they are resolved", conclude.args(["merge", "--continue"]));
+        }
+        _ => ui::narrate(format_args!("Merged {from} into {into}")),
+    });
+    let is_conflict = matches!(status, "conflict" | "conflict_kept");
+    if is_conflict { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
 fn checkout_of(repo: &Repo, branch: &BranchName) -> Result<Option<Utf8PathBuf>> {

@@ -22,14 +22,17 @@ macro_rules! commands {
 }
 
 mod call;
+mod commit;
 mod context;
 mod gc;
 mod list;
 mod log;
 mod merge;
 mod new;
+mod push;
 mod remove;
 mod status;
+mod sync;
 mod tools;
 mod undo;
 
@@ -38,6 +41,9 @@ commands! {
     Status => status,
     List => list,
     New => new,
+    Commit => commit,
+    Sync => sync,
+    Push => push,
     Merge => merge,
     Remove => remove,
     Log => log,

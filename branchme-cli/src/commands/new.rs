@@ -23,18 +23,30 @@ impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
         let branch: BranchName = self.branch.parse()?;
         let repo = app.session.repo()?;
-        let is_new = self.from.is_some() || repo.find_branch(&branch)?.is_none();
-        if !is_new {
-            // Says where the branch is, rather than that its usual folder is taken.
-            repo.require_unoccupied(&branch)?;
-        }
         let path = match &self.path {
             Some(path) => app.absolute(path)?,
-            None => ops::default_path(&repo, &branch)?,
+            None => {
+                let path = ops::default_path(&repo, &branch)?;
+                // A removed `feat/x` leaves the empty folder `feat`.
+                let _ = std::fs::remove_dir(&*path);
+                path
+            }
         };
-        let mode = if is_new { "new" } else { "existing" };
-        let arguments = json!({ "worktreePath": path, "branchName": branch, "branchMode": mode, "baseRef": self.from });
-        let reply = app.call("create_worktree", arguments).map_err(|error| {
+        let create = |mode| {
+            let arguments = json!({ "worktreePath": path, "branchName": branch, "branchMode": mode, "baseRef": self.from });
+            app.call("create_worktree", arguments).map(|reply| (reply, mode))
+        };
+        let is_new = self.from.is_some() || repo.find_branch(&branch)?.is_none();
+        let created = match create(if is_new { "new" } else { "existing" }) {
+            // The branch belonged to a half-made worktree, which the call has cleared away.
+            Err(error) if error.code() == Code::BranchNotFound => create("new"),
+            // Say where the branch is, rather than that its usual folder is taken.
+            Err(error) if error.code() == Code::DestinationExists && !is_new => {
+                repo.require_unoccupied(&branch).and(Err(error))
+            }
+            created => created,
+        };
+        let (reply, mode) = created.map_err(|error| {
             let remedy = (error.code() == Code::BranchExists).then(|| {
                 Remedy::new("to use the branch as it is", app.branchme(["new", branch.as_str()]))
             });

@@ -58,11 +58,13 @@ impl Arguments {
 fn last_change(repo: &Repo) -> Result<Entry> {
     let (journal, here) = (Journal::of(repo), repo.location());
     let interrupted = journal.abandoned().into_iter().rfind(|entry| entry.concerns_worktree(here));
+    let mut entries = journal.ids().into_iter().map(|id| journal.entry(&id));
+    // One that can't be read may be the one meant, so an older one must not be taken in its place.
     let newest = || {
-        let mut entries = journal.ids().into_iter().filter_map(|id| journal.entry(&id).ok());
-        entries.find(|entry| entry.origin == here)
+        entries
+            .find(|entry| entry.as_ref().is_ok_and(|entry| entry.origin == here) || entry.is_err())
     };
-    interrupted.or_else(newest).ok_or_else(|| {
+    interrupted.map(Ok).or_else(newest).transpose()?.ok_or_else(|| {
         Error::new(Code::OperationNotFound, format_args!("no change made from {here} is recorded"))
     })
 }

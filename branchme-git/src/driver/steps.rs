@@ -6,7 +6,7 @@ use camino::Utf8Path;
 
 use super::transaction::GIT_LOCK_WAIT;
 use super::{Operation, Plan, Receipt, Transaction};
-use crate::journal::{self, Change, Ending, Entry, Journal, Undoable};
+use crate::journal::{self, Change, Debris, Ending, Entry, Journal, Undoable};
 use crate::{Code, Error, Result, State, Step};
 
 impl Transaction<'_> {
@@ -151,6 +151,14 @@ impl Transaction<'_> {
         Ok(has_changed)
     }
 
+    fn has_left_lock_files(&self) -> bool {
+        let on_disk = || Journal::of(&self.repo).entry(self.id());
+        self.has_lost_a_child.get()
+            && on_disk()
+                .and_then(|entry| Debris::of(&self.repo, &entry))
+                .is_ok_and(|debris| !debris.is_empty())
+    }
+
     /// Closes the journal entry, and completes the result with what it says.
     pub(super) fn finish<T>(mut self, result: Result<T>) -> Result<Receipt<T>> {
         self.driver.host.progress(self.tool, Step::Finish);
@@ -160,6 +168,10 @@ impl Transaction<'_> {
             return result
                 .and(Err(Error::new(Code::Internal, "a step could not be read back")))
                 .map_err(|error| error.with_state(State::Uncertain).with_fact("operationId", id));
+        }
+        if result.is_err() && self.has_left_lock_files() {
+            // Only the rollback of an open entry may delete them.
+            return Err(self.open.entry.interrupted().with_state(State::Partial));
         }
         if let Some(mut interrupted) = self.interrupted.take().filter(|_| result.is_ok()) {
             interrupted.close(Ending::RolledBack).unwrap_or_default();

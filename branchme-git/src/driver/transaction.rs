@@ -26,6 +26,8 @@ pub struct Transaction<'a> {
     /// Whether each recorded change has been read back.
     pub(super) is_settled: bool,
     is_cancellable: Cell<bool>,
+    /// Whether a child ended by a signal, and so may have left lock files.
+    pub(super) has_lost_a_child: Cell<bool>,
     pub(super) saved_bytes: u64,
     pub(super) warnings: RefCell<Vec<String>>,
     /// Last, so that the entry is let go of first.
@@ -61,6 +63,7 @@ impl<'a> Transaction<'a> {
             interrupted: None,
             is_settled: true,
             is_cancellable: Cell::new(true),
+            has_lost_a_child: Cell::new(false),
             saved_bytes: 0,
             warnings: RefCell::default(),
             _held: held,
@@ -123,11 +126,14 @@ impl<'a> Transaction<'a> {
         loop {
             let output = command.run_to_the_end(Some(&self.open.leash.0));
             self.repo.forget();
+            if !output.as_ref().is_ok_and(|output| output.code.is_some()) {
+                self.has_lost_a_child.set(true);
+            }
             let output = output?;
             // Git meets both of these before it changes anything.
             let is_passing = !output.is_success()
                 && (output.met_an_impatient_lock() || output.met_a_half_made_worktree());
-            if !is_passing || started.elapsed() > GIT_LOCK_WAIT {
+            if !is_passing || self.has_lost_a_child.get() || started.elapsed() > GIT_LOCK_WAIT {
                 return Ok(output);
             }
             std::thread::sleep(Duration::from_millis(fastrand::u64(20..120)));
@@ -158,7 +164,7 @@ impl<'a> Transaction<'a> {
         let held = (!is_held).then(|| self.locker.acquire(&lock, self.cancel())).transpose()?;
         self.open.entry.locks.extend(held.as_ref().map(|_| lock));
         let fetched = self.open.write().map_err(journal::unavailable).and_then(|_| fetch(self));
-        if held.is_some() {
+        if held.is_some() && !self.has_lost_a_child.get() {
             self.open.entry.locks.pop();
             self.open.write().map_err(journal::unavailable)?;
         }

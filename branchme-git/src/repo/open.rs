@@ -26,6 +26,8 @@ impl Repo {
                 Code::NotARepository,
                 format_args!("can't enter {}: {cause}", folder.display()),
             )
+            .with_hint("Work from a folder that exists.")
+            .with_fact("missing", folder.to_string_lossy())
         })?;
         if !folder.is_dir() || !folder.ancestors().any(might_be_a_repository) {
             return Err(not_a_repository(&folder));

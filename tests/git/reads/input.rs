@@ -12,9 +12,14 @@ fn sample(schema: &Value, repo: &Dir) -> Value {
         "worktreePath" => json!(repo.sandbox.path("new")),
         "expectedHead" => json!("1".repeat(40)),
         "force" => json!(false),
+        "url" => json!("https://host/r"),
+        "commit" => json!("1".repeat(40)),
+        "expectedConfig" | "expectedIndex" => json!("1".repeat(64)),
+        "paths" => json!(["README.md"]),
         _ => schema["properties"][name]["enum"].get(0).cloned().unwrap_or(json!(name)),
     };
-    names.map(|name| (name, value(name))).collect()
+    let one_of_two = schema["properties"].get("unset").map(|_| ("unset", json!(true)));
+    names.map(|name| (name, value(name))).chain(one_of_two).collect()
 }
 
 fn bad_values(name: &str, schema: &Value) -> Vec<Value> {

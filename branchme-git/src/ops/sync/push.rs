@@ -61,7 +61,7 @@ impl Pushed {
             Some((_, summary)) if summary.starts_with("[rejected]") => {
                 let Self { branch, remote, destination, .. } = self;
                 Err(Error::new(Code::PushRejected, format_args!("{remote} has commits on {destination} that {branch} lacks"))
-                    .with_hint("Bring them in with fetch_branch and rebase_branch, then push again. There is no force-push."))
+                    .with_hint("Bring them in with fetch_branch and rebase_branch, then push again. There is no force-push.").with_fact("behind", destination))
             }
             Some((_, summary)) if summary.starts_with("[remote rejected]") => {
                 Err(Error::new(Code::PushRejected, failure))

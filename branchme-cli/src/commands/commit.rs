@@ -1,0 +1,51 @@
+use branchme_core::RepoPath;
+use camino::Utf8PathBuf;
+
+use super::prelude::*;
+
+/// Commit all changes, or those of some paths, with a Conventional Commit subject
+#[derive(Args)]
+#[command(
+    after_help = r#"New files are included. One that looks like a secret needs your yes on a terminal.
+
+Examples:
+  branchme commit -m "fix(login): keep the session after a reload"
+  branchme commit -m "docs: explain undo" README.md docs/"#
+)]
+pub(crate) struct Arguments {
+    /// The subject, as type(scope): summary
+    #[arg(short, long, allow_hyphen_values = true)]
+    message: String,
+    /// Only these files or folders
+    paths: Vec<Utf8PathBuf>,
+}
+
+impl Arguments {
+    pub(super) fn run(self, app: &App) -> Outcome {
+        let repo = app.session.repo()?;
+        let from_root = |path: &Utf8PathBuf| {
+            // The last part stays as typed, since it may be a link that is itself to be committed.
+            let typed = app.absolute(path)?;
+            let file = match (typed.parent(), typed.file_name()) {
+                (Some(folder), Some(name)) => app.absolute(folder)?.resolved()?.join(name),
+                _ => typed.resolved()?,
+            };
+            let relative = RepoPath::below(repo.root()?, file.as_ref());
+            let relative = relative
+                .ok_or_else(|| Error::invalid(format_args!("{path} is outside this worktree")))?;
+            Ok(if relative.as_bytes().is_empty() { ".".to_owned() } else { relative.to_string() })
+        };
+        let paths: Vec<_> = self.paths.iter().map(from_root).collect::<Result<_>>()?;
+        let arguments = json!({ "action": "commit", "message": self.message, "paths": (!paths.is_empty()).then_some(paths) });
+        let reply = app.call("commit_changes", arguments)?;
+        app.present(&reply, || {
+            let committed = &reply.details["committed"];
+            ui::narrate(format_args!(
+                "Committed {} {}",
+                paint(DIM, detail(&committed["commitHash"])),
+                safe(detail(&committed["subject"]))
+            ));
+        });
+        Ok(ExitCode::SUCCESS)
+    }
+}
