@@ -66,7 +66,13 @@ impl Window {
         self.ends_mid_line = piece.last().map_or(self.ends_mid_line, |last| *last != b'\n');
     }
 
-    pub(super) fn finish(self, limit: Limit, environment: &Environment) -> Excerpt {
+    pub(super) fn finish(mut self, limit: Limit, environment: &Environment) -> Excerpt {
+        if self.dropped > 0 {
+            // The last character may be split, and would be counted as escapes.
+            let (_, length) = bstr::decode_last_utf8(&self.kept);
+            self.kept.truncate(WINDOW - length);
+            self.dropped += length as u64;
+        }
         let mut text = text::block(&environment.hide_tokens(&decode(&self.kept)), usize::MAX);
         let total_bytes = text.len() as u64 + self.dropped;
         let safe = text.len().saturating_sub(if self.dropped > 0 { MARGIN } else { 0 });
