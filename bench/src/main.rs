@@ -1,10 +1,12 @@
-//! Times whole `branchme` processes beside a baseline. Run it through `scripts/bench [FILTER]`.
+//! Times whole `branchme` processes beside a baseline, and measures their memory.
+//! Run it through `scripts/bench [FILTER]`.
 
 #![expect(clippy::print_stdout, reason = "the table is its product")]
 
 mod cases;
 mod fixture;
 mod measure;
+mod memory;
 
 use std::env;
 use std::process::ExitCode;
@@ -16,10 +18,29 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 fn main() -> Result<ExitCode> {
     let filter = env::args().nth(1).unwrap_or_default();
     let cases = Vec::from_iter(cases::ALL.iter().filter(|case| case.name.contains(&filter)));
-    if cases.is_empty() {
+    let huge = Vec::from_iter(memory::ALL.iter().filter(|case| case.name.contains(&filter)));
+    if cases.is_empty() && huge.is_empty() {
         return Err(format!("no case has {filter:?} in its name").into());
     }
+    let is_fast = cases.is_empty() || report_times(&cases)?;
+    let is_small = huge.is_empty() || report_memory(&huge)?;
+    Ok(if is_fast && is_small { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
 
+fn report_memory(cases: &[&memory::Case]) -> Result<bool> {
+    println!("\n| Case | Peak | Goal | Met |\n|---|--:|--:|---|");
+    let mut meets_all = true;
+    for case in cases {
+        let peak = case.peak()?;
+        let is_met = peak < memory::GOAL;
+        meets_all &= is_met;
+        let verdict = if is_met { "yes" } else { "NO" };
+        println!("| {} | {peak:.0} MB | {} MB | {verdict} |", case.name, memory::GOAL);
+    }
+    Ok(meets_all)
+}
+
+fn report_times(cases: &[&cases::Case]) -> Result<bool> {
     println!(
         "Medians of {} interleaved runs; {}",
         measure::ROUNDS,
@@ -41,5 +62,5 @@ fn main() -> Result<ExitCode> {
             if is_met { "yes" } else { "NO" },
         );
     }
-    Ok(if meets_all { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(meets_all)
 }
