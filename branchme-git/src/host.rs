@@ -11,6 +11,12 @@ pub trait Host: Send + Sync {
         Answer::CannotAsk
     }
 
+    /// Has a model answer `prompt`, which asks for a commit subject; `None` if there is no
+    /// model. No lock is held meanwhile.
+    fn draft(&self, _prompt: &str) -> Option<String> {
+        None
+    }
+
     /// Hears that `tool` begins `step`.
     fn progress(&self, _tool: &str, _step: Step) {}
 }

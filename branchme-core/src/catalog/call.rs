@@ -1,7 +1,7 @@
 use branchme_git::ops::{InitRepository, Initialised};
 
 use crate::session::Place;
-use crate::{AbsolutePath, Operation, Query, Reply, Result, Session};
+use crate::{AbsolutePath, Host, Operation, Query, Reply, Result, Session};
 
 /// One call by name: what a tool's file runs its request with.
 pub(crate) struct Call<'a> {
@@ -31,6 +31,20 @@ impl<'a> Call<'a> {
         describe: impl FnOnce(Q::Answer) -> Reply,
     ) -> Result<Reply> {
         Ok(describe(self.session.driver().read(place, query)?).warning(place.take_warnings()))
+    }
+
+    /// The answer to `query`, for a tool that goes on to act on it.
+    pub(crate) fn answer<Q: Query>(&self, place: &Place, query: &Q) -> Result<Q::Answer> {
+        self.session.driver().read(place, query)
+    }
+
+    /// Refuses as `operation` would be refused, ahead of costly preparations.
+    pub(crate) fn rehearse<O: Operation>(&self, place: &Place, operation: &O) -> Result<()> {
+        self.session.driver().preview(place, operation).map(drop)
+    }
+
+    pub(crate) fn host(&self) -> &dyn Host {
+        &*self.session.toolbox.host
     }
 
     /// Runs `operation`, or in a dry run only plans it.

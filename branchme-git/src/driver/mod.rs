@@ -66,26 +66,26 @@ impl<'a> Driver<'a> {
     /// Runs `operation`.
     pub fn run<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Receipt<O::Outcome>> {
         let policy = self.judge(repo, O::NAME, O::TOOLSET, &operation.effects())?;
-        let mut confirmed: Option<Preview> = None;
+        let mut confirmed = None;
         loop {
             let mut tx = self.begin(repo, operation, policy.clone())?;
             self.host.progress(O::NAME, Step::Plan);
             let plan = operation.plan(tx.repo())?;
             policy.judge_moves(&plan.moves)?;
 
-            let preview = plan.preview(operation);
-            let is_required = policy.wants_confirmation(&preview.effects);
+            let question = (plan.preview(operation), plan.basis);
+            let is_required = policy.wants_confirmation(&question.0.effects);
             match &confirmed {
-                Some(confirmed) if *confirmed != preview => {
+                Some(confirmed) if *confirmed != question => {
                     return Err(Error::new(
                         Code::ConcurrentChange,
                         "the repository changed while the user was being asked",
                     ));
                 }
-                None if is_required || plan.asks => {
+                None if is_required || plan.asks || plan.unless_confirmed.is_some() => {
                     drop(tx);
-                    self.confirm(&preview, is_required)?;
-                    confirmed = Some(preview);
+                    self.confirm(&question.0, is_required, plan.unless_confirmed)?;
+                    confirmed = Some(question);
                 }
                 _ => {
                     let result = tx.carry_out(operation, plan);
@@ -117,7 +117,7 @@ impl<'a> Driver<'a> {
     pub(crate) fn permit(&self, preview: &Preview, is_dry_run: bool) -> Result<()> {
         self.policy.judge(preview.tool, Toolset::Git, &preview.effects)?;
         if !is_dry_run && self.policy.wants_confirmation(&preview.effects) {
-            self.confirm(preview, true)?;
+            self.confirm(preview, true, None)?;
         }
         self.cancel.check()
     }
@@ -132,9 +132,10 @@ impl<'a> Driver<'a> {
             .run(repo, operation)
     }
 
-    fn confirm(&self, preview: &Preview, is_required: bool) -> Result<()> {
+    fn confirm(&self, preview: &Preview, is_required: bool, refusal: Option<Error>) -> Result<()> {
         let why = match self.host.confirm(preview) {
             Answer::Yes => return Ok(()),
+            Answer::CannotAsk if let Some(refusal) = refusal => return Err(refusal),
             Answer::CannotAsk if !is_required => return Ok(()),
             Answer::CannotAsk => "there is no user to confirm the plan",
             Answer::No => "the user declined the plan",

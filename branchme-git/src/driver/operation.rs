@@ -1,7 +1,10 @@
 use std::fmt::Display;
 
 use crate::journal::{Change, OperationId, Undoable};
-use crate::{BranchName, Code, Effect, Error, Lock, ObjectId, Repo, Result, Toolset, Transaction};
+use crate::{
+    BranchName, Code, Effect, Error, Fingerprint, Lock, ObjectId, Repo, Result, Toolset,
+    Transaction,
+};
 
 /// A request that only reads.
 pub trait Query {
@@ -73,6 +76,8 @@ pub struct Plan<W> {
     pub(super) pins: Vec<ObjectId>,
     pub(super) warnings: Vec<String>,
     pub(super) asks: bool,
+    pub(super) unless_confirmed: Option<Error>,
+    pub(super) basis: Option<Fingerprint>,
 }
 
 impl<W> Plan<W> {
@@ -87,6 +92,8 @@ impl<W> Plan<W> {
             pins: Vec::new(),
             warnings: Vec::new(),
             asks: false,
+            unless_confirmed: None,
+            basis: None,
         }
     }
 
@@ -123,6 +130,16 @@ impl<W> Plan<W> {
     pub fn asking(mut self) -> Self {
         self.asks = true;
         self
+    }
+
+    /// With a `refusal`, has the user confirm the plan, and fails with it where nobody can be asked.
+    pub fn unless_confirmed(self, refusal: Option<Error>) -> Self {
+        Self { unless_confirmed: refusal, ..self }
+    }
+
+    /// Ties a confirmation to state that the summary doesn't spell out, such as files' content.
+    pub fn resting_on(self, basis: Fingerprint) -> Self {
+        Self { basis: Some(basis), ..self }
     }
 
     pub(super) fn preview<O: Operation<Work = W>>(&self, operation: &O) -> Preview {

@@ -54,12 +54,15 @@ pub enum Change {
     Ref { name: String, span: Span<Option<ObjectId>> },
     /// The names and values in a section of the repository's own configuration file.
     Config { section: String, span: Span<Vec<(String, String)>> },
-    /// A worktree's `HEAD` and paused merge. `pauses` is what else Git has open while it works.
+    /// A worktree's `HEAD` and paused merge. `pauses` is what else Git has open while it works,
+    /// and `commits` says that the operation is unfinished until `HEAD` has moved.
     Head {
         worktree: Utf8PathBuf,
         span: Span<Position>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pauses: Option<Paused>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        commits: bool,
     },
     /// A worktree's index and files together. `scope` has the paths that Git may write; it is
     /// dropped at the end, since the span implies it.
@@ -145,7 +148,18 @@ impl Change {
             worktree: repo.root()?.to_owned(),
             span: Span { before, after },
             pauses: None,
+            commits: false,
         })
+    }
+
+    /// Adds to a change of `HEAD` that it ends in a new commit, so that recovery doesn't take
+    /// the staging before it for the whole.
+    #[must_use]
+    pub fn committing(mut self) -> Self {
+        if let Self::Head { commits, .. } = &mut self {
+            *commits = true;
+        }
+        self
     }
 
     /// Adds to a change of `HEAD` that Git has a rebase or revert open meanwhile, which a
@@ -160,7 +174,7 @@ impl Change {
 
     /// The rebase or revert that this change began, if it is still open.
     pub fn left_paused(&self, repo: &Repo) -> Result<Option<Paused>> {
-        let Self::Head { worktree, span, pauses: Some(paused) } = self else { return Ok(None) };
+        let Self::Head { worktree, span, pauses: Some(paused), .. } = self else { return Ok(None) };
         let is_open = repo.within(worktree, |there| match (paused, span.before.head.commit) {
             (Paused::Rebase, Some(from)) => Ok(there.is_rebasing(from, None)),
             _ => Ok(there.paused()?.contains(paused) && there.head()? == span.before.head),
@@ -314,7 +328,10 @@ impl Change {
         match &mut self {
             Self::Ref { span, .. } => span.reverse(),
             Self::Config { span, .. } => span.reverse(),
-            Self::Head { span, .. } => span.reverse(),
+            Self::Head { span, commits, .. } => {
+                *commits = false;
+                span.reverse();
+            }
             Self::Checkout { span, .. } => span.reverse(),
             Self::Index { span, .. } => span.reverse(),
             Self::Files { span, .. } => span.reverse(),

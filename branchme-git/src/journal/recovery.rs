@@ -109,6 +109,7 @@ fn assess(
         (Change::External { .. } | Change::Repository { .. }, _) => return Ok(None),
         _ if planned.is_fetch() => return Ok(None),
         _ if planned.left_paused(repo)?.is_some() => Torn,
+        (Change::Head { commits: true, .. }, _) if now.is_still() => NotBegun,
         // What was to stay as it is, or to move in a way not known, may not have needed to.
         _ if now.is_still() && planned.is_still() => return Ok(None),
         _ if now.is_still() => NotBegun,

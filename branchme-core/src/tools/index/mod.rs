@@ -1,3 +1,16 @@
-use crate::catalog::Listing;
+mod commit_changes;
+mod expected;
+mod restore_paths;
+mod revert_changes;
+mod stage_changes;
+mod unstage_changes;
 
-pub(super) const TOOLS: &[Listing] = &[];
+use crate::catalog::{Listing, listing};
+
+pub(super) const TOOLS: &[Listing] = &[
+    listing::<stage_changes::Arguments>(),
+    listing::<unstage_changes::Arguments>(),
+    listing::<restore_paths::Arguments>(),
+    listing::<revert_changes::Arguments>(),
+    listing::<commit_changes::Arguments>(),
+];

@@ -1,0 +1,53 @@
+//! What the tools that expect a `HEAD` and an index share.
+
+use crate::RepoPath;
+use crate::ops::{IndexSnapshot, Selection};
+use crate::tools::prelude::*;
+
+/// Null before the first commit. Unlike an `Option`, it can't be left out.
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct ExpectedHead(pub Option<ObjectId>);
+
+impl JsonSchema for ExpectedHead {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "ExpectedHead".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": ["string", "null"] })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct IndexEdit {
+    paths: Vec<RepoPath>,
+    expected_head: ExpectedHead,
+    expected_index: Fingerprint,
+    worktree_path: Option<AbsolutePath>,
+}
+
+impl IndexEdit {
+    /// Runs the operation that `request` makes, and says that the files are `done`.
+    pub(super) fn run<O: crate::Operation<Outcome = IndexSnapshot>>(
+        self,
+        call: &Call<'_>,
+        request: fn(Selection, IndexSnapshot) -> O,
+        done: &str,
+    ) -> Result<Reply> {
+        let expected = IndexSnapshot::new(self.expected_head.0, self.expected_index);
+        let operation = request(Selection::new(self.paths.clone())?, expected);
+        call.change(&call.select(self.worktree_path.as_ref())?, &operation, |now| {
+            let paths = shapes::quoted_paths(&self.paths);
+            let details = json!({
+                "action": O::NAME,
+                "paths": self.paths,
+                "head": now.head,
+                "index": now.index,
+                "committed": false,
+                "workingFilesPreserved": true,
+            });
+            Reply::new(format!("{done} {paths}. expectedIndex is now {}.", now.index), details)
+        })
+    }
+}

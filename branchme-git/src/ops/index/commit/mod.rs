@@ -1,0 +1,16 @@
+//! Gathering what has changed, drafting a subject for it, and committing it.
+
+mod draft;
+mod excerpt;
+mod gather;
+mod pending;
+mod record;
+mod secrets;
+mod subject;
+
+pub use draft::{DraftAttempt, DraftPurpose, Drafted};
+pub use excerpt::Excerpt;
+pub use gather::{GatherChanges, Gathered};
+pub use pending::{PendingCommit, PendingFile};
+pub use record::{CommitChanges, Committed};
+pub use subject::Subject;

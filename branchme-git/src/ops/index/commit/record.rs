@@ -1,0 +1,221 @@
+use std::collections::BTreeSet;
+
+use super::{PendingCommit, PendingFile, Subject};
+use crate::journal::{Change, Journal};
+use crate::ops::index::refuse_any;
+use crate::ops::index::stage::{needs_staging, stage};
+use crate::repo::{Index, Paused};
+use crate::{
+    Code, Error, Fingerprint, LiteralPath, Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result,
+    Transaction, text, verify_that,
+};
+
+/// Stages changed files whole, untracked ones too, and commits them. Nothing is pushed.
+///
+/// A file that looks like a secret needs a yes from the [`Host`](crate::Host).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CommitChanges {
+    /// The whole message.
+    pub subject: Subject,
+    /// The files and folders to take; `None` for every change.
+    pub paths: Option<Vec<LiteralPath>>,
+    /// The [fingerprint](PendingCommit::fingerprint) of the changes as they were gathered.
+    pub expected: Option<Fingerprint>,
+    /// Whether the user must agree, even if no file is unsafe.
+    pub confirm: bool,
+}
+
+/// A commit that was made.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Committed {
+    /// The commit.
+    pub commit: ObjectId,
+    /// Its subject, which a hook may have rewritten. It is untrusted text.
+    pub subject: String,
+    /// What went into it.
+    pub changes: PendingCommit,
+    /// What Git and its hooks wrote to standard output. It is untrusted text.
+    pub stdout: String,
+    /// The same for standard error.
+    pub stderr: String,
+}
+
+/// A commit on its way.
+#[derive(Debug)]
+pub struct Work {
+    pending: PendingCommit,
+    /// The entries of its paths before staging.
+    index: Index,
+    said: [String; 2],
+}
+
+impl CommitChanges {
+    /// Commits every change.
+    pub fn new(subject: Subject) -> Self {
+        Self { subject, paths: None, expected: None, confirm: false }
+    }
+
+    /// Takes only the changes at or below `paths`.
+    #[must_use]
+    pub fn only(self, paths: impl Into<Option<Vec<LiteralPath>>>) -> Self {
+        Self { paths: paths.into(), ..self }
+    }
+
+    /// Refuses if the changes are no longer those that were gathered.
+    #[must_use]
+    pub fn expecting(self, gathered: impl Into<Option<Fingerprint>>) -> Self {
+        Self { expected: gathered.into(), ..self }
+    }
+
+    /// Sets whether the user must agree.
+    #[must_use]
+    pub fn confirming(self, confirm: bool) -> Self {
+        Self { confirm, ..self }
+    }
+
+    fn require_committable(&self, pending: &PendingCommit) -> Result<()> {
+        if let Some(expected) = self.expected {
+            pending.fingerprint.require(expected, "the status", "commit_changes with gather")?;
+        }
+        if pending.files.is_empty() {
+            return Err(nothing_to_commit());
+        }
+        let conflicts = pending.paths_where(|file| file.status.is_conflict());
+        refuse_any(Code::UnusablePath, "these are unmerged", &conflicts)?;
+        refuse_any(
+            Code::DirtyWorktree,
+            "changes outside paths are staged",
+            &pending.staged_elsewhere,
+        )
+        .map_err(|error| error.with_hint("Add them to paths, or call unstage_changes."))?;
+        let nested = pending.paths_where(PendingFile::is_nested_repository);
+        refuse_any(Code::NestedRepository, "these are repositories of their own", &nested).map_err(
+            |error| error.with_hint("Leave them out with paths, or add them to .gitignore."),
+        )
+    }
+
+    fn stage_and_commit(&self, tx: &Transaction<'_>, work: &mut Work) -> Result<()> {
+        let (repo, pending) = (tx.repo(), &work.pending);
+        // These go by force, as Git won't look behind a link that has replaced their folder.
+        let gone = pending.paths_where(|file| file.status.worktree == 'D');
+        if !gone.is_empty() {
+            let remove = repo.git(["update-index", "--force-remove", "-z", "--stdin"]);
+            tx.run(remove.input(RepoPath::join_nul(&gone)))?;
+        }
+        stage(tx, &pending.paths_where(|file| needs_staging(&file.status) && !file.is_deletion()))?;
+
+        // An edit may only have taken back what was staged.
+        let base = pending.head.commit.unwrap_or_else(|| repo.empty_tree()).to_string();
+        let compare = repo.git(["diff-index", "--cached", "--quiet", "--ignore-submodules=none"]);
+        if compare.args([&base, "--"]).output()?.answer()? {
+            return Err(nothing_to_commit());
+        }
+        let commit = repo.git(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]);
+        let output = tx.run(tx.signed("commit", commit.input(format!("{}\n", self.subject))))?;
+        work.said = [output.stdout, output.stderr]
+            .map(|said| text::block(&String::from_utf8_lossy(&said), text::SUMMARY_LIMIT));
+        Ok(())
+    }
+}
+
+fn nothing_to_commit() -> Error {
+    Error::new(Code::NothingToCommit, "there is nothing to commit")
+}
+
+fn listed(paths: &[RepoPath]) -> String {
+    text::enumerate(paths.iter().take(20), paths.len())
+}
+
+impl Operation for CommitChanges {
+    const NAME: &'static str = "commit_changes";
+    type Work = Work;
+    type Outcome = Committed;
+
+    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
+        Ok(vec![Lock::worktree(repo)?])
+    }
+
+    fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
+        if repo.paused()?.contains(&Paused::Merge) {
+            let hint = "Commit the merge with conclude_merge, or abort it there.";
+            return Err(repo.in_progress(Paused::Merge).with_hint(hint));
+        }
+        repo.require_idle()?;
+        let pending = PendingCommit::read(repo, self.paths.as_deref())?;
+        self.require_committable(&pending)?;
+
+        let (branch, basis) = (pending.head.branch.clone(), pending.fingerprint);
+        let paths: BTreeSet<_> = pending.files.iter().flat_map(|it| it.status.paths()).collect();
+        let mut changes = Vec::from_iter(
+            branch
+                .as_ref()
+                .map(|branch| Change::advance_ref(branch.full_ref(), pending.head.commit)),
+        );
+        changes.push(Change::head(repo, None)?.committing());
+        changes.push(Change::index(repo, paths.iter().copied())?);
+        let mut whole = repo.index()?;
+        let index =
+            paths.iter().map(|&path| (path.clone(), whole.remove(path).unwrap_or_default()));
+        let index = index.collect();
+
+        let count = text::count(pending.files.len(), "file");
+        let mut summary = format!("commit {count} as {}", text::quoted(&self.subject));
+        let suspects = pending.paths_where(PendingFile::is_unsafe);
+        let refusal = if suspects.is_empty() {
+            let why = "there is no user to confirm the commit";
+            self.confirm.then(|| Error::new(Code::NotConfirmed, why))
+        } else {
+            summary += &format!(", with what may be secret: {}", listed(&suspects));
+            let why = "these look like secrets or can't be read, and there is no user to ask";
+            Some(Error::about_paths(Code::UnsafeFiles, why, suspects))
+        };
+        let submodules = pending.paths_where(|file| file.status.submodule.is_some());
+        let warnings = [
+            (self.subject.dropped_lines() > 0)
+                .then(|| "only the subject is committed; the body was dropped".to_owned()),
+            (!submodules.is_empty())
+                .then(|| format!("the commit changes submodules: {}", listed(&submodules))),
+            branch.is_none().then(|| "HEAD is detached, so no branch has the commit".to_owned()),
+        ];
+        Ok(Plan::new(summary, Work { pending, index, said: Default::default() })
+            .touching(changes)
+            .moving(branch)
+            .warning(warnings.into_iter().flatten())
+            .unless_confirmed(refusal)
+            .resting_on(basis))
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
+        let result = self.stage_and_commit(tx, work);
+        let (repo, before) = (tx.repo(), work.pending.head.commit);
+        let after = repo.head()?.commit;
+        if after != before {
+            let committed = repo.tree_changes(before, after)?.into_iter().map(|change| change.path);
+            let extra: Vec<_> = committed.filter(|path| !work.index.contains_key(path)).collect();
+            if !extra.is_empty() {
+                tx.warn(format_args!("a hook added unchecked files: {}", listed(&extra)));
+            }
+        } else if result.is_err() {
+            let now = repo.index()?;
+            work.index.retain(|path, old| now.get(path).map_or(&[][..], Vec::as_slice) != &old[..]);
+            tx.see_through();
+            tx.restore_index(repo, &work.index, &Journal::of(repo).vault(tx.id()))?;
+        }
+        result
+    }
+
+    fn verify(&self, repo: &Repo, work: &Work) -> Result<Committed> {
+        let (before, now) = (&work.pending.head, repo.head()?);
+        let commit = now.require_commit()?;
+        verify_that(
+            now.branch == before.branch && repo.parents(commit)? == before.commit.as_slice(),
+            "HEAD is one commit further",
+        )?;
+        let subject =
+            repo.recent_commits(commit, 1)?.pop().map(|it| it.subject).unwrap_or_default();
+        let [stdout, stderr] = work.said.clone();
+        Ok(Committed { commit, subject, changes: work.pending.clone(), stdout, stderr })
+    }
+}

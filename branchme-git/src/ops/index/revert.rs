@@ -1,0 +1,176 @@
+use std::collections::BTreeSet;
+
+use bstr::ByteSlice;
+
+use super::{IndexSnapshot, refuse_any};
+use crate::journal::Change;
+use crate::process::Command;
+use crate::repo::{Head, IndexEntry, IndexFlag, Paused, TreeChange, records, unexpected};
+use crate::{
+    Code, Error, IoContext, Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result, Transaction,
+    verify_that,
+};
+
+/// Stages the inverse of one commit in a clean checkout. Nothing is committed, and a conflict
+/// is refused before any file is written.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RevertChanges {
+    /// A commit in `HEAD`'s history that is no merge.
+    pub commit: ObjectId,
+    /// What the caller reviewed.
+    pub expected: IndexSnapshot,
+}
+
+/// An inverse that is staged.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Reverted {
+    /// The staged paths; none if the commit was taken back already.
+    pub paths: Vec<RepoPath>,
+    /// What the next change expects.
+    pub snapshot: IndexSnapshot,
+}
+
+impl RevertChanges {
+    /// Reverts `commit`, if `HEAD` and the index are as `expected`.
+    pub fn new(commit: ObjectId, expected: IndexSnapshot) -> Self {
+        Self { commit, expected }
+    }
+
+    fn unusable(&self, why: &str) -> Error {
+        Error::new(Code::UnusableCommit, format_args!("{} {why}", self.commit))
+            .with_fact("commit", self.commit)
+    }
+
+    /// The tree that the commit was made on.
+    fn earlier_tree(&self, repo: &Repo, head: ObjectId) -> Result<ObjectId> {
+        if !repo.has_commit(self.commit)? || !repo.is_ancestor(self.commit, head)? {
+            return Err(self.unusable("is no commit in the history of HEAD"));
+        }
+        match repo.parents(self.commit)?[..] {
+            [parent] => ObjectId::from_git(
+                &repo.git(["rev-parse", "--verify", &format!("{parent}^{{tree}}")]).read()?,
+            ),
+            [] => {
+                // Reverting what only looks like a root would delete every file.
+                let raw = repo.git(["cat-file", "commit", &self.commit.to_string()]).read()?;
+                match raw.lines().nth(1).is_some_and(|line| line.starts_with(b"parent ")) {
+                    true => Err(self.unusable("has a parent that this shallow clone lacks")),
+                    false => Ok(repo.empty_tree()),
+                }
+            }
+            _ => Err(self.unusable("is a merge")),
+        }
+    }
+
+    /// What the revert writes and deletes; after renames, not the commit's own paths.
+    ///
+    /// Git 2.39 can't be told a merge base, so this merges a child of the commit that takes it
+    /// back, in a scratch object store.
+    fn forecast(&self, repo: &Repo, head: ObjectId) -> Result<Vec<TreeChange>> {
+        let (tree, someone) = (self.earlier_tree(repo, head)?, "branchme <> 0 +0000");
+        let store = tempfile::tempdir().doing("make a folder in", std::env::temp_dir())?;
+        let info = store.path().join("info");
+        std::fs::create_dir(&info).doing("make", &info)?;
+        std::fs::write(info.join("alternates"), repo.common_dir().join("objects").as_str())
+            .doing("write to", &info)?;
+        let git = |words: &[&str]| -> Command {
+            repo.git(words.iter().copied()).env("GIT_OBJECT_DIRECTORY", store.path())
+        };
+
+        let child = format!(
+            "tree {tree}\nparent {}\nauthor {someone}\ncommitter {someone}\n\n",
+            self.commit
+        );
+        let child = git(&["hash-object", "-w", "-t", "commit", "--stdin"]).input(child).read()?;
+        let (head, child) = (head.to_string(), ObjectId::from_git(&child)?.to_string());
+        let merge = git(&["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"]);
+        let merged = merge.args([&head, &child]).output()?;
+        let mut fields = records(&merged.stdout, 0);
+        let tree = ObjectId::from_git(fields.next().ok_or_else(|| merged.failure())?)?;
+        if !merged.answer()? {
+            let conflicts = fields.map(RepoPath::from_git);
+            return Err(Error::about_paths(Code::Conflict, "the revert would conflict", conflicts));
+        }
+
+        let diff = git(&["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"]);
+        let diff = diff.args([head, tree.to_string()]).arg("--").read()?;
+        let (mut fields, mut changes) = (records(&diff, 0), Vec::new());
+        while let (Some(header), Some(path)) = (fields.next(), fields.next()) {
+            let words: Vec<_> = header.fields().collect();
+            let [old_mode, mode, _, id, _] = words[..] else { return Err(unexpected(header)) };
+            let entry = IndexEntry::parse(mode, id, 0)?;
+            if entry.is_submodule() || old_mode == b":160000" {
+                return Err(self.unusable("changes a submodule"));
+            }
+            let incoming = (entry.mode != 0).then_some(entry);
+            changes.push(TreeChange { path: RepoPath::from_git(path), incoming });
+        }
+        Ok(changes)
+    }
+}
+
+impl Operation for RevertChanges {
+    const NAME: &'static str = "revert_changes";
+    /// With the paths that will be staged.
+    type Work = (Head, BTreeSet<RepoPath>);
+    type Outcome = Reverted;
+
+    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
+        Ok(vec![Lock::worktree(repo)?])
+    }
+
+    fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
+        let head = self.expected.require(repo)?;
+        let status = repo.exact_status()?;
+        let untracked = status.entries.iter().filter(|entry| entry.is_untracked());
+        repo.require_none_changed(status.tracked_changes().chain(untracked).map(|it| &it.path))?;
+
+        let incoming = self.forecast(repo, head.require_commit()?)?;
+        repo.require_clear_way(&incoming)?;
+        let paths: BTreeSet<_> = incoming.into_iter().map(|change| change.path).collect();
+        let index = repo.index()?;
+        let is_skipped = |path: &&RepoPath| {
+            index.get(path).into_iter().flatten().any(|it| it.flag == Some(IndexFlag::SkipWorktree))
+        };
+        refuse_any(
+            Code::UnusablePath,
+            "the revert changes files outside the sparse checkout",
+            paths.iter().filter(is_skipped),
+        )?;
+        let changes = [
+            Change::head(repo, None)?.pausing(Paused::Revert),
+            Change::checkout(repo, paths.iter().cloned())?,
+        ];
+        let summary = format!("stage the inverse of {}", self.commit.short());
+        Ok(Plan::new(summary, (head, paths)).touching(changes))
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>, (_, paths): &mut Self::Work) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let repo = tx.repo();
+        let revert = repo
+            .git(["revert", "--no-commit", "--strategy=ort", "--no-rerere-autoupdate"])
+            .config("rerere.enabled=false")
+            .arg(self.commit.to_string());
+        let reverted = tx.run(revert);
+        tx.tidy(repo.git(["revert", "--quit"]))?.success()?;
+        if reverted.is_err() {
+            tx.roll_back_checkout()?;
+        }
+        reverted.map(drop)
+    }
+
+    fn verify(&self, repo: &Repo, (head, paths): &Self::Work) -> Result<Reverted> {
+        verify_that(repo.head()? == *head, "HEAD is where it was")?;
+        verify_that(repo.paused()?.is_empty(), "the revert is over")?;
+        let status = repo.status()?;
+        let staged = status.entries.iter().filter(|entry| entry.is_staged());
+        let staged: BTreeSet<_> = staged.flat_map(|entry| entry.paths()).collect();
+        verify_that(staged.into_iter().eq(paths), "the inverse is staged, and nothing else")?;
+        Ok(Reverted { paths: paths.iter().cloned().collect(), snapshot: IndexSnapshot::of(repo)? })
+    }
+}

@@ -1,0 +1,39 @@
+use crate::repo::Head;
+use crate::{Code, Error, Fingerprint, ObjectId, Repo, Result};
+
+/// `HEAD` and the index at one moment. A change takes the one that its caller reviewed, and
+/// gives the one that the next change expects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct IndexSnapshot {
+    /// The commit; `None` before the first.
+    pub head: Option<ObjectId>,
+    /// The index's fingerprint.
+    pub index: Fingerprint,
+}
+
+impl IndexSnapshot {
+    /// A snapshot from values that were read earlier.
+    pub fn new(head: impl Into<Option<ObjectId>>, index: Fingerprint) -> Self {
+        Self { head: head.into(), index }
+    }
+
+    /// How `repo` stands now.
+    pub fn of(repo: &Repo) -> Result<Self> {
+        Ok(Self::new(repo.head()?.commit, repo.index_fingerprint()?))
+    }
+
+    /// Refuses unless `repo` is idle and still stands so.
+    pub(super) fn require(&self, repo: &Repo) -> Result<Head> {
+        repo.root()?;
+        repo.require_idle()?;
+        let head = repo.head()?;
+        if head.commit != self.head {
+            return Err(Error::new(Code::StaleExpectation, "HEAD has moved since it was read")
+                .with_hint("Call git_status again, review what changed, and pass its new values.")
+                .with_fact("head", head.commit));
+        }
+        repo.index_fingerprint()?.require(self.index, "the index", "git_status")?;
+        Ok(head)
+    }
+}
