@@ -1,6 +1,6 @@
 use crate::Repo;
 use crate::ops::{
-    CommitChanges, Committed, DraftAttempt, Excerpt, GatherChanges, Gathered, PendingCommit,
+    CommitChanges, Committed, DraftAttempt, GatherChanges, Gathered, Passage, PendingCommit,
     PendingFile,
 };
 use crate::tools::prelude::*;
@@ -150,7 +150,7 @@ fn drafting(Gathered { excerpts, prompt, .. }: &Gathered) -> Value {
     })
 }
 
-fn truncation(excerpt: &Excerpt) -> Value {
+fn truncation(excerpt: &Passage) -> Value {
     json!({
         "label": excerpt.label,
         "truncated": true,

@@ -6,7 +6,7 @@ use crate::text;
 /// The first lines of some content, without those that look secret. It is untrusted text.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Excerpt {
+pub struct Passage {
     /// What it is taken from.
     pub label: String,
     /// The lines.
@@ -21,7 +21,7 @@ pub struct Excerpt {
 
 /// Keeps the start of a stream and measures the rest.
 pub(super) struct Excerpter {
-    excerpt: Excerpt,
+    excerpt: Passage,
     kept: Vec<u8>,
     most_lines: usize,
     most_bytes: usize,
@@ -29,7 +29,7 @@ pub(super) struct Excerpter {
 
 impl Excerpter {
     pub(super) fn new(label: impl ToString, most_lines: usize, most_bytes: usize) -> Self {
-        let excerpt = Excerpt {
+        let excerpt = Passage {
             label: label.to_string(),
             text: String::new(),
             original_bytes: 0,
@@ -45,7 +45,7 @@ impl Excerpter {
         self.kept.extend(piece.iter().take(self.most_bytes - self.kept.len()));
     }
 
-    pub(super) fn finish(mut self) -> Excerpt {
+    pub(super) fn finish(mut self) -> Passage {
         if self.kept.len() < self.excerpt.original_bytes {
             // Half a line may hold half a secret, which no pattern knows.
             self.kept.truncate(self.kept.rfind_byte(b'\n').map_or(0, |end| end + 1));
@@ -59,6 +59,6 @@ impl Excerpter {
             };
             self.excerpt.text.push('\n');
         }
-        Excerpt { is_truncated: shown < self.excerpt.original_bytes, ..self.excerpt }
+        Passage { is_truncated: shown < self.excerpt.original_bytes, ..self.excerpt }
     }
 }

@@ -2,7 +2,7 @@ use std::fmt::Write as _;
 
 use super::excerpt::Excerpter;
 use super::subject::TYPES;
-use super::{CommitChanges, Excerpt, PendingCommit, PendingFile, pending, secrets};
+use super::{CommitChanges, Passage, PendingCommit, PendingFile, pending, secrets};
 use crate::ops::index::pathspec;
 use crate::{LiteralPath, Operation, Query, Repo, Result, text};
 
@@ -31,9 +31,9 @@ pub struct Gathered {
     /// What a commit would record.
     pub pending: PendingCommit,
     /// The diff, and the start of new files. Secret, generated and binary files are left out.
-    pub excerpts: Vec<Excerpt>,
+    pub excerpts: Vec<Passage>,
     /// Instructions, the files and the excerpts, within [`Self::PROMPT_LINES`] and [`Self::PROMPT_BYTES`].
-    pub prompt: Excerpt,
+    pub prompt: Passage,
 }
 
 impl Gathered {
@@ -55,7 +55,7 @@ impl GatherChanges {
         Self { steering: steering.into(), ..self }
     }
 
-    fn prompt(&self, pending: &PendingCommit, excerpts: &[Excerpt]) -> Excerpt {
+    fn prompt(&self, pending: &PendingCommit, excerpts: &[Passage]) -> Passage {
         let mut words = format!(
             "Write one Conventional Commit subject for these changes: \"type(scope): summary\", \
              where type is {TYPES} and the scope is optional. No final period, no body.\n"
@@ -72,7 +72,7 @@ impl GatherChanges {
             let path = text::quoted_within(&file.status.path, 200);
             let _ = writeln!(words, "{} {path}{note}", file.status.letters());
         }
-        for Excerpt { label, text, is_truncated, .. } in excerpts {
+        for Passage { label, text, is_truncated, .. } in excerpts {
             let cut = if *is_truncated { "[cut]\n" } else { "" };
             let _ = write!(words, "\n== {}\n{text}{cut}", text::quoted(label));
         }
@@ -95,7 +95,7 @@ fn omission(file: &PendingFile) -> Option<&'static str> {
     reasons.into_iter().find_map(|(applies, why)| applies.then_some(why))
 }
 
-fn excerpts(repo: &Repo, pending: &PendingCommit) -> Result<Vec<Excerpt>> {
+fn excerpts(repo: &Repo, pending: &PendingCommit) -> Result<Vec<Passage>> {
     let omitted = pending.paths_where(|file| omission(file).is_some());
     // A pathspec also takes in the files of a folder that once had its name.
     let shown = || {

@@ -9,7 +9,7 @@ mod secrets;
 mod subject;
 
 pub use draft::{DraftAttempt, DraftPurpose, Drafted};
-pub use excerpt::Excerpt;
+pub use excerpt::Passage;
 pub use gather::{GatherChanges, Gathered};
 pub use pending::{PendingCommit, PendingFile};
 pub use record::{CommitChanges, Committed};
