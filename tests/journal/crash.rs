@@ -43,16 +43,39 @@ impl Rig {
         if repeated.0["error"]["code"] == "interrupted" {
             assert!(repo.session().context().contains(repeated.operation_id()));
             repo.undo(&repeated);
-            self.before.assert_same(&repo.state());
+            without_tracking_refs(&self.before).assert_same(&without_tracking_refs(&repo.state()));
             repo.ok(tool, arguments.clone());
         }
         self.after.assert_same(&repo.state());
         assert!(!repo.session().context().contains("Interrupted"), "{repeated:?}");
 
-        let last = &repo.ok("list_operations", json!({ "limit": 1 }))["operations"][0];
-        repo.ok("undo_operation", json!({ "operationId": last["operationId"] }));
+        if without_tracking_refs(&self.before) != without_tracking_refs(&self.after) {
+            let last = &repo.ok("list_operations", json!({ "limit": 1 }))["operations"][0];
+            repo.ok("undo_operation", json!({ "operationId": last["operationId"] }));
+        }
+        self.rewind_tracking_refs();
         self.before.assert_same(&repo.state());
     }
+
+    fn rewind_tracking_refs(&self) {
+        for (name, _) in self.after.0.difference(&self.before.0).filter_map(tracking_ref) {
+            self.repo.git(&["update-ref", "--no-deref", "-d", name]);
+        }
+        for (name, id) in self.before.0.difference(&self.after.0).filter_map(tracking_ref) {
+            self.repo.git(&["update-ref", name, id]);
+        }
+    }
+}
+
+/// The name and commit, if `fact` is about a remote-tracking ref.
+fn tracking_ref(fact: &impl AsRef<str>) -> Option<(&str, &str)> {
+    let (name, id) = fact.as_ref().strip_prefix("ref: ")?.trim_end().split_once(' ')?;
+    name.starts_with("refs/remotes/").then_some((name, id))
+}
+
+/// Those may keep what a killed fetch brought.
+fn without_tracking_refs(state: &State) -> State {
+    State(state.0.iter().filter(|fact| tracking_ref(fact).is_none()).cloned().collect())
 }
 
 mod recovers_from_a_kill_at_each_step {
@@ -107,8 +130,14 @@ fn kill_inside_git(scenario: fn(&Dir) -> Call, blow: &str) {
     for count in 1.. {
         fs::write(rig.repo.sandbox.path("fuse"), format!("{count}\n")).unwrap();
         if !is_killed(&rig.repo, &rig.call, usize::MAX) {
-            // Git runs no hook or filter when it removes a worktree.
-            assert!(count > 1 || rig.call.0 == "remove_worktree");
+            let runs_no_hook = [
+                "remove_worktree",
+                "stage_changes",
+                "unstage_changes",
+                "add_remote",
+                "set_upstream",
+            ];
+            assert!(count > 1 || runs_no_hook.contains(&rig.call.0));
             break;
         }
         eprintln!("killed in hook or filter number {count}");

@@ -8,10 +8,12 @@ use std::os::unix::fs::symlink;
 use branchme_tests::{Dir, Value, json};
 use fastrand::Rng;
 
+use crate::scenarios::{config_fingerprint, expecting};
+
 const BRANCHES: &[&str] = &["main", "a", "b", "c", "c/d"];
 const FILES: &[&str] =
     &["one", "two", "dir/three", "dir", "README.md", ".env", "build/out", "sp ace*"];
-const STEPS: usize = 70;
+const STEPS: usize = 90;
 
 struct World {
     repo: Dir,
@@ -20,6 +22,15 @@ struct World {
 }
 
 impl World {
+    fn new(seed: u64) -> Self {
+        let repo = Dir::repo();
+        let origin = repo.sandbox.path("origin.git");
+        repo.git(&["clone", "--quiet", "--bare", ".", origin.as_str()]);
+        repo.git(&["remote", "add", "origin", origin.as_str()]);
+        repo.git(&["push", "--quiet", "--set-upstream", "origin", "main"]);
+        Self { repo, rng: Rng::with_seed(seed), history: Vec::new() }
+    }
+
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
         self.rng.choice(choices).unwrap().clone()
     }
@@ -69,7 +80,9 @@ impl World {
                 .for_each(|file| drop(fs::write(tree.path.join(file), "resolved\n")));
             return ("conclude_merge", json!({ "action": if yes { "conclude" } else { "abort" } }));
         }
-        match self.rng.u8(..10) {
+        match self.rng.u8(..22) {
+            10..=14 => self.index_request(tree),
+            15.. => self.remote_request(tree, &current),
             0 => {
                 ("create_branch", json!({ "branchName": branch, "baseRef": yes.then_some(other) }))
             }
@@ -102,6 +115,70 @@ impl World {
         }
     }
 
+    fn index_request(&mut self, tree: &Dir) -> (&'static str, Value) {
+        let (kind, file) = (self.rng.u8(..5), self.pick(FILES));
+        if kind == 0 {
+            let commit = tree.rev("HEAD");
+            return ("revert_changes", expecting(tree, json!({ "commit": commit })));
+        }
+        let _ = fs::write(tree.path.join(file), format!("{}\n", self.rng.u8(..)));
+        if kind > 2 {
+            let _ = tree.try_git(&["add", "--", file]);
+            let _ = fs::write(tree.path.join(file), "edited after staging\n");
+        }
+        let mut arguments = expecting(tree, json!({ "paths": [file] }));
+        match kind {
+            1 => ("commit_changes", json!({ "action": "commit", "message": "feat: work" })),
+            2 => ("stage_changes", arguments),
+            3 => ("unstage_changes", arguments),
+            _ => {
+                let found = tree.session().repo().unwrap().file_fingerprint(&file.parse().unwrap());
+                let fingerprint = found.unwrap().ok();
+                arguments["expectedFiles"] = json!([{ "path": file, "fingerprint": fingerprint }]);
+                arguments["discardChanges"] = true.into();
+                ("restore_paths", arguments)
+            }
+        }
+    }
+
+    fn remote_request(&mut self, tree: &Dir, current: &str) -> (&'static str, Value) {
+        // Someone else pushes a commit on top of ours.
+        let origin = self.repo.sandbox.dir("origin.git");
+        let words = format!("Theirs {}", self.rng.u32(..));
+        let theirs = tree.git(&["commit-tree", "-p", "HEAD", "-m", &words, "HEAD^{tree}"]);
+        tree.git(&["push", "--quiet", "--force", origin.path.as_str(), &format!("{theirs}:main")]);
+
+        let (branch, config) = (self.pick(BRANCHES), config_fingerprint(tree));
+        match self.rng.u8(..8) {
+            0 => ("fetch_branch", json!({ "remote": "origin", "branch": "main" })),
+            1 => ("fetch_remote", json!({ "remote": "origin", "prune": true })),
+            2 => (
+                "track_branch",
+                json!({ "branchName": format!("r{}", self.rng.u8(..)), "remote": "origin", "remoteBranch": "main" }),
+            ),
+            3 => {
+                let _ = tree.try_git(&["branch", "--set-upstream-to=origin/main", current]);
+                ("pull_branch", json!({}))
+            }
+            4 => ("update_from_base", json!({ "baseBranch": "main", "remote": "origin" })),
+            5 => {
+                tree.git(&["fetch", "--quiet", "origin", "main"]);
+                (
+                    "rebase_branch",
+                    json!({ "baseRef": if self.rng.bool() { branch } else { "origin/main" } }),
+                )
+            }
+            6 => (
+                "add_remote",
+                json!({ "name": branch, "url": "https://example.invalid/a.git", "expectedConfig": config }),
+            ),
+            _ => (
+                "set_upstream",
+                json!({ "branchName": branch, "upstream": "origin/main", "expectedConfig": config }),
+            ),
+        }
+    }
+
     /// Returns the tool's name if it changed something.
     fn step(&mut self) -> Option<&'static str> {
         self.meddle();
@@ -112,7 +189,12 @@ impl World {
         eprintln!("{} {tool} {arguments} -> {}", tree.path, done.0["error"]);
         if done.0["operationId"].is_null() {
             assert!(done.is_ok() || done.0["error"]["state"] == "unchanged", "{done:?}");
-            before.assert_same(&self.repo.state());
+            let (mut before, mut now) = (before, self.repo.state());
+            if done.0["error"]["facts"]["fetched"] == true {
+                before.0.retain(|fact| !fact.starts_with("ref: refs/remotes/"));
+                now.0.retain(|fact| !fact.starts_with("ref: refs/remotes/"));
+            }
+            before.assert_same(&now);
             return None;
         }
         let after = self.repo.state();
@@ -132,9 +214,9 @@ fn random_histories_lose_nothing() {
     let mut exercised = BTreeSet::new();
     for seed in 0..seeds {
         eprintln!("seed {seed}");
-        let mut world = World { repo: Dir::repo(), rng: Rng::with_seed(seed), history: Vec::new() };
+        let mut world = World::new(seed);
         exercised.extend((0..STEPS).filter_map(|_| world.step()));
         world.repo.git(&["fsck", "--strict"]);
     }
-    assert_eq!(exercised.len(), 8, "some tool never succeeded: {exercised:?}");
+    assert_eq!(exercised.len(), 21, "some tool never succeeded: {exercised:?}");
 }

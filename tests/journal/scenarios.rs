@@ -13,7 +13,10 @@ macro_rules! for_each_scenario {
         for_each_scenario!($check:
             create_branch, create_branch_at_a_base, change_branch, create_worktree,
             remove_worktree, remove_dirty_worktree, fast_forward, merge_commit, kept_conflict,
-            conclude_merge, abort_merge, retire_branch, undo_of_a_merge, undo_of_a_removal
+            conclude_merge, abort_merge, retire_branch, undo_of_a_merge, undo_of_a_removal,
+            stage_changes, unstage_changes, restore_paths, revert_changes, commit_changes,
+            fetch_branch, fetch_remote, track_branch, pull_branch, update_from_base,
+            rebase_branch, add_remote, set_upstream
         );
     };
     ($check:path: $($name:ident),*) => {
@@ -139,6 +142,116 @@ pub fn retire_branch(repo: &Dir) -> Call {
     (
         "retire_branch",
         json!({ "branchName": "topic", "expectedHead": head, "targetBranch": "main", "force": true }),
+    )
+}
+
+/// `arguments`, with the `HEAD` and index that `repo` has now.
+pub fn expecting(repo: &Dir, mut arguments: Value) -> Value {
+    arguments["expectedHead"] = repo.rev("HEAD").into();
+    arguments["expectedIndex"] = json!(repo.session().repo().unwrap().index_fingerprint().unwrap());
+    arguments
+}
+
+pub fn config_fingerprint(repo: &Dir) -> Value {
+    json!(repo.session().repo().unwrap().config_fingerprint())
+}
+
+/// A partly staged file, a deleted one and a new one.
+fn edits(repo: &Dir) {
+    repo.write("old.txt", "old\n").commit("a.txt", "base\n");
+    repo.write("a.txt", "staged only\n").git(&["add", "a.txt"]);
+    repo.write("a.txt", "edited again\n").write("new.txt", "new\n");
+    fs::remove_file(repo.path.join("old.txt")).unwrap();
+}
+
+pub fn stage_changes(repo: &Dir) -> Call {
+    edits(repo);
+    ("stage_changes", expecting(repo, json!({ "paths": ["a.txt", "old.txt", "new.txt"] })))
+}
+
+pub fn unstage_changes(repo: &Dir) -> Call {
+    edits(repo);
+    ("unstage_changes", expecting(repo, json!({ "paths": ["a.txt"] })))
+}
+
+pub fn restore_paths(repo: &Dir) -> Call {
+    edits(repo);
+    let mut arguments = expecting(repo, json!({ "paths": ["a.txt", "old.txt"], "preview": true }));
+    arguments["expectedFiles"] =
+        repo.ok("restore_paths", arguments.clone())["expectedFiles"].take();
+    (arguments["preview"], arguments["discardChanges"]) = (false.into(), true.into());
+    ("restore_paths", arguments)
+}
+
+pub fn revert_changes(repo: &Dir) -> Call {
+    repo.write("old.txt", "old\n").commit("a.txt", "base\n");
+    repo.git(&["rm", "--quiet", "old.txt"]);
+    let commit = repo.write("src/new.txt", "new\n").commit("a.txt", "regretted\n");
+    ("revert_changes", expecting(repo, json!({ "commit": commit })))
+}
+
+pub fn commit_changes(repo: &Dir) -> Call {
+    edits(repo);
+    ("commit_changes", json!({ "action": "commit", "message": "feat: add a file" }))
+}
+
+/// A bare `origin` whose `main` has moved on to `topic`, which it also has, since the last fetch.
+fn origin(repo: &Dir) {
+    topic(repo);
+    fs::remove_file(repo.path.join("notes.txt")).unwrap();
+    let origin = repo.sandbox.dir("origin.git");
+    repo.git(&["clone", "--quiet", "--bare", ".", origin.path.as_str()]);
+    repo.git(&["remote", "add", "origin", origin.path.as_str()]);
+    repo.git(&["fetch", "--quiet", "origin", "main"]);
+    repo.git(&["branch", "--quiet", "--set-upstream-to=origin/main"]);
+    origin.git(&["branch", "--force", "main", "topic"]);
+}
+
+pub fn fetch_branch(repo: &Dir) -> Call {
+    origin(repo);
+    ("fetch_branch", json!({}))
+}
+
+pub fn fetch_remote(repo: &Dir) -> Call {
+    origin(repo);
+    repo.git(&["update-ref", "refs/remotes/origin/gone", "HEAD"]);
+    ("fetch_remote", json!({ "prune": true }))
+}
+
+pub fn track_branch(repo: &Dir) -> Call {
+    origin(repo);
+    ("track_branch", json!({ "branchName": "theirs", "remoteBranch": "topic" }))
+}
+
+pub fn pull_branch(repo: &Dir) -> Call {
+    origin(repo);
+    ("pull_branch", json!({}))
+}
+
+pub fn update_from_base(repo: &Dir) -> Call {
+    origin(repo);
+    repo.git(&["switch", "--quiet", "--create", "fix"]);
+    commit_only(repo, "b.txt");
+    ("update_from_base", json!({ "baseBranch": "main" }))
+}
+
+pub fn rebase_branch(repo: &Dir) -> Call {
+    topic(repo);
+    commit_only(repo, "notes.txt");
+    ("rebase_branch", json!({ "baseRef": "topic" }))
+}
+
+pub fn add_remote(repo: &Dir) -> Call {
+    let (url, config) = ("https://example.invalid/app.git", config_fingerprint(repo));
+    ("add_remote", json!({ "name": "fork", "url": url, "expectedConfig": config }))
+}
+
+pub fn set_upstream(repo: &Dir) -> Call {
+    origin(repo);
+    let config = config_fingerprint(repo);
+    (
+        "set_upstream",
+        json!({ "branchName": "topic", "upstream": "origin/main", "expectedConfig": config }),
     )
 }
 
