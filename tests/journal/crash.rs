@@ -89,7 +89,9 @@ mod recovers_from_a_kill_at_each_step {
             rig.recover();
             step += 1;
         }
-        assert!(step > 6, "lock, plan, record, apply, verify and finish are steps");
+        // A write of configuration is not reported as a step.
+        let applies = !["add_remote", "set_upstream"].contains(&rig.call.0);
+        assert!(step > 5 + usize::from(applies), "lock, plan, record, apply, verify and finish");
         rig.repo.git(&["fsck", "--strict"]);
     }
 

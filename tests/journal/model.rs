@@ -2,8 +2,8 @@
 //! followed by its undo changes nothing, and the repository stays sound.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::os::unix::fs::symlink;
+use std::{fs, thread};
 
 use branchme_tests::{Dir, Value, json};
 use fastrand::Rng;
@@ -211,12 +211,19 @@ impl World {
 #[test]
 fn random_histories_lose_nothing() {
     let seeds = std::env::var("BRANCHME_MODEL_SEEDS").map_or(4, |count| count.parse().unwrap());
-    let mut exercised = BTreeSet::new();
-    for seed in 0..seeds {
-        eprintln!("seed {seed}");
+    let play = |seed| {
         let mut world = World::new(seed);
-        exercised.extend((0..STEPS).filter_map(|_| world.step()));
+        let exercised: Vec<_> = (0..STEPS).filter_map(|_| world.step()).collect();
         world.repo.git(&["fsck", "--strict"]);
+        exercised
+    };
+    let mut exercised = BTreeSet::new();
+    for batch in Vec::from_iter(0..seeds).chunks(4) {
+        let spawn = |&seed: &u64| {
+            thread::Builder::new().name(format!("seed {seed}")).spawn(move || play(seed)).unwrap()
+        };
+        let worlds: Vec<_> = batch.iter().map(spawn).collect();
+        exercised.extend(worlds.into_iter().flat_map(|world| world.join().unwrap()));
     }
     assert_eq!(exercised.len(), 21, "some tool never succeeded: {exercised:?}");
 }

@@ -4,6 +4,7 @@ mod inverse;
 mod list;
 
 use branchme_git::journal::{Change, Journal, OperationId};
+use branchme_git::repo::Paused;
 use branchme_git::{IoContext, Lock, Plan, Transaction, verify_that};
 
 use inverse::Inverse;
@@ -102,7 +103,12 @@ impl Operation for UndoOperation {
         }
         inverse.debris.clear()?;
         for (root, paused) in &inverse.quits {
-            tx.run(repo.open_worktree(root)?.git([paused.to_string().as_str(), "--quit"]))?;
+            let there = repo.open_worktree(root)?;
+            tx.run(there.git([paused.to_string().as_str(), "--quit"]))?;
+            // A rebase that was killed in the middle of a pick leaves that open too.
+            if there.paused()?.contains(&Paused::CherryPick) {
+                tx.run(there.git(["cherry-pick", "--quit"]))?;
+            }
         }
         for (root, state) in &inverse.refills {
             tx.refill_worktree(root, state, &vault)?;

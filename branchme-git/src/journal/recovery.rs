@@ -113,6 +113,14 @@ fn assess(
         // What was to stay as it is, or to move in a way not known, may not have needed to.
         _ if now.is_still() && planned.is_still() => return Ok(None),
         _ if now.is_still() => NotBegun,
+        // An upstream is written before its branch, which a later namesake must not inherit.
+        (Change::Config { span, .. }, _)
+            if span.before.is_empty()
+                && let [branch] = &planned.branches()[..]
+                && repo.find_branch(branch)?.is_none() =>
+        {
+            Torn
+        }
         (Change::Ref { name, span }, Change::Ref { span: now, .. }) => {
             reached_if(now.after == span.after || was_moved_by(repo, name, id)?, Foreign)
         }
