@@ -95,3 +95,25 @@ fn gathering_shows_no_secret_and_its_status_goes_stale() {
     repo.session().dry_run("commit_changes", arguments.clone()).into_result().unwrap();
     repo.write("long", "other").refuses("stale_expectation", "commit_changes", arguments);
 }
+
+#[test]
+fn a_detached_commit_of_a_folder_that_replaced_a_file_is_undone() {
+    let repo = Dir::repo();
+    repo.git(&["switch", "--quiet", "--detach"]);
+    std::fs::remove_file(repo.path.join("README.md")).unwrap();
+    let before = repo.write("README.md/a", "1").state();
+    let done = repo.call("commit_changes", with(committing(), "paths", ["README.md/a"]));
+    assert_eq!(done.ok()["warnings"], json!(["HEAD is detached, so no branch has the commit"]));
+    assert_eq!(status(&repo), "");
+    repo.undo(&done);
+    before.assert_same(&repo.state());
+}
+
+#[test]
+fn a_read_only_policy_still_gathers_and_previews() {
+    let repo = Dir::repo();
+    repo.write("README.md", "edited\n").git(&["config", "branchme.readOnly", "true"]);
+    assert_eq!(repo.ok("commit_changes", json!({}))["hasChanges"], true);
+    repo.refuses("policy_denied", "commit_changes", committing());
+    repo.refuses("policy_denied", "restore_paths", reviewed(&repo, files(&repo, &["README.md"])));
+}

@@ -11,6 +11,7 @@ fn the_inverse_follows_a_rename_and_leaves_nothing_paused() {
         json!(["moved"])
     );
     assert_eq!((repo.read("moved"), status(&repo)), ("hello\n".into(), "M  moved".into()));
+    repo.git(&["mv", "moved", "README.md"]);
     repo.ok("commit_changes", committing());
     assert_eq!(repo.ok("revert_changes", reverting(&repo, &commit))["stagedPaths"], json!([]));
 }
@@ -51,4 +52,14 @@ fn the_edge_of_a_shallow_clone_is_not_taken_for_a_root() {
     let (commit, clone) = (repo.commit("other", "1"), repo.sandbox.dir("clone"));
     repo.git(&["clone", "--quiet", "--no-local", "--depth=1", ".", clone.path.as_str()]);
     clone.refuses("unusable_commit", "revert_changes", reverting(&clone, &commit));
+}
+
+#[test]
+fn stale_expectations_and_paused_operations_are_refused() {
+    let (repo, merging) = (Dir::repo(), paused_merge());
+    let arguments = reverting(&repo, &repo.commit("a", "1"));
+    repo.commit("b", "1");
+    repo.refuses("stale_expectation", "revert_changes", arguments);
+    let arguments = reverting(&merging, &merging.rev("HEAD"));
+    merging.refuses("operation_in_progress", "revert_changes", arguments);
 }

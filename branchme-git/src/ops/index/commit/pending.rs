@@ -51,8 +51,6 @@ impl PendingCommit {
             return Err(Error::invalid("paths is empty; leave it out to take every change"));
         }
         let (head, status, index) = (repo.head()?, repo.exact_status()?, repo.index()?);
-        let names =
-            |path: &LiteralPath, entry: &StatusEntry| entry.paths().any(|it| path.covers(it));
         let (chosen, others): (Vec<_>, Vec<_>) =
             status.entries.iter().filter(|entry| is_recordable(entry)).partition(|entry| {
                 paths.is_none_or(|paths| paths.iter().any(|path| names(path, entry)))
@@ -81,6 +79,13 @@ impl PendingCommit {
         let wanted = self.files.iter().filter(|file| is_wanted(file));
         wanted.map(|file| file.status.path.clone()).collect()
     }
+}
+
+/// Whether `path` takes in `entry`. A deleted file goes with the folder that has replaced it.
+fn names(path: &LiteralPath, entry: &StatusEntry) -> bool {
+    let has_replaced = |inner: RepoPath| entry.worktree == 'D' && inner.is_within(&entry.path);
+    entry.paths().any(|changed| path.covers(changed))
+        || path.to_repo_path().is_some_and(has_replaced)
 }
 
 /// Edits inside a submodule are not this repository's to commit.
