@@ -5,6 +5,8 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::thread;
 
+use serde_json::Value;
+
 use crate::Dir;
 
 #[derive(Clone, Debug)]
@@ -17,6 +19,30 @@ pub struct Request {
 }
 
 impl Request {
+    pub fn path(&self) -> &str {
+        self.target.split_once('?').map_or(&self.target, |(path, _)| path)
+    }
+
+    /// The query's names and values, decoded.
+    pub fn query(&self) -> Vec<(String, String)> {
+        let (_, query) = self.target.split_once('?').unwrap_or_default();
+        form_urlencoded::parse(query.as_bytes()).into_owned().collect()
+    }
+
+    pub fn parameter(&self, name: &str) -> Option<String> {
+        self.query().into_iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    /// Whether it has this method, and a path that ends so.
+    pub fn is(&self, method: &str, path_end: &str) -> bool {
+        self.method == method && self.path().ends_with(path_end)
+    }
+
+    /// The body, or null if that is not JSON.
+    pub fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap_or_default()
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers
             .iter()
@@ -35,6 +61,24 @@ pub struct Response {
 impl Response {
     pub fn new(status: u16, body: impl Into<Vec<u8>>) -> Self {
         Self { status, headers: Vec::new(), body: body.into() }
+    }
+
+    pub fn with_json(status: u16, body: Value) -> Self {
+        Self::new(status, body.to_string())
+            .header("Content-Type", "application/json; charset=utf-8")
+    }
+
+    /// The body, or null if that is not JSON.
+    pub fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap_or_default()
+    }
+
+    /// The same response, with its JSON body changed.
+    pub fn edit_json(mut self, edit: impl FnOnce(&mut Value)) -> Self {
+        let mut body = self.json();
+        edit(&mut body);
+        self.body = body.to_string().into();
+        self
     }
 
     pub fn header(mut self, name: &str, value: impl ToString) -> Self {

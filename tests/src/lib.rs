@@ -2,7 +2,11 @@
 //!
 //! `BRANCHME_TEST_GIT` names the folder of the `git` to test with; the default is the one on `PATH`.
 
+// GitHub's larger objects are written out in `json!`.
+#![recursion_limit = "256"]
+
 mod dir;
+pub mod github;
 pub mod http;
 mod remote;
 mod sandbox;

@@ -1,0 +1,1 @@
+//! The ways in which GitHub's API misleads or fails a client.
