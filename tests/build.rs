@@ -1,4 +1,4 @@
-//! Tells the suites what this user and the Git under test can build, so that the rest shows as skipped.
+//! Tells the suites what this user, Git and npm make possible, so that the rest shows as skipped.
 
 use std::env;
 use std::path::Path;
@@ -20,6 +20,11 @@ fn main() {
     println!("cargo::rustc-check-cfg=cfg(runs_as_root)");
     if Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n") {
         println!("cargo::rustc-cfg=runs_as_root");
+    }
+    println!("cargo::rerun-if-env-changed=BRANCHME_TEST_NPM");
+    println!("cargo::rustc-check-cfg=cfg(has_npm_packages)");
+    if env::var_os("BRANCHME_TEST_NPM").is_some() {
+        println!("cargo::rustc-cfg=has_npm_packages");
     }
     for (feature, since) in FEATURES {
         println!("cargo::rustc-check-cfg=cfg({feature})");

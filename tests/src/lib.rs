@@ -1,6 +1,7 @@
 //! Support for the end-to-end suites: real Git in sealed temporary repositories.
 //!
 //! `BRANCHME_TEST_GIT` names the folder of the `git` to test with; the default is the one on `PATH`.
+//! `BRANCHME_TEST_NPM` names the `node_modules` that `scripts/test` installs.
 
 // GitHub's larger objects are written out in `json!`.
 #![recursion_limit = "256"]
@@ -8,11 +9,13 @@
 mod dir;
 pub mod github;
 pub mod http;
+mod node;
 mod remote;
 mod sandbox;
 mod state;
 
 pub use dir::{Dir, Outcome};
+pub use node::node;
 pub use remote::Origin;
 pub use sandbox::{Sandbox, git_version, wait_until};
 pub use serde_json::{Value, json};

@@ -1,0 +1,36 @@
+// A GraphQL exchange against GitHub's schema.
+
+import { schema as published, validate } from "@octokit/graphql-schema";
+import { buildClientSchema, executeSync, getOperationAST, parse } from "graphql";
+
+const schema = buildClientSchema(published.json, { assumeValid: true });
+
+// A reply names an object's type only if the query asked; otherwise take what the query expects.
+function typeResolver(value, _context, info, abstractType) {
+  const fragment = info.fieldNodes[0].selectionSet.selections.find((it) => it.typeCondition);
+  const expected = fragment?.typeCondition.name.value;
+  return value.__typename ?? expected ?? schema.getPossibleTypes(abstractType)[0].name;
+}
+
+/** Runs the query over the reply itself, which checks the variables and the reply's types. */
+function replay(document, variableValues, reply) {
+  const { errors = [] } = executeSync({
+    schema,
+    document,
+    variableValues,
+    rootValue: reply.data,
+    fieldResolver: (parent, _arguments, _context, info) => parent?.[info.path.key],
+    typeResolver,
+  });
+  return errors;
+}
+
+export function judgeGraphql({ body: { query, variables }, reply }) {
+  const document = parse(query);
+  const invalid = validate(query);
+  const errors = invalid.length > 0 ? invalid : replay(document, variables, reply);
+  return {
+    operation: getOperationAST(document).name?.value ?? query,
+    problems: [...errors, ...(reply.errors ?? [])].map((error) => error.message),
+  };
+}
