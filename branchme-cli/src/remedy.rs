@@ -150,6 +150,19 @@ impl Remedy {
             Code::Conflict => {
                 ("to merge instead, and resolve them", app.branchme(["sync", "--keep-conflicts"]))
             }
+            Code::NotOnGithub => (
+                "for GitHub Enterprise, set GH_HOST; to see the remotes",
+                app.git(["remote", "--verbose"]),
+            ),
+            Code::NoToken
+            | Code::GithubUnauthorized
+            | Code::GithubForbidden
+            | Code::GithubNotFound => ("once GITHUB_TOKEN has a token with access", again()),
+            Code::GithubUnavailable | Code::RateLimited => ("in a little while", again()),
+            Code::GithubRejected | Code::PullRequestMismatch => {
+                ("once that is mended on GitHub", again())
+            }
+            Code::NotPushed => ("to push it", app.branchme(["push"])),
             _ => return None,
         };
         Some(Self::new(purpose, command))

@@ -8,8 +8,19 @@ use crate::{Code, Error, Preview, Receipt, Result, State, text};
 
 /// The keys of `details` that hold content, which its tool has bounded and whose lines stay lines.
 /// Any other string is one bounded line.
-const CONTENT_KEYS: &[&str] =
-    &["body", "diff", "logTail", "message", "output", "reason", "stderr", "stdout", "text"];
+const CONTENT_KEYS: &[&str] = &[
+    "body",
+    "cause",
+    "diff",
+    "logTail",
+    "message",
+    "output",
+    "reason",
+    "statusPorcelain",
+    "stderr",
+    "stdout",
+    "text",
+];
 
 /// What a tool answers when it succeeds.
 #[derive(Clone, Debug, Serialize)]
@@ -28,11 +39,21 @@ pub struct Reply {
     /// How much of a change an undo takes back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub undo: Option<Undoable>,
+    /// What a call of several steps left behind, if it could not take them all.
+    #[serde(skip)]
+    pub shortfall: Option<State>,
 }
 
 impl Reply {
     pub(crate) fn new(text: impl Into<String>, details: Value) -> Self {
-        Self { text: text.into(), details, warnings: Vec::new(), operation_id: None, undo: None }
+        Self {
+            text: text.into(),
+            details,
+            warnings: Vec::new(),
+            operation_id: None,
+            undo: None,
+            shortfall: None,
+        }
     }
 
     pub(crate) fn warning(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
@@ -119,7 +140,9 @@ impl Envelope {
     /// 0 done, 1 refused or failed with nothing changed, 2 bad arguments, 3 partial or uncertain.
     pub fn exit_code(&self) -> u8 {
         match &self.0 {
-            Ok(_) => 0,
+            Ok(reply) => {
+                reply.shortfall.map_or(0, |state| if state == State::Unchanged { 1 } else { 3 })
+            }
             Err(error) if error.state() != State::Unchanged => 3,
             Err(error) if matches!(error.code(), Code::InvalidArguments | Code::UnknownTool) => 2,
             Err(_) => 1,
@@ -138,6 +161,12 @@ fn sanitise(value: &mut Value, is_content: bool, hide: &dyn Fn(&str) -> String) 
             });
         }
         _ => {}
+    }
+}
+
+impl From<Reply> for Envelope {
+    fn from(reply: Reply) -> Self {
+        Self::seal(Ok(reply), str::to_owned)
     }
 }
 

@@ -24,6 +24,9 @@
 mod catalog;
 mod context;
 mod envelope;
+#[cfg(feature = "github")]
+pub mod github;
+mod land;
 mod session;
 mod toolbox;
 mod tools;
@@ -48,6 +51,11 @@ pub mod ops {
         default_path,
     };
 
-    pub use crate::context::{Ancestry, BranchStatus, Context, RelatedPullRequest};
+    pub use crate::context::{
+        Ancestry, BranchStatus, Context, PullRequestSummary, RelatedPullRequest,
+    };
+    pub use crate::land::{
+        LandBranch, Landed, LandingProof, Progress, PullRequestEvidence, TargetSync,
+    };
     pub use crate::undo::{ListOperations, LoggedOperation, OperationPage, UndoOperation, Undone};
 }

@@ -8,8 +8,8 @@ use serde_json::Value;
 use crate::catalog::{self, Call};
 use crate::ops::BranchStatus;
 use crate::{
-    AbsolutePath, Cancel, Code, Envelope, Error, Operation, Preview, Query, Receipt, Repo, Result,
-    State, ToolInfo, Toolbox, context, text,
+    AbsolutePath, Cancel, Code, Effect, Envelope, Error, Operation, Policy, Preview, Query,
+    Receipt, Repo, Result, State, ToolInfo, Toolbox, Toolset, context, text,
 };
 
 /// A [`Toolbox`]'s calls in blocking form, all under one cancel token.
@@ -34,7 +34,8 @@ impl std::ops::Deref for Place {
 }
 
 impl Session {
-    pub(crate) fn new(toolbox: Toolbox, cancel: Cancel) -> Self {
+    pub(crate) fn new(mut toolbox: Toolbox, cancel: Cancel) -> Self {
+        toolbox.environment = toolbox.environment.with_cancel(&cancel);
         Self { toolbox, cancel }
     }
 
@@ -42,6 +43,13 @@ impl Session {
     #[must_use]
     pub fn in_worktree(&self, root: AbsolutePath) -> Self {
         self.toolbox.in_worktree(root).blocking(&self.cancel)
+    }
+
+    /// The same session, as if started in `folder`.
+    #[must_use]
+    pub fn moved_to(&self, folder: AbsolutePath) -> Self {
+        Toolbox { cwd: folder.as_std_path().into(), worktree: None, ..self.toolbox.clone() }
+            .blocking(&self.cancel)
     }
 
     /// Opens the repository, for reads that are no tool.
@@ -52,15 +60,28 @@ impl Session {
     /// See [`Toolbox::tools`].
     pub fn tools(&self) -> Vec<ToolInfo> {
         let repo = self.repo().ok();
-        let settings = repo.as_ref().and_then(|repo| repo.settings().ok());
-        let policy =
-            settings.map(|settings| settings.policy).unwrap_or_default().and(&self.toolbox.policy);
-        catalog::applicable(repo.as_ref(), &policy)
+        catalog::applicable(repo.as_ref(), &self.policy(repo.as_ref()))
+    }
+
+    fn policy(&self, repo: Option<&Repo>) -> Policy {
+        let settings = repo.and_then(|repo| repo.settings().ok());
+        settings.map(|settings| settings.policy).unwrap_or_default().and(&self.toolbox.policy)
+    }
+
+    /// The status with the related pull request, unless looking that up would get it refused.
+    pub(crate) fn fullest_status(&self, repo: &Repo) -> BranchStatus {
+        let policy = self.policy(Some(repo));
+        let pull_request = repo.settings().is_ok()
+            && policy.allows(Effect::Fetch)
+            && policy.offers(Toolset::Github);
+        BranchStatus { pull_request, ..BranchStatus::default() }
     }
 
     /// See [`Toolbox::context`].
     pub fn context(&self) -> String {
-        let block = match contain_panic(|| self.read(&BranchStatus::default())) {
+        let read =
+            || self.repo().and_then(|repo| self.driver().read(&repo, &self.fullest_status(&repo)));
+        let block = match contain_panic(read) {
             Ok(found) => found.automatic_block(),
             Err(error) => context::unavailable(&error),
         };

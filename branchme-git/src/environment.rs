@@ -14,11 +14,12 @@ const TOKEN_VARIABLES: &[&str] =
 /// A shorter value is a placeholder, and hiding it would garble ordinary words.
 const SHORTEST_TOKEN: usize = 8;
 
-/// The variables and the clock that calls see. Nothing else is taken from the process.
+/// The variables, the clock and the cancel token that calls see. Nothing else is taken from the process.
 #[derive(Clone)]
 pub struct Environment {
     variables: Arc<BTreeMap<OsString, OsString>>,
     clock: Arc<dyn Fn() -> SystemTime + Send + Sync>,
+    cancel: Cancel,
 }
 
 impl Environment {
@@ -27,7 +28,11 @@ impl Environment {
         variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
     ) -> Self {
         let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
-        Self { variables: Arc::new(variables.collect()), clock: Arc::new(SystemTime::now) }
+        Self {
+            variables: Arc::new(variables.collect()),
+            clock: Arc::new(SystemTime::now),
+            cancel: Cancel::default(),
+        }
     }
 
     /// The process's variables as they are now.
@@ -47,6 +52,17 @@ impl Environment {
     pub fn with_clock(mut self, clock: impl Fn() -> SystemTime + Send + Sync + 'static) -> Self {
         self.clock = Arc::new(clock);
         self
+    }
+
+    /// Replaces the token that stops long reads, such as a large diff or a request to GitHub.
+    #[must_use]
+    pub fn with_cancel(self, cancel: &Cancel) -> Self {
+        Self { cancel: cancel.clone(), ..self }
+    }
+
+    /// The token that stops long reads. Those that verify a change must not heed it.
+    pub fn cancel(&self) -> &Cancel {
+        &self.cancel
     }
 
     /// A variable, if it is set.

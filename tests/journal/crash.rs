@@ -7,7 +7,7 @@ use branchme_tests::{Dir, Outcome, State, json, wait_until};
 use crate::scenarios::{self, Call, for_each_scenario};
 
 /// Whether the call was killed before it could answer.
-fn is_killed(repo: &Dir, (tool, arguments): &Call, at_step: usize) -> bool {
+pub fn is_killed(repo: &Dir, (tool, arguments): &Call, at_step: usize) -> bool {
     let mut caller = repo.command(env!("CARGO_BIN_EXE_crashing-caller"));
     let output =
         caller.args([&at_step.to_string(), *tool, &arguments.to_string()]).output().unwrap();
@@ -89,9 +89,7 @@ mod recovers_from_a_kill_at_each_step {
             rig.recover();
             step += 1;
         }
-        // A write of configuration is not reported as a step.
-        let applies = !["add_remote", "set_upstream"].contains(&rig.call.0);
-        assert!(step > 5 + usize::from(applies), "lock, plan, record, apply, verify and finish");
+        assert!(step > 6, "lock, plan, record, apply, verify and finish are steps");
         rig.repo.git(&["fsck", "--strict"]);
     }
 
@@ -99,7 +97,7 @@ mod recovers_from_a_kill_at_each_step {
 }
 
 /// Has every hook and a checkout filter count down the file `fuse`, and run `blow` at zero.
-fn wire(repo: &Dir, blow: &str) {
+pub fn wire(repo: &Dir, blow: &str) {
     let fuse = repo.sandbox.path("fuse");
     let body = format!(
         r#"[ -n "$BRANCHME_PARENT_CALLS" ] && [ -e {fuse} ] || exit 0
@@ -170,7 +168,7 @@ mod recovers_when_git_is_killed_too {
 }
 
 /// Kills caller and Git in the hook or filter with this number.
-fn crash(repo: &Dir, scenario: fn(&Dir) -> Call, count: usize) -> Call {
+pub fn crash(repo: &Dir, scenario: fn(&Dir) -> Call, count: usize) -> Call {
     wire(repo, r#"kill -9 "$caller" 0"#);
     let call = scenario(repo);
     fs::write(repo.sandbox.path("fuse"), format!("{count}\n")).unwrap();

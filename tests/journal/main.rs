@@ -1,5 +1,6 @@
 //! Undo, crash recovery and the journal itself.
 
+mod aftermath;
 mod cancel;
 mod crash;
 mod damage;

@@ -237,3 +237,36 @@ fn a_dry_run_says_what_would_be_taken_back() {
     before.assert_same(&repo.state());
     insta::assert_snapshot!(repo.sandbox.scrub(&plan.model_text()).replace(done.operation_id(), "ID"), @"Dry run, nothing changed. Would undo ID (integrate_branch): move branch main from ab9b8ecb to 7fc7bddd, update the files in /sandbox/repo.");
 }
+
+#[test]
+fn a_new_worktree_with_files_too_large_to_save_stays() {
+    let repo = Dir::repo();
+    repo.git(&["config", "branchme.savedIgnoredSize", "1"]);
+    repo.hook("post-checkout", "mkdir build; echo data > build/db");
+    let done = run(&repo, scenarios::create_worktree);
+    repo.sandbox.dir("trees/fix").write("build/notes", "precious\n");
+    refuses_undo(&repo, "ignored_files", &done);
+}
+
+#[test]
+fn what_a_clean_filter_keeps_out_of_git_returns_with_its_worktree() {
+    let repo = Dir::repo();
+    repo.write(".git/info/attributes", "README.md filter=strip\n").git(&[
+        "config",
+        "filter.strip.clean",
+        "grep -v ^OUT",
+    ]);
+    let tree = repo.worktree("fix");
+    tree.write("README.md", "hello\nOUT result\n").git(&["add", "README.md"]);
+    repo.undo(&repo.call("remove_worktree", json!({ "worktreePath": tree.path })));
+    assert_eq!(tree.read("README.md"), "hello\nOUT result\n");
+}
+
+#[test]
+fn undoing_the_merge_of_a_deleted_branch_names_what_loses_its_last_ref() {
+    let repo = Dir::repo();
+    let done = run(&repo, scenarios::merge_commit);
+    let topic = repo.rev("topic");
+    repo.git(&["branch", "--delete", "topic"]);
+    assert!(repo.undo(&done).ok()["warnings"][0].as_str().unwrap().contains(&topic));
+}

@@ -25,10 +25,12 @@ mod call;
 mod commit;
 mod context;
 mod gc;
+mod land;
 mod list;
 mod log;
 mod merge;
 mod new;
+mod pr;
 mod push;
 mod remove;
 mod status;
@@ -44,6 +46,8 @@ commands! {
     Commit => commit,
     Sync => sync,
     Push => push,
+    Pr => pr,
+    Land => land,
     Merge => merge,
     Remove => remove,
     Log => log,

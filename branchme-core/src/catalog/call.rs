@@ -14,6 +14,10 @@ impl<'a> Call<'a> {
         Self { session, is_dry_run }
     }
 
+    pub(crate) fn session(&self) -> &Session {
+        self.session
+    }
+
     /// The caller's own worktree.
     pub(crate) fn here(&self) -> Result<Place> {
         self.session.place(None)

@@ -72,10 +72,28 @@ pub fn catalog() -> Vec<ToolInfo> {
     listings().map(|listing| (listing.describe)()).collect()
 }
 
-pub(crate) fn applicable(_repo: Option<&Repo>, policy: &Policy) -> Vec<ToolInfo> {
+pub(crate) fn applicable(repo: Option<&Repo>, policy: &Policy) -> Vec<ToolInfo> {
     let is_usable =
         |tool: &ToolInfo| tool.effects.first().is_some_and(|effect| policy.allows(*effect));
-    catalog().into_iter().filter(|tool| policy.offers(tool.toolset) && is_usable(tool)).collect()
+    let toolsets: Vec<_> = Toolset::ALL
+        .iter()
+        .filter(|toolset| policy.offers(**toolset) && applies(**toolset, repo))
+        .collect();
+    catalog()
+        .into_iter()
+        .filter(|tool| toolsets.contains(&&tool.toolset) && is_usable(tool))
+        .collect()
+}
+
+fn applies(toolset: Toolset, repo: Option<&Repo>) -> bool {
+    match (toolset, repo) {
+        // Where a variable is mistyped the tools stay, so that a call can say so.
+        #[cfg(feature = "github")]
+        (Toolset::Github, Some(repo)) => {
+            !crate::github::Site::of(repo).is_err_and(|error| error.code() == Code::NotOnGithub)
+        }
+        _ => toolset == Toolset::Git,
+    }
 }
 
 pub(crate) fn dispatch(call: &Call<'_>, name: &str, arguments: Value) -> Result<Reply> {

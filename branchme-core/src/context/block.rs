@@ -122,6 +122,17 @@ impl Context {
         ));
 
         lines.push(match &self.pull_request {
+            RelatedPullRequest::Found(pull) => {
+                let [title, repository, head, base, url] =
+                    [&pull.title, &pull.repository, &pull.head, &pull.base, &pull.url]
+                        .map(|value| quote(value));
+                let draft = if pull.is_draft { "; draft" } else { "" };
+                format!(
+                    "- Related PR: #{} {title}; {repository}; {head} -> {base}; {url}; open{draft}",
+                    pull.number
+                )
+            }
+            RelatedPullRequest::None => "- Related PR: none".to_owned(),
             RelatedPullRequest::Unavailable(reason) => {
                 format!("- Related PR: unavailable ({})", quote(reason))
             }

@@ -1,6 +1,7 @@
 //! Where a checkout stands: the answer of `branch_status`, and the automatic context.
 
 mod block;
+mod pull_request;
 
 use std::sync::Arc;
 
@@ -9,8 +10,9 @@ use branchme_git::repo::{CommitSummary, Divergence, Head, Paused, Status, Status
 use camino::Utf8PathBuf;
 
 pub(crate) use block::unavailable;
+pub use pull_request::{PullRequestSummary, RelatedPullRequest};
 
-use crate::{BranchName, Code, Error, ObjectId, Query, Repo, Result};
+use crate::{BranchName, Code, Effect, Error, ObjectId, Query, Repo, Result};
 
 const RECENT_COMMITS: usize = 5;
 /// Most unstaged changes that are listed by name.
@@ -23,6 +25,8 @@ pub struct BranchStatus {
     /// Also ask whether the second of these contains the first. Each is a local branch, or else
     /// a remote-tracking one.
     pub ancestry: Option<(BranchName, BranchName)>,
+    /// Also ask GitHub for the branch's open pull request, for 4 s at most.
+    pub pull_request: bool,
 }
 
 /// Where a checkout stands.
@@ -45,6 +49,8 @@ pub struct Context {
     pub paused: Vec<Paused>,
     /// Our operations, in any worktree, whose caller was killed.
     pub interrupted: Vec<Entry>,
+    /// The GitHub repository, as `owner/repo`.
+    pub github_repository: Option<String>,
     /// The open pull request of the branch.
     pub pull_request: RelatedPullRequest,
     /// Whether `BRANCHME_PR_AUTOFILL` is on; `None` if its value can't be read.
@@ -65,19 +71,11 @@ pub struct Ancestry {
     pub is_ancestor: bool,
 }
 
-/// What is known of the branch's pull request.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum RelatedPullRequest {
-    /// It could not be looked up, for this reason.
-    Unavailable(String),
-}
-
 impl BranchStatus {
     /// Also asks whether `target` contains `source`.
     #[must_use]
     pub fn with_ancestry(self, source: BranchName, target: BranchName) -> Self {
-        Self { ancestry: Some((source, target)) }
+        Self { ancestry: Some((source, target)), ..self }
     }
 }
 
@@ -85,8 +83,14 @@ impl Query for BranchStatus {
     const NAME: &'static str = "branch_status";
     type Answer = Context;
 
+    fn effects(&self) -> Vec<Effect> {
+        [Effect::Read].into_iter().chain(self.pull_request.then_some(Effect::Fetch)).collect()
+    }
+
     fn read(&self, repo: &Repo) -> Result<Context> {
         let head = repo.head()?;
+        let (github_repository, asking) =
+            pull_request::ask(repo, head.branch.as_ref(), self.pull_request);
         let upstream = head.branch.as_ref().and_then(|branch| repo.upstream(branch));
         Ok(Context {
             root: repo.location().to_owned(),
@@ -102,10 +106,12 @@ impl Query for BranchStatus {
             status: repo.root().is_ok().then(|| repo.status()).transpose()?,
             paused: repo.paused()?,
             interrupted: Journal::of(repo).abandoned(),
-            pull_request: RelatedPullRequest::Unavailable("pull requests are not looked up".into()),
             autofill: repo.autofills_pull_requests().ok(),
             recent_commits: head.commit.map_or(Ok(Vec::new()), |tip| recent_commits(repo, tip))?,
             head,
+            github_repository,
+            // Last, so that GitHub has had the time of the other reads.
+            pull_request: asking.wait(),
         })
     }
 }

@@ -1,6 +1,8 @@
 //! The tools' wire forms, one to a file: arguments in, `text` and `details` out.
 
 mod branch;
+#[cfg(feature = "github")]
+mod github;
 mod index;
 mod inspect;
 mod journal;
@@ -21,6 +23,8 @@ pub(crate) const GROUPS: &[&[Listing]] = &[
     merge::TOOLS,
     sync::TOOLS,
     remote::TOOLS,
+    #[cfg(feature = "github")]
+    github::TOOLS,
     journal::TOOLS,
 ];
 
@@ -31,6 +35,8 @@ mod prelude {
     pub(super) use serde_json::{Value, json};
 
     pub(super) use super::shapes::{self, Merge};
+    #[cfg(feature = "github")]
+    pub(super) use crate::Toolset;
     pub(super) use crate::catalog::{Call, Tool};
     pub(super) use crate::text::{self, quoted};
     pub(super) use crate::{

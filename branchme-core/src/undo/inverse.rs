@@ -19,6 +19,7 @@ pub struct Inverse {
     /// The rebases and reverts that the killed operation left open.
     pub(super) quits: Vec<(Utf8PathBuf, Paused)>,
     pub(super) deletes_repository: bool,
+    pub(super) warnings: Vec<String>,
     pub(super) undone: Undone,
 }
 
@@ -35,11 +36,25 @@ impl Inverse {
             debris: Debris::default(),
             quits: Vec::new(),
             deletes_repository: false,
+            warnings: Vec::new(),
             undone: Undone { was_interrupted: true, steps: Vec::new(), not_restored: Vec::new() },
         }
     }
 
     pub(super) fn of(repo: &Repo, entry: &Entry) -> Result<Self> {
+        match Self::whole(repo, entry) {
+            // A refusal would leave the operation in everyone's way for good.
+            Err(moved) if entry.ending.is_none() && moved.code() == Code::UndoConflict => {
+                let mut inverse = Self { debris: Debris::of(repo, entry)?, ..Self::of_nothing() };
+                inverse.undone.steps.push("close it, and leave what it did in place".to_owned());
+                inverse.warnings.push(format!("{moved}; files that it wrote may remain"));
+                Ok(inverse)
+            }
+            inverse => inverse,
+        }
+    }
+
+    fn whole(repo: &Repo, entry: &Entry) -> Result<Self> {
         let mut inverse = Self::of_nothing();
         inverse.undone.was_interrupted = entry.ending.is_none();
         let read = match entry.ending {
@@ -56,6 +71,7 @@ impl Inverse {
             removals.extend(inverse.check(repo, change)?);
         }
         inverse.removals = removals;
+        inverse.warnings = inverse.cautions(repo)?;
         let steps = inverse
             .changes
             .iter()
@@ -68,15 +84,13 @@ impl Inverse {
     fn read_finished(&mut self, repo: &Repo, entry: &Entry) -> Result<()> {
         if entry.undoable() == Undoable::None {
             let why = match entry.changes.iter().flat_map(Change::beyond_undo).next() {
-                Some(what) => format!("no undo reaches this: {what}"),
+                Some(what) => format!("no undo reaches what it did: {what}"),
                 None => {
-                    "it was interrupted, and has since been rolled back or built upon".to_owned()
+                    "the operation was interrupted, and has since been rolled back or built upon"
+                        .to_owned()
                 }
             };
-            return Err(Error::new(
-                Code::NotUndoable,
-                format_args!("operation {} can't be undone: {why}", entry.id),
-            ));
+            return Err(Error::new(Code::NotUndoable, why));
         }
         let vault = Journal::of(repo).vault(&entry.id);
         let mut moved = Vec::new();
@@ -112,12 +126,12 @@ impl Inverse {
     /// taken for its doing. The undo saves it, in case some was a person's.
     fn read_interrupted(&mut self, repo: &Repo, entry: &Entry) -> Result<()> {
         self.debris = Debris::of(repo, entry)?;
-        self.debris.require_ownerless(entry)?;
+        self.debris.require_ownerless(repo, entry)?;
         self.undone.steps.extend(
             (!self.debris.is_empty()).then(|| "delete the lock files that its Git left".to_owned()),
         );
         if entry.is_overtaken(repo)? {
-            return Ok(());
+            return Err(conflict("its branch has been built upon"));
         }
         for change in &entry.changes {
             Journal::of(repo).vault(&entry.id).require_copies_for(change)?;
@@ -195,6 +209,16 @@ impl Inverse {
                     self.require_available(repo, &state.head, worktree)?;
                 }
                 None => {
+                    if let Some(unsaved) = span
+                        .before
+                        .as_ref()
+                        .map(|state| &state.unsaved)
+                        .filter(|paths| !paths.is_empty())
+                    {
+                        return Err(Error::about_paths(Code::IgnoredFiles, format_args!("{worktree} holds files that can't be saved"), unsaved)
+                            .with_hint("Move them away and undo again, or use remove_worktree, which can be told to delete them.")
+                            .with_fact("worktreePath", worktree));
+                    }
                     return Ok(Some((
                         worktree.clone(),
                         Loss::assess(repo, &repo.worktree_at(worktree)?)?.needs_force(),
@@ -204,6 +228,32 @@ impl Inverse {
             _ => {}
         }
         Ok(None)
+    }
+
+    /// What the caller might not expect of this undo.
+    fn cautions(&self, repo: &Repo) -> Result<Vec<String>> {
+        let list = |items: Vec<String>| text::enumerate(items.iter().take(20), items.len());
+        let mut cautions = Vec::new();
+        if !self.undone.not_restored.is_empty() {
+            cautions.push(format!("not restored: {}", list(self.undone.not_restored.clone())));
+        }
+        let replaced: Vec<_> =
+            self.changes.iter().flat_map(Change::paths).map(ToString::to_string).collect();
+        if self.undone.was_interrupted && !replaced.is_empty() {
+            cautions.push(format!("any edits made since the crash to {} are replaced too; undoing this rollback brings them back", list(replaced)));
+        }
+        let takes_files =
+            self.changes.iter().any(|change| matches!(change, Change::Checkout { .. }));
+        for (name, from, to) in self.ref_moves(|_| true).into_iter().filter(|_| takes_files) {
+            if let (Some(branch), Some(from)) = (BranchName::from_ref(name), from)
+                && let Some(commit) = repo.only_on(&branch, from, to)?
+            {
+                cautions.push(format!(
+                    "commit {commit} ends up on no branch; it is kept until this undo expires"
+                ));
+            }
+        }
+        Ok(cautions)
     }
 
     /// Refuses unless the branch of `head` will be at its commit, and free for `worktree`.
@@ -247,10 +297,31 @@ impl Inverse {
         moves.filter(|(_, _, to)| is_wanted(*to)).collect()
     }
 
-    /// The existing branches that it moves or deletes.
-    pub(super) fn moved_branches(&self) -> Vec<BranchName> {
-        let existing = self.ref_moves(|_| true).into_iter().filter(|(_, from, _)| from.is_some());
-        existing.filter_map(|(name, ..)| BranchName::from_ref(name)).collect()
+    /// The existing branches that it moves or deletes, apart from those that stay within what
+    /// their upstream has: protection lets those catch up, and so must let them go back.
+    pub(super) fn moved_branches(&self, repo: &Repo) -> Result<Vec<BranchName>> {
+        let mut moved = Vec::new();
+        for (name, from, to) in self.ref_moves(|_| true) {
+            let (Some(branch), Some(from)) = (BranchName::from_ref(name), from) else { continue };
+            let upstream = repo
+                .upstream(&branch)
+                .map(|upstream| repo.find_ref(&upstream.tracking_ref))
+                .transpose()?
+                .flatten();
+            let restored = self
+                .ref_moves(|_| true)
+                .into_iter()
+                .find(|(name, ..)| upstream.as_ref().is_some_and(|found| found.name == **name));
+            let tips: Vec<_> = upstream
+                .iter()
+                .map(|found| found.target)
+                .chain(restored.and_then(|(_, _, to)| to))
+                .collect();
+            let is_published =
+                |commit| tips.iter().any(|tip| repo.is_ancestor(commit, *tip).unwrap_or(false));
+            moved.extend((!is_published(from) || !to.is_some_and(is_published)).then_some(branch));
+        }
+        Ok(moved)
     }
 
     /// The commits that an undo of this undo would need.

@@ -79,19 +79,16 @@ impl Operation for UndoOperation {
         };
         let inverse =
             Inverse::of(repo, &entry).map_err(|error| error.with_fact("operationId", id))?;
-        let lost = &inverse.undone.not_restored;
-        let warning = (!lost.is_empty()).then(|| {
-            format!("not restored: {}", text::enumerate(lost.iter().take(20), lost.len()))
-        });
+        let warnings = inverse.warnings.clone();
         let steps =
             text::enumerate(inverse.undone.steps.iter().take(8), inverse.undone.steps.len());
         let (changes, moves, pins) =
-            (inverse.changes.clone(), inverse.moved_branches(), inverse.abandoned_commits());
+            (inverse.changes.clone(), inverse.moved_branches(repo)?, inverse.abandoned_commits());
         Ok(Plan::new(format_args!("undo {id} ({}): {steps}", entry.tool), inverse)
             .touching(changes)
             .moving(moves)
             .pinning(pins)
-            .warning(warning))
+            .warning(warnings))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, inverse: &mut Inverse) -> Result<()> {

@@ -178,6 +178,11 @@ impl Transaction<'_> {
         })
     }
 
+    /// Fetches the objects of the remote's full ref `name`, and writes no ref.
+    pub fn fetch_objects(&mut self, remote: &RemoteName, name: &str) -> Result<()> {
+        self.fetch(remote, &["--no-prune"], &[name.to_owned()], |_| Ok(Vec::new())).map(drop)
+    }
+
     /// Fetches `refspecs`, and records how the refs that `watched` lists have moved.
     pub(crate) fn fetch(
         &mut self,

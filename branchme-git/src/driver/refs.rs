@@ -25,7 +25,10 @@ impl Transaction<'_> {
         let _repository = self.lock_repository()?;
         let present = repo.own_config()?.section(section);
         // The branch or remote is half made without this, so a cancellation doesn't stop it.
-        let write = |git| self.tidy(git)?.success().map(drop);
+        let write = |git| {
+            self.host().progress(self.tool(), crate::Step::Apply);
+            self.tidy(git)?.success().map(drop)
+        };
         let additions = match values.strip_prefix(present.as_slice()) {
             Some(additions) => additions,
             None => {

@@ -27,6 +27,11 @@ impl Transaction<'_> {
         self.carry_out(operation, plan)
     }
 
+    /// Refuses a step that belongs to a toolset which the policy leaves out.
+    pub fn require_toolset(&self, toolset: crate::Toolset) -> Result<()> {
+        self.policy.judge(self.tool, toolset, &[])
+    }
+
     /// [`Self::compose`] in the worktree at `root`.
     pub fn compose_in<O: Operation>(
         &mut self,

@@ -174,6 +174,30 @@ codes! {
     PushRejected = "push_rejected", "Mend the cause that the remote names, or push another branch and open a pull request.";
     /// The root's `.env` can't be read, or one of our keys in it is malformed.
     InvalidEnvFile = "invalid_env_file", "Ask the user to correct the file, or to set the variable in the environment.";
+    /// No remote is on github.com, or on a host that the environment names.
+    NotOnGithub = "not_on_github", "Ask the user to add the remote, or to set GH_HOST for GitHub Enterprise or GITHUB_REPOSITORY.";
+    /// There is no token for this GitHub, so no request was made.
+    NoToken = "no_token", "Ask the user to set GITHUB_TOKEN, in the environment or in the root's .env.";
+    /// GitHub turned the token down.
+    GithubUnauthorized = "github_unauthorized", "Ask the user for a new token; this one is wrong or has expired.";
+    /// The token lacks a permission.
+    GithubForbidden = "github_forbidden", "Ask the user to give the token that permission for this repository.";
+    /// GitHub has no such thing, or the token can't see the repository.
+    GithubNotFound = "github_not_found", "Check the number with list_pull_requests, and that the token can see this repository.";
+    /// GitHub understood the request and refused it.
+    GithubRejected = "github_rejected", "Mend the cause that GitHub names, then call again.";
+    /// GitHub can't be reached, has failed, or sent a reply that can't be used.
+    GithubUnavailable = "github_unavailable", "Check the network and any proxy, then call again in a minute.";
+    /// A rate limit outlasts the call.
+    RateLimited = "rate_limited", "Wait facts.retryAfterSeconds, then call again.";
+    /// GitHub lacks the branch, or has it at another commit.
+    NotPushed = "not_pushed", "Call push_branch, wait for it, then call again.";
+    /// The pull request is not the one, or not in the state, that the call needs.
+    PullRequestMismatch = "pull_request_mismatch", "Read it with pull_request_status.";
+    /// The pull request is not ready to be merged.
+    NotMergeable = "not_mergeable", "See what it lacks with pull_request_checks and pull_request_feedback.";
+    /// The repository has no such label.
+    LabelNotFound = "label_not_found", "Use a label that exists, or ask the user to create it.";
     /// A fault in BranchMe.
     Internal = "internal", "Check with branch_status, and report this as a bug.";
 }

@@ -148,6 +148,6 @@ pub fn verify_that(holds: bool, expected: impl Display) -> Result<()> {
     }
     Err(Error::new(
         Code::VerificationFailed,
-        format_args!("Git ran, but it is not true that {expected}"),
+        format_args!("the change ran, but it is not true that {expected}"),
     ))
 }

@@ -91,10 +91,16 @@ impl Debris {
     }
 
     /// Refuses while a Git that could own one of them, say a commit with its editor open, is
-    /// running in a worktree that `entry` touched.
-    pub fn require_ownerless(&self, entry: &Entry) -> Result<()> {
+    /// running: in a worktree that `entry` touched, or for a ref's or a shared lock, in any.
+    pub fn require_ownerless(&self, repo: &Repo, entry: &Entry) -> Result<()> {
         let Some(file) = self.0.first() else { return Ok(()) };
-        let roots = entry.changes.iter().filter_map(Change::worktree);
+        let is_shared =
+            self.0.iter().any(|file| !matches!(file.file_name(), Some("index.lock" | "HEAD.lock")));
+        let worktrees = repo.worktrees()?;
+        let roots = worktrees
+            .iter()
+            .map(|worktree| &worktree.path)
+            .filter(|root| is_shared || entry.concerns_worktree(root));
         match roots.flat_map(|root| residents(root.as_ref())).find(|process| process.name == "git")
         {
             None => Ok(()),

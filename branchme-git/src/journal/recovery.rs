@@ -4,8 +4,11 @@ use std::fs;
 
 use camino::Utf8Path;
 
-use super::{Change, Debris, Ending, Entry, FileState, Journal, OpenEntry, OperationId, Span};
+use super::{
+    Change, Debris, Ending, Entry, FileState, Journal, OpenEntry, OperationId, Position, Span,
+};
 use crate::lock::Holder;
+use crate::repo::Head;
 use crate::{BranchName, Code, Error, IoContext, Lock, Repo, Result, Transaction};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,7 +76,8 @@ fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
         // A fetch is recorded once it is over.
         match if planned.is_fetch() { Ok(planned.clone()) } else { planned.reread(repo) } {
             Ok(now) => {
-                progress.push(assess(repo, &open.entry.id, planned, &now)?);
+                let now = without_later_edits(&open.entry, now);
+                progress.push(assess(repo, &open.entry, planned, &now)?);
                 present.push(now);
             }
             Err(error) if error.code() == Code::WorktreeMissing => {
@@ -84,6 +88,8 @@ fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
     }
     let all_are = |wanted| progress.iter().flatten().all(|found| *found == wanted);
     if progress.contains(&Some(Progress::Foreign)) {
+        let (id, summary) = (&open.entry.id, &open.entry.summary);
+        tx.warn(format_args!("operation {id} ({summary}) was killed, and has been built upon since; files that it wrote may remain"));
         open.close(Ending::Overtaken)?;
     } else if all_are(Progress::NotBegun) && present.iter().all(Change::is_still) {
         open.discard();
@@ -96,13 +102,20 @@ fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
     Ok(true)
 }
 
+/// Git moves `HEAD` after the files, so once it has, what differs is someone's later edit.
+/// An undo works the other way round.
+fn without_later_edits(entry: &Entry, mut now: Change) -> Change {
+    if let Change::Checkout { span, .. } = &mut now
+        && entry.undoes.is_none()
+        && span.before.commit != span.after.commit
+    {
+        span.after.dirt.clear();
+    }
+    now
+}
+
 /// `None` where a change says nothing about how far the operation got.
-fn assess(
-    repo: &Repo,
-    id: &OperationId,
-    planned: &Change,
-    now: &Change,
-) -> Result<Option<Progress>> {
+fn assess(repo: &Repo, entry: &Entry, planned: &Change, now: &Change) -> Result<Option<Progress>> {
     use Progress::{Foreign, NotBegun, Reached, Torn};
     let reached_if = |is_there: bool, otherwise| if is_there { Reached } else { otherwise };
     Ok(Some(match (planned, now) {
@@ -122,7 +135,12 @@ fn assess(
             Torn
         }
         (Change::Ref { name, span }, Change::Ref { span: now, .. }) => {
-            reached_if(now.after == span.after || was_moved_by(repo, name, id)?, Foreign)
+            reached_if(now.after == span.after || was_moved_by(repo, name, &entry.id)?, Foreign)
+        }
+        (Change::Head { span, .. }, Change::Head { span: now, .. })
+            if !entry.accounts_for(span, &now.after.head) =>
+        {
+            Foreign
         }
         (Change::Head { worktree, span, .. }, Change::Head { span: now, .. }) => {
             let (branch, is_idle) =
@@ -132,15 +150,17 @@ fn assess(
                 && (is_idle || !span.after.merge.is_empty())
             {
                 Reached
-            } else if *branch == span.before.head.branch || *branch == span.after.head.branch {
-                Torn
             } else {
-                Foreign
+                Torn
             }
         }
         (Change::Checkout { span, .. }, Change::Checkout { span: now, .. }) => {
             reached_if(now.after.dirt == span.after.dirt, Torn)
         }
+        (
+            Change::Worktree { span: Span { after: Some(planned), .. }, .. },
+            Change::Worktree { span: Span { after: Some(now), .. }, .. },
+        ) if planned.head != now.head => Foreign,
         (Change::Worktree { .. }, Change::Worktree { span, .. }) => {
             reached_if(span.before.is_some() != span.after.is_some(), Torn)
         }
@@ -185,6 +205,16 @@ fn tidy_worktrees(tx: &Transaction<'_>, entry: &Entry) -> Result<bool> {
                 let _repository = tx.lock_repository()?;
                 remove_folder(root)?;
                 remove_folder(&git_dir)?;
+            }
+            // Someone has committed in it, so it is theirs now.
+            Some(git_dir)
+                if found
+                    .as_ref()
+                    .zip(span.after.as_ref())
+                    .is_some_and(|(found, planned)| found.head != planned.head) =>
+            {
+                tx.release_worktree(&git_dir)?;
+                continue;
             }
             Some(_) => return Ok(false),
             None if found.is_some() => continue,
@@ -237,6 +267,18 @@ fn remove_folder(folder: &Utf8Path) -> Result<()> {
 }
 
 impl Entry {
+    /// Whether `head` is where this operation began or was going, or on a branch that it moves.
+    fn accounts_for(&self, span: &Span<Position>, head: &Head) -> bool {
+        let moves = |branch: &BranchName| {
+            self.changes.iter().any(
+                |change| matches!(change, Change::Ref { name, .. } if *name == branch.full_ref()),
+            )
+        };
+        *head == span.before.head
+            || *head == span.after.head
+            || head.branch.as_ref().is_some_and(moves)
+    }
+
     /// Whether someone else has moved a ref or `HEAD` that this unfinished operation touches.
     pub fn is_overtaken(&self, repo: &Repo) -> Result<bool> {
         for planned in self
@@ -244,7 +286,7 @@ impl Entry {
             .iter()
             .filter(|change| matches!(change, Change::Ref { .. } | Change::Head { .. }))
         {
-            if assess(repo, &self.id, planned, &planned.reread(repo)?)? == Some(Progress::Foreign) {
+            if assess(repo, self, planned, &planned.reread(repo)?)? == Some(Progress::Foreign) {
                 return Ok(true);
             }
         }

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use camino::Utf8Path;
@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::snapshot::{differing, tracked_dirt};
 use super::{Dirt, FileState, Files};
-use crate::repo::{Head, Status};
+use crate::repo::{Head, Index, Status};
 use crate::{Code, Error, IoContext, Repo, RepoPath, Result, platform};
 
 /// Most ignored files that one removal saves.
@@ -35,7 +35,7 @@ pub struct WorktreeState {
     /// What it has checked out.
     #[serde(flatten)]
     pub head: Head,
-    /// Staged, edited and untracked paths, and clean ones with a flag or an unusual mode.
+    /// Staged, edited and untracked paths, and clean ones with a flag, a filter or an unusual mode.
     pub dirt: BTreeMap<RepoPath, Dirt>,
     /// The ignored files that fit the budget.
     pub ignored: Files,
@@ -69,6 +69,7 @@ impl WorktreeState {
         }
 
         let is_sparse = repo.config().is_true("core.sparseCheckout");
+        let filtered = filtered_paths(repo, &index)?;
         for (path, entries) in index {
             let found = path.under(root).symlink_metadata().ok();
             let has_odd_mode = found
@@ -78,7 +79,9 @@ impl WorktreeState {
                 let is_filled =
                     path.under(root).read_dir().is_ok_and(|mut files| files.next().is_some());
                 state.unsaved.extend(is_filled.then(|| format!("{path}/")));
-            } else if has_odd_mode || (entries[0].hides_edits() && (found.is_some() || !is_sparse))
+            } else if has_odd_mode
+                || (found.is_some() && filtered.contains(&path))
+                || (entries[0].hides_edits() && (found.is_some() || !is_sparse))
             {
                 let file = FileState::read(root, &path)?;
                 state.dirt.insert(path, Dirt { index: entries, file });
@@ -146,6 +149,36 @@ impl WorktreeState {
     pub(super) fn files(&self) -> impl Iterator<Item = (&RepoPath, &FileState)> {
         self.dirt.iter().map(|(path, dirt)| (path, &dirt.file)).chain(&self.ignored)
     }
+}
+
+/// The paths with a filter that may keep content out of Git, as one that strips a notebook's
+/// output does. Git LFS keeps all of it.
+fn filtered_paths(repo: &Repo, index: &Index) -> Result<BTreeSet<RepoPath>> {
+    let is_lossy = |name: &[u8]| {
+        name != b"lfs"
+            && repo.config().entries().any(|(key, _)| {
+                key.strip_prefix("filter.")
+                    .and_then(|key| key.rsplit_once('.'))
+                    .is_some_and(|(driver, _)| driver.as_bytes() == name)
+            })
+    };
+    if !repo
+        .config()
+        .entries()
+        .any(|(key, _)| key.starts_with("filter.") && !key.starts_with("filter.lfs."))
+    {
+        return Ok(BTreeSet::new());
+    }
+    let output = repo
+        .git(["check-attr", "-z", "--stdin", "filter"])
+        .input(RepoPath::join_nul(index.keys()))
+        .read()?;
+    let fields: Vec<_> = output.split(|byte| *byte == 0).collect();
+    Ok(fields
+        .chunks_exact(3)
+        .filter(|record| is_lossy(record[2]))
+        .map(|record| RepoPath::from_git(record[0]))
+        .collect())
 }
 
 fn is_usual(mode: u32) -> bool {

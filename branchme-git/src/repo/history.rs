@@ -183,6 +183,22 @@ impl Repo {
         Ok(only_here.args(["--not", "--branches", "--tags", "--remotes", "--"]).read()?.is_empty())
     }
 
+    /// The newest commit, merges aside, that would lose its last ref if `branch` went `from` one commit `to` another.
+    pub fn only_on(
+        &self,
+        branch: &crate::BranchName,
+        from: ObjectId,
+        to: Option<ObjectId>,
+    ) -> Result<Option<ObjectId>> {
+        let list = self
+            .git(["rev-list", "--max-count=1", "--no-merges", &from.to_string(), "--not"])
+            .args(to.map(|to| to.to_string()));
+        let output = list
+            .args([&format!("--exclude={branch}"), "--branches", "--tags", "--remotes", "--"])
+            .read()?;
+        records(&output, b'\n').map(ObjectId::from_git).next().transpose()
+    }
+
     /// Whether `id` is a commit that is in the repository.
     pub fn has_commit(&self, id: ObjectId) -> Result<bool> {
         if id.0.kind() != self.hash_kind() {

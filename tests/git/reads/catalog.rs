@@ -6,7 +6,11 @@ pub(super) fn is_required(schema: &Value, name: &str) -> bool {
 }
 
 fn assert_plain(schema: &Value) {
-    assert!(schema["type"].is_string(), "{schema}");
+    // `expectedHead` is required, and null before the first commit.
+    assert!(
+        schema["type"].is_string() || schema["type"] == branchme_tests::json!(["string", "null"]),
+        "{schema}"
+    );
     assert!(
         ["$ref", "oneOf", "anyOf", "allOf"].iter().all(|key| schema[key].is_null()),
         "{schema}"

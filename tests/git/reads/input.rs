@@ -12,6 +12,8 @@ fn sample(schema: &Value, repo: &Dir) -> Value {
         "worktreePath" => json!(repo.sandbox.path("new")),
         "expectedHead" => json!("1".repeat(40)),
         "force" => json!(false),
+        "number" => json!(1),
+        "labels" => json!(["bug"]),
         "url" => json!("https://host/r"),
         "commit" => json!("1".repeat(40)),
         "expectedConfig" | "expectedIndex" => json!("1".repeat(64)),

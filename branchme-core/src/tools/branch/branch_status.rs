@@ -21,16 +21,18 @@ impl Tool for Arguments {
     const NAME: &'static str = "branch_status";
     const DESCRIPTION: &'static str =
         "Fresh branch, upstream, changes, related PR and recent commits. Never fetches.";
-    const EFFECTS: &'static [Effect] = &[Effect::Read];
+    const EFFECTS: &'static [Effect] = &[Effect::Read, Effect::Fetch];
 
     fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let query = BranchStatus {
-            ancestry: self.ancestry.map(|pair| (pair.source_branch, pair.target_branch)),
-        };
-        call.read(&call.select(self.worktree_path.as_ref())?, &query, |found| {
-            Reply::new(found.current_block(), details(&found))
-        })
+        let repo = call.select(self.worktree_path.as_ref())?;
+        let ancestry = self.ancestry.map(|pair| (pair.source_branch, pair.target_branch));
+        let query = BranchStatus { ancestry, ..call.session().fullest_status(&repo) };
+        call.read(&repo, &query, |found| Reply::new(found.current_block(), details(&found)))
     }
+}
+
+fn repository(full_name: &str) -> Option<Value> {
+    full_name.split_once('/').map(|(owner, repo)| json!({ "owner": owner, "repo": repo }))
 }
 
 fn details(found: &Context) -> Value {
@@ -75,9 +77,21 @@ fn details(found: &Context) -> Value {
             "omitted": found.unstaged().count().saturating_sub(LISTED_CHANGES),
         },
         "relatedPullRequest": match &found.pull_request {
+            RelatedPullRequest::Found(pull) => json!({ "status": "found", "pullRequest": {
+                "repository": repository(&pull.repository),
+                "number": pull.number,
+                "url": pull.url,
+                "title": pull.title,
+                "state": "open",
+                "draft": pull.is_draft,
+                "head": pull.head,
+                "base": pull.base,
+            }}),
+            RelatedPullRequest::None => json!({ "status": "none" }),
             RelatedPullRequest::Unavailable(reason) => json!({ "status": "unavailable", "reason": reason }),
         },
         "recentCommits": commits.collect::<Value>(),
     })
     .merge(ancestry)
+    .merge(found.github_repository.as_deref().map(|name| json!({ "githubRepository": repository(name) })))
 }

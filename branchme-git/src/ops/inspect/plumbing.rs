@@ -5,7 +5,7 @@ use crate::{LiteralPath, Repo};
 
 /// A read that never goes to the network for an object that a partial clone lacks.
 pub(super) fn git<'a>(repo: &Repo, words: impl IntoIterator<Item = &'a str>) -> Command {
-    repo.git(words).env("GIT_NO_LAZY_FETCH", "1")
+    repo.git(words).env("GIT_NO_LAZY_FETCH", "1").cancel(repo.environment().cancel())
 }
 
 /// Ends `command` with the paths that it is limited to.

@@ -20,22 +20,10 @@ impl MergeFetched {
     pub fn fast_forward_only(self) -> Self {
         Self { is_fast_forward_only: true, ..self }
     }
-}
 
-impl Operation for MergeFetched {
-    const NAME: &'static str = IntegrateBranch::NAME;
-    type Work = <IntegrateBranch as Operation>::Work;
-    type Outcome = Integrated;
-
-    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
-        self.request.locks(repo)
-    }
-
-    fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
+    /// Refuses if the target and the commit each have what the other lacks.
+    pub fn require_no_divergence(&self, repo: &Repo) -> Result<()> {
         let IntegrateBranch { source, target, .. } = &self.request;
-        if !self.is_fast_forward_only {
-            return self.request.plan_merge(repo, self.commit);
-        }
         let head = repo.require_branch(target)?;
         if !repo.is_ancestor(head, self.commit)? && !repo.is_ancestor(self.commit, head)? {
             let by = repo.divergence(head, self.commit)?;
@@ -49,6 +37,24 @@ impl Operation for MergeFetched {
             .with_fact("branch", target)
             .with_fact("upstream", source));
         }
+        Ok(())
+    }
+}
+
+impl Operation for MergeFetched {
+    const NAME: &'static str = IntegrateBranch::NAME;
+    type Work = <IntegrateBranch as Operation>::Work;
+    type Outcome = Integrated;
+
+    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
+        self.request.locks(repo)
+    }
+
+    fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
+        if !self.is_fast_forward_only {
+            return self.request.plan_merge(repo, self.commit);
+        }
+        self.require_no_divergence(repo)?;
         Ok(self.request.plan_merge(repo, self.commit)?.catching_up())
     }
 

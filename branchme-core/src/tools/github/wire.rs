@@ -1,0 +1,82 @@
+use crate::github::{PullRequest, RepoId, Which};
+use crate::tools::prelude::*;
+
+/// A pull request's number, which GraphQL takes as a 32-bit integer.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(try_from = "i64")]
+pub(super) struct Number(pub u64);
+
+impl TryFrom<i64> for Number {
+    type Error = &'static str;
+
+    fn try_from(number: i64) -> Result<Self, Self::Error> {
+        (1..=i32::MAX.into())
+            .contains(&number)
+            .then(|| Self(number.unsigned_abs()))
+            .ok_or("expected a pull request's number, from 1")
+    }
+}
+
+impl JsonSchema for Number {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Number".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": "integer", "minimum": 1 })
+    }
+}
+
+/// Reads the three parameters that can name a pull request.
+pub(super) fn which(
+    number: Option<Number>,
+    branch: Option<BranchName>,
+    worktree: Option<&AbsolutePath>,
+) -> Result<Which> {
+    match (number, branch) {
+        (Some(Number(number)), None) if worktree.is_none() => Ok(Which::Number(number)),
+        (Some(_), _) => Err(Error::invalid("number goes with neither headBranch nor worktreePath")),
+        (None, branch) => Ok(branch.map_or(Which::Current, Which::OfBranch)),
+    }
+}
+
+pub(super) fn repository(repo: &RepoId) -> Value {
+    json!({ "owner": repo.owner(), "repo": repo.name() })
+}
+
+/// The repository that `pull` is in, under its present name.
+pub(super) fn home(pull: &PullRequest) -> Option<Value> {
+    pull.base.repo().map(repository)
+}
+
+pub(super) fn pull_request(pull: &PullRequest) -> Value {
+    json!({
+        "repository": home(pull),
+        "number": pull.number,
+        "url": pull.html_url,
+        "title": text::line(&pull.title, text::VALUE_LIMIT),
+        "state": pull.state,
+        "draft": pull.draft,
+        "merged": pull.is_merged(),
+        "mergedAt": pull.merged_at,
+        "head": pull.head.branch,
+        "base": pull.base.branch,
+        "headSha": pull.head.sha,
+        "baseSha": pull.base.sha,
+        "mergeCommitSha": pull.merge_commit(),
+    })
+}
+
+/// A pull request in one line, for `text`.
+pub(super) fn line(pull: &PullRequest) -> String {
+    let state = match (pull.is_merged(), pull.is_open(), pull.draft) {
+        (true, ..) => "merged",
+        (_, false, _) => "closed",
+        (.., true) => "draft",
+        _ => "open",
+    };
+    let [title, head, base, sha, url] =
+        [&pull.title, &pull.head.branch, &pull.base.branch, &pull.head.sha, &pull.html_url]
+            .map(quoted);
+    format!("#{} {title} ({state}), {head} -> {base}, head {sha}, {url}", pull.number)
+}

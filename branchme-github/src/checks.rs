@@ -1,0 +1,93 @@
+use serde::Deserialize;
+
+use crate::{Client, RepoId, Result};
+
+/// The end of a job's log is where its failure is.
+const LOG_TAIL: usize = 128 << 10;
+
+/// One run of a check. Superseded ones stay listed.
+#[derive(Clone, Debug, Deserialize)]
+#[expect(missing_docs, reason = "the fields are GitHub's")]
+#[non_exhaustive]
+pub struct CheckRun {
+    pub id: u64,
+    pub name: String,
+    /// Only `completed` is final.
+    pub status: String,
+    pub conclusion: Option<String>,
+    pub html_url: Option<String>,
+    app: Option<Identified>,
+    check_suite: Option<Identified>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+struct Identified {
+    id: u64,
+}
+
+impl CheckRun {
+    /// Whether it is over, and holds nothing up.
+    pub fn has_passed(&self) -> bool {
+        self.status == "completed"
+            && matches!(self.conclusion.as_deref(), Some("success" | "neutral" | "skipped"))
+    }
+
+    /// Whether this is a later run of what `earlier` ran. Two workflows can each have a job of one
+    /// name, so runs in different suites count only if the caller knows better, `across_suites`.
+    pub fn supersedes(&self, earlier: &Self, across_suites: bool) -> bool {
+        self.id > earlier.id
+            && self.name == earlier.name
+            && self.app == earlier.app
+            && (across_suites || self.check_suite == earlier.check_suite)
+    }
+}
+
+/// The latest status that one outside service gave a commit.
+#[derive(Clone, Debug, Deserialize)]
+#[expect(missing_docs, reason = "the fields are GitHub's")]
+#[non_exhaustive]
+pub struct CommitStatus {
+    pub id: u64,
+    pub context: String,
+    /// `success`, `pending`, `failure` or `error`.
+    pub state: String,
+    pub target_url: Option<String>,
+}
+
+impl Client {
+    /// All check runs of a commit.
+    pub async fn check_runs(&self, repo: &RepoId, sha: &str) -> Result<Vec<CheckRun>> {
+        #[derive(Deserialize)]
+        struct Page {
+            check_runs: Vec<CheckRun>,
+        }
+
+        self.get_all(&repo.path(&["commits", sha, "check-runs"]), |page: Page| page.check_runs)
+            .await
+    }
+
+    /// All statuses of a commit. The combined state is left out: with no status it says `pending`.
+    pub async fn commit_statuses(&self, repo: &RepoId, sha: &str) -> Result<Vec<CommitStatus>> {
+        #[derive(Deserialize)]
+        struct Page {
+            statuses: Vec<CommitStatus>,
+        }
+
+        self.get_all(&repo.path(&["commits", sha, "status"]), |page: Page| page.statuses).await
+    }
+
+    /// The whole lines in the last 128 KiB of an Actions job's log.
+    pub async fn job_log(&self, repo: &RepoId, job: u64) -> Result<String> {
+        let url =
+            self.endpoints.url(&repo.path(&["actions", "jobs", &job.to_string(), "logs"]), &[]);
+        let tail = self.download_tail(url, LOG_TAIL).await?;
+        let log = String::from_utf8_lossy(&tail);
+        // Half a line may start with half a secret, which nothing would recognise.
+        let whole = if tail.len() < LOG_TAIL {
+            &log
+        } else {
+            log.split_once('\n').map_or("", |(_, rest)| rest)
+        };
+        Ok(whole.to_owned())
+    }
+}

@@ -1,0 +1,110 @@
+//! What only GraphQL offers, or offers in one request.
+
+mod feedback;
+mod overview;
+mod rollup;
+
+use reqwest::Method;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+pub use feedback::{Comment, Feedback, Thread, ThreadHome};
+pub use overview::{OpenPullRequest, OpenPullRequests, Readiness};
+pub use rollup::{Annotation, RollupCheck};
+
+use crate::transport::{Request, UNKNOWN_WAIT, rate_limit_wait};
+use crate::{Client, Error, ErrorKind, RepoId, Result};
+
+/// A page of a list. An item that the token may not see is null.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Connection<T> {
+    #[serde(default = "Vec::new")]
+    nodes: Vec<Option<T>>,
+    #[serde(default)]
+    total_count: usize,
+    #[serde(default)]
+    page_info: PageInfo,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PageInfo {
+    has_next_page: bool,
+    end_cursor: Option<String>,
+}
+
+impl<T> Connection<T> {
+    fn next(&self) -> Option<String> {
+        self.page_info.end_cursor.clone().filter(|_| self.page_info.has_next_page)
+    }
+
+    fn into_items(self) -> Vec<T> {
+        self.nodes.into_iter().flatten().collect()
+    }
+}
+
+/// The variables that name a pull request, and a page's cursor.
+fn about(repo: &RepoId, number: u64, after: Option<&str>) -> Value {
+    let mut variables = json!({ "owner": repo.owner(), "name": repo.name(), "number": number });
+    if let Some(after) = after {
+        variables["after"] = after.into();
+    }
+    variables
+}
+
+/// The part of `data` at `pointer`. Null means that there is no such thing, for this token.
+fn take<T: DeserializeOwned>(data: &mut Value, pointer: &str) -> Result<T> {
+    let part = data.pointer_mut(pointer).map(Value::take).filter(|part| !part.is_null());
+    let part = part.ok_or_else(|| {
+        Error::new(ErrorKind::NotFound, format_args!("GitHub has nothing at {pointer}"))
+    })?;
+    serde_json::from_value(part)
+        .map_err(|cause| Error::bad_reply(format_args!("has an unexpected shape: {cause}")))
+}
+
+impl Client {
+    async fn query(&self, query: &str, variables: Value) -> Result<Value> {
+        self.retrying(|| self.graphql(query, &variables)).await
+    }
+
+    async fn mutate(&self, mutation: &str, variables: Value) -> Result<Value> {
+        self.graphql(mutation, &variables).await.map_err(Error::of_write)
+    }
+
+    /// GraphQL fails with HTTP 200. Partial data is a failure too: a hole would pass for "none".
+    async fn graphql(&self, document: &str, variables: &Value) -> Result<Value> {
+        let body = json!({ "query": document, "variables": variables });
+        let reply = self
+            .exchange(&Request::with_body(Method::POST, self.endpoints.graphql.clone(), body))
+            .await?;
+        let mut answer: Value = reply.json()?;
+        let Some(error) = answer["errors"].get(0) else {
+            return answer
+                .get_mut("data")
+                .map(Value::take)
+                .filter(Value::is_object)
+                .ok_or_else(|| Error::bad_reply("has no data"));
+        };
+        let kind = match error["type"].as_str() {
+            Some("FORBIDDEN" | "INSUFFICIENT_SCOPES") => ErrorKind::Forbidden,
+            Some("NOT_FOUND") => ErrorKind::NotFound,
+            Some("RATE_LIMITED" | "RATE_LIMIT") => {
+                ErrorKind::RateLimited(rate_limit_wait(&reply.headers).unwrap_or(UNKNOWN_WAIT))
+            }
+            // With no type and no place in the query, it is GitHub's own failure or timeout.
+            None if error["locations"].is_null() && error["extensions"].is_null() => {
+                ErrorKind::Unavailable
+            }
+            _ => ErrorKind::Rejected,
+        };
+        Err(Error::new(
+            kind,
+            format_args!(
+                "GitHub answered: {}",
+                error["message"].as_str().unwrap_or("an error with no message")
+            ),
+        ))
+    }
+}

@@ -1,0 +1,36 @@
+//! A typed client for the part of GitHub's API that a pull request's life needs.
+//!
+//! Reads are retried and wait out short rate limits. A write is sent once: if its reply is lost,
+//! the error says so ([`Error::may_have_written`]) and the caller must read to find out.
+//! The token goes to the client's own endpoints and nowhere else. Text in replies is raw and
+//! untrusted, and words such as a check's conclusion are strings, since GitHub adds new ones.
+//!
+//! ```no_run
+//! use branchme_github::{Client, Endpoints, Network};
+//!
+//! # async fn title() -> branchme_github::Result<String> {
+//! let client = Client::new(Endpoints::of_host("github.com")?, "token".into(), &Network::default())?;
+//! Ok(client.pull_request(&"owner/repo".parse()?, 1).await?.title)
+//! # }
+//! ```
+
+mod checks;
+mod client;
+mod endpoints;
+mod error;
+mod graphql;
+mod issues;
+mod pulls;
+mod repository;
+mod transport;
+
+pub use checks::{CheckRun, CommitStatus};
+pub use client::{Client, Network};
+pub use endpoints::Endpoints;
+pub use error::{Error, ErrorKind, Result};
+pub use graphql::{
+    Annotation, Comment, Feedback, OpenPullRequest, OpenPullRequests, Readiness, RollupCheck,
+    Thread, ThreadHome,
+};
+pub use pulls::{ChangedFile, Found, MergeMethod, NewPullRequest, PullRequest, Side};
+pub use repository::{RemoteLocation, RepoId, Repository};
