@@ -5,6 +5,13 @@ import { buildClientSchema, executeSync, getOperationAST, parse } from "graphql"
 
 const schema = buildClientSchema(published.json, { assumeValid: true });
 
+function fieldResolver(parent, _arguments, _context, info) {
+  const value = parent?.[info.path.key];
+  // Ids have outgrown the schema's 32-bit `Int`, and a check run has no `fullDatabaseId`.
+  const isRunId = info.parentType.name === "CheckRun" && info.fieldName === "databaseId";
+  return isRunId && Number.isSafeInteger(value) ? 0 : value;
+}
+
 // A reply names an object's type only if the query asked; otherwise take what the query expects.
 function typeResolver(value, _context, info, abstractType) {
   const fragment = info.fieldNodes[0].selectionSet.selections.find((it) => it.typeCondition);
@@ -19,7 +26,7 @@ function replay(document, variableValues, reply) {
     document,
     variableValues,
     rootValue: reply.data,
-    fieldResolver: (parent, _arguments, _context, info) => parent?.[info.path.key],
+    fieldResolver,
     typeResolver,
   });
   return errors;
