@@ -17,7 +17,7 @@ fn the_block_says_where_the_checkout_stands_without_file_content() {
     - Unstaged changes:
       - " M" | "README.md"
       - "??" | "new file"
-    - Related PR: unavailable ("pull requests are not looked up")
+    - Related PR: unavailable ("no remote of this repository is on a known GitHub")
     - Pull request field autofill: disabled (BRANCHME_PR_AUTOFILL)
     - Recent commits:
       - "new" | "2026-01-02" | "Write staged"

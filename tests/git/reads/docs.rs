@@ -47,6 +47,8 @@ fn kind(schema: &Value) -> String {
         code(&format!("{{{}}}", fields.keys().cloned().collect::<Vec<_>>().join(", ")))
     } else if let Some(items) = schema.get("items") {
         format!("array of {}", kind(items))
+    } else if let Some(types) = schema["type"].as_array() {
+        types.iter().flat_map(Value::as_str).collect::<Vec<_>>().join(" or ")
     } else {
         schema["type"].as_str().unwrap().to_owned()
     }
