@@ -165,34 +165,51 @@ impl Client {
         only_open: bool,
         etag: Option<&str>,
     ) -> Result<Found> {
-        let request = |base: &RepoId, owner: &str| {
-            // Without the owner, GitHub silently ignores the filter.
-            let filter = format!("{owner}:{branch}");
-            let state = if only_open { "open" } else { "all" };
-            let query = [
-                ("state", state),
-                ("head", &filter),
-                ("sort", "updated"),
-                ("direction", "desc"),
-                ("per_page", "30"),
-            ];
-            let mut request = Request::page(self.endpoints.url(&base.path(&["pulls"]), &query));
-            request.etag = etag.map(str::to_owned);
-            request
-        };
-        let mut first = self.read(&request(base, head.owner())).await?;
-        if first.was_redirected && head == base {
-            // After a transfer, the old owner's name in the filter would match nothing.
-            let present = self.repository(base).await?.full_name;
-            first = self.read(&request(&present, present.owner())).await?;
+        let (found, has_base_moved) =
+            self.find_by_name(base, head, branch, only_open, etag).await?;
+        let has_found_some = found.pull_requests.as_ref().is_some_and(|all| !all.is_empty());
+        if has_found_some || (head == base && !has_base_moved) {
+            return Ok(found);
         }
+        // After a transfer, the old owner's name in the filter matches nothing.
+        let present_head = self.present_name(head).await?;
+        if present_head == *head && !has_base_moved {
+            return Ok(found);
+        }
+        let present_base =
+            if head == base { present_head.clone() } else { self.present_name(base).await? };
+        Ok(self.find_by_name(&present_base, &present_head, branch, only_open, etag).await?.0)
+    }
+
+    /// Also says whether `base` redirects.
+    async fn find_by_name(
+        &self,
+        base: &RepoId,
+        head: &RepoId,
+        branch: &str,
+        only_open: bool,
+        etag: Option<&str>,
+    ) -> Result<(Found, bool)> {
+        // Without the owner, GitHub silently ignores the filter.
+        let filter = format!("{}:{branch}", head.owner());
+        let query = [
+            ("state", if only_open { "open" } else { "all" }),
+            ("head", &filter),
+            ("sort", "updated"),
+            ("direction", "desc"),
+            ("per_page", "30"),
+        ];
+        let mut request = Request::page(self.endpoints.url(&base.path(&["pulls"]), &query));
+        request.etag = etag.map(str::to_owned);
+        let first = self.read(&request).await?;
+        let has_moved = first.was_redirected;
         if first.is_unchanged && etag.is_some() {
-            return Ok(Found { pull_requests: None, etag: etag.map(str::to_owned) });
+            return Ok((Found { pull_requests: None, etag: request.etag }, has_moved));
         }
         let etag = header(&first.headers, "etag").map(str::to_owned);
         let mut found = self.read_on(first, |page: Vec<PullRequest>| page).await?;
         found.retain(|pull| pull.comes_from(base, head, branch) && (pull.is_open() || !only_open));
-        Ok(Found { pull_requests: Some(found), etag })
+        Ok((Found { pull_requests: Some(found), etag }, has_moved))
     }
 
     /// Opens a pull request.

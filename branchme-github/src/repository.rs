@@ -129,6 +129,14 @@ impl Client {
         self.get(&repo.path(&[])).await
     }
 
+    /// What `repo` is called now. One that is deleted, or hidden from the token, keeps its name.
+    pub async fn present_name(&self, repo: &RepoId) -> Result<RepoId> {
+        match self.repository(repo).await {
+            Err(error) if error.kind == ErrorKind::NotFound => Ok(repo.clone()),
+            found => Ok(found?.full_name),
+        }
+    }
+
     /// The commit of `branch`. A missing one is [`ErrorKind::NotFound`], as is a repository that
     /// the token can't see.
     pub async fn branch_tip(&self, repo: &RepoId, branch: &str) -> Result<String> {

@@ -115,15 +115,16 @@ impl Client {
         }
     }
 
-    /// Sends `request` once. A redirect means that it was not carried out, so following one is safe.
+    /// Sends `request` once. It follows only a redirect which means that it was not carried out.
     pub(crate) async fn exchange(&self, request: &Request) -> Result<Reply> {
         let mut url = request.url.clone();
         for hop in 0..MOST_REDIRECTS {
             let response = self.authorised(request, url.clone()).await?;
             match redirect(&response) {
-                // 303 says that a write was carried out.
+                // 303, and by custom 302, say that a write was carried out.
                 Some(target)
-                    if request.body.is_none() || response.status() != StatusCode::SEE_OTHER =>
+                    if request.body.is_none()
+                        || !matches!(response.status().as_u16(), 302 | 303) =>
                 {
                     url = same_origin(&url, target)?
                 }
@@ -224,7 +225,7 @@ pub(crate) fn rate_limit_wait(headers: &HeaderMap) -> Option<Duration> {
         let now = SystemTime::UNIX_EPOCH.elapsed().ok()?.as_secs();
         (number("x-ratelimit-remaining")? == 0).then(|| {
             number("x-ratelimit-reset")
-                .map_or(UNKNOWN_WAIT.as_secs(), |reset| reset.saturating_sub(now) + 1)
+                .map_or(UNKNOWN_WAIT.as_secs(), |reset| reset.saturating_sub(now).saturating_add(1))
         })
     };
     number("retry-after").or_else(until_reset).map(Duration::from_secs)

@@ -43,7 +43,7 @@ impl ProposePullRequest {
             Error::new(Code::BranchNotFound, "there is no default branch")
                 .with_hint("Pass baseBranch.")
         })?;
-        let (head_repo, head) = hub.site.head_of(repo, &branch);
+        let (head_repo, head) = hub.head_of(repo, &branch)?;
         if head == base && head_repo == *hub.repository() {
             return Err(Error::invalid(format_args!("{base} can't be both head and base"))
                 .with_hint("Put the work on a branch of its own, with create_branch."));
@@ -73,15 +73,10 @@ impl ProposePullRequest {
     }
 }
 
-fn open_ones(hub: &Hub, new: &NewPullRequest) -> Result<Vec<PullRequest>> {
-    let found = hub.see_through(hub.client.find_pull_requests(
-        hub.repository(),
-        &new.head_repo,
-        &new.head,
-        true,
-        None,
-    ))?;
-    Ok(found.pull_requests.unwrap_or_default())
+async fn open_ones(hub: &Hub, new: &NewPullRequest) -> branchme_github::Result<Vec<PullRequest>> {
+    let found =
+        hub.client.find_pull_requests(hub.repository(), &new.head_repo, &new.head, true, None);
+    Ok(found.await?.pull_requests.unwrap_or_default())
 }
 
 /// The one open pull request, if it is the one that was asked for.
@@ -137,12 +132,12 @@ impl Operation for ProposePullRequest {
         let hub = Hub::connect(repo)?;
         let (new, commit) = self.complete(repo, &hub)?;
         // This comes first, since after it a 404 can't mean a repository that the token can't see.
-        let mut open = open_ones(&hub, &new)?;
+        let mut open = hub.read(open_ones(&hub, &new))?;
         require_pushed(&hub, &new, commit)?;
         let has_caught_up =
             |open: &Vec<PullRequest>| open.iter().all(|pull| pull.head.sha == commit.to_string());
         if !has_caught_up(&open) {
-            open = hub.settled(|| open_ones(&hub, &new), has_caught_up)?;
+            open = hub.settled(|| hub.read(open_ones(&hub, &new)), has_caught_up)?;
         }
         Ok(match matching(open, &new, commit)? {
             Some(pull_request) => {
@@ -174,7 +169,7 @@ impl Operation for ProposePullRequest {
         if outcome.is_some() {
             return Ok(());
         }
-        let look = || matching(open_ones(hub, new)?, new, *commit);
+        let look = || matching(hub.see_through(open_ones(hub, new))?, new, *commit);
         *outcome =
             Some(match hub.write(hub.client.create_pull_request(hub.repository(), new), look) {
                 Ok((pull_request, _)) => OpenedPullRequest { pull_request, is_new: true },

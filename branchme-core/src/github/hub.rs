@@ -10,7 +10,7 @@ use branchme_github::{Client, Endpoints, ErrorKind, Network, PullRequest, RepoId
 use tokio::runtime::Runtime;
 
 use super::Site;
-use crate::{Cancel, Code, Environment, Error, Repo, Result, State};
+use crate::{BranchName, Cancel, Code, Environment, Error, Repo, Result, State};
 
 const TICK: Duration = Duration::from_millis(25);
 /// GitHub works some answers out in the background; these are the pauses before asking again.
@@ -125,6 +125,15 @@ impl Hub {
             answer = read()?;
         }
         Ok(answer)
+    }
+
+    /// [`Site::head_of`], with a fork's present name: GitHub redirects a URL, but not a head.
+    pub(crate) fn head_of(&self, repo: &Repo, branch: &BranchName) -> Result<(RepoId, BranchName)> {
+        let (head, name) = self.site.head_of(repo, branch);
+        if head == *self.repository() {
+            return Ok((head, name));
+        }
+        Ok((self.read(self.client.present_name(&head))?, name))
     }
 
     pub(crate) fn pull_request(&self, number: u64) -> Result<PullRequest> {
