@@ -149,7 +149,11 @@ impl World {
         tree.git(&["push", "--quiet", "--force", origin.path.as_str(), &format!("{theirs}:main")]);
 
         let (branch, config) = (self.pick(BRANCHES), config_fingerprint(tree));
-        match self.rng.u8(..8) {
+        match self.rng.u8(..9) {
+            8 => (
+                "land_branch",
+                json!({ "sourceBranch": branch, "targetBranch": "main", "remote": "origin" }),
+            ),
             0 => ("fetch_branch", json!({ "remote": "origin", "branch": "main" })),
             1 => ("fetch_remote", json!({ "remote": "origin", "prune": true })),
             2 => (
@@ -225,5 +229,5 @@ fn random_histories_lose_nothing() {
         let worlds: Vec<_> = batch.iter().map(spawn).collect();
         exercised.extend(worlds.into_iter().flat_map(|world| world.join().unwrap()));
     }
-    assert_eq!(exercised.len(), 21, "some tool never succeeded: {exercised:?}");
+    assert_eq!(exercised.len(), 22, "some tool never succeeded: {exercised:?}");
 }

@@ -16,7 +16,8 @@ macro_rules! for_each_scenario {
             conclude_merge, abort_merge, retire_branch, undo_of_a_merge, undo_of_a_removal,
             stage_changes, unstage_changes, restore_paths, revert_changes, commit_changes,
             fetch_branch, fetch_remote, track_branch, pull_branch, update_from_base,
-            rebase_branch, add_remote, set_upstream
+            rebase_branch, add_remote, set_upstream, land_branch, land_from_the_main_checkout,
+            land_on_a_protected_target
         );
     };
     ($check:path: $($name:ident),*) => {
@@ -253,6 +254,34 @@ pub fn set_upstream(repo: &Dir) -> Call {
         "set_upstream",
         json!({ "branchName": "topic", "upstream": "origin/main", "expectedConfig": config }),
     )
+}
+
+/// `topic`, which has configuration, is merged on the remote, and the local `main` lags.
+fn landing(repo: &Dir) -> Call {
+    origin(repo);
+    repo.git(&["branch", "--quiet", "--set-upstream-to=origin/main", "topic"]);
+    ("land_branch", json!({ "sourceBranch": "topic", "targetBranch": "main" }))
+}
+
+pub fn land_branch(repo: &Dir) -> Call {
+    let (call, tree) = (landing(repo), repo.sandbox.dir("trees/topic"));
+    repo.git(&["worktree", "add", "--quiet", tree.path.as_str(), "topic"]);
+    tree.write(".env", "SECRET=2\n");
+    call
+}
+
+pub fn land_from_the_main_checkout(repo: &Dir) -> Call {
+    let call = landing(repo);
+    repo.git(&["switch", "--quiet", "topic"]);
+    call
+}
+
+/// No worktree has the target.
+pub fn land_on_a_protected_target(repo: &Dir) -> Call {
+    let call = land_branch(repo);
+    repo.git(&["switch", "--quiet", "--detach"]);
+    repo.git(&["config", "branchme.protected", "main"]);
+    call
 }
 
 fn undo_of(repo: &Dir, (tool, arguments): Call) -> Call {

@@ -19,7 +19,7 @@ pub(crate) struct Arguments {
     /// The branch that it was merged into [default: its pull request's base, or the default branch]
     #[arg(long, value_name = "BRANCH")]
     into: Option<String>,
-    /// The remote [default: origin, or the only one]
+    /// The remote [default: the one that the target follows, or origin]
     #[arg(long)]
     remote: Option<String>,
     /// The merged pull request [default: the branch's, if there is a token]
@@ -52,8 +52,25 @@ impl Arguments {
         } else {
             app.session.clone()
         };
-        let arguments = json!({ "sourceBranch": source, "targetBranch": target, "remote": self.remote, "pullRequestNumber": number });
-        let reply = app.change(|_| session.call("land_branch", arguments)).into_result()?;
+        // Beside a fork, the work arrives on the remote that the target follows.
+        let followed = repo.config().get(&format!("branch.{target}.remote"));
+        let remote =
+            self.remote.as_deref().or(followed.filter(|name| repo.remotes().contains(name)));
+        let land = |number: Option<u64>| {
+            let arguments = json!({
+                "sourceBranch": source,
+                "targetBranch": target,
+                "remote": remote,
+                "pullRequestNumber": number,
+            });
+            app.change(|_| session.call("land_branch", arguments)).into_result()
+        };
+        let mut reply = land(number)?;
+        // The one that we found may be from an earlier branch of this name.
+        let mut steps = reply.details["steps"].as_array().into_iter().flatten();
+        if self.pr.is_none() && steps.any(|step| step["code"] == "pull_request_mismatch") {
+            reply = land(None)?;
+        }
 
         app.present(&reply, || {
             let details = &reply.details;
@@ -76,6 +93,9 @@ fn narrate(details: &Value, source: &BranchName, target: &BranchName) {
         (paint(NAME, source), paint(NAME, target), safe(detail(&details["worktree"]["path"])));
     for step in details["steps"].as_array().into_iter().flatten() {
         match (detail(&step["step"]), detail(&step["outcome"]), step["cause"].as_str()) {
+            ("branch", "refused", _) if details["worktree"]["outcome"] == "refused" => {
+                ui::narrate(format_args!("Kept branch {source} with its worktree"))
+            }
             (.., Some(cause)) => ui::error(cause),
             ("ancestry", "absent", _) => {
                 ui::narrate(format_args!("There is no branch {source} any more"))

@@ -11,7 +11,7 @@ use serde::Serialize;
 pub use proof::{LandingProof, PullRequestEvidence};
 
 use crate::{
-    AbsolutePath, BranchName, Effect, Error, ObjectId, Operation, RemoteName, Repo, RepoPath,
+    AbsolutePath, BranchName, Code, Effect, Error, ObjectId, Operation, RemoteName, Repo, RepoPath,
     Result,
 };
 
@@ -206,6 +206,13 @@ impl Operation for LandBranch {
         if source == target {
             return Err(Error::invalid(format_args!("branch {source} can't land on itself")));
         }
+        // Its deletion would be refused, but only after its worktree had gone.
+        if repo.default_branch()?.as_ref() == Some(source) {
+            let why = format!("{source} is the default branch, which is never deleted");
+            return Err(Error::new(Code::DefaultBranch, why)
+                .with_hint("Name the branch that was merged as the source.")
+                .with_fact("branch", source));
+        }
         let worktree_path = self.worktree_path(repo)?;
         let removal = worktree_path
             .as_ref()
@@ -226,8 +233,7 @@ impl Operation for LandBranch {
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, landed: &mut Landed) -> Result<()> {
-        self.take_steps(tx, landed);
-        Ok(())
+        self.take_steps(tx, landed)
     }
 
     /// Each step has verified itself.

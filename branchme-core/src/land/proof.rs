@@ -95,7 +95,7 @@ impl LandBranch {
             .with_hint("Pass the remote that it was merged on."));
         }
         let pull = hub.pull_request(number)?;
-        let (head_repo, head_name) = hub.site.head_of(repo, &self.source);
+        let (head_repo, head_name) = hub.head_of(repo, &self.source)?;
         let Some(merge_commit) = pull.merge_commit() else {
             return Err(mismatch(&"it is not merged"));
         };

@@ -10,10 +10,10 @@ use crate::{AbsolutePath, BranchName, Code, Error, ObjectId, Repo, RepoPath, Res
 
 impl LandBranch {
     /// Nothing changes until the proof holds. After that, each step is tried.
-    pub(super) fn take_steps(&self, tx: &mut Transaction<'_>, landed: &mut Landed) {
+    pub(super) fn take_steps(&self, tx: &mut Transaction<'_>, landed: &mut Landed) -> Result<()> {
         landed.cwd = require_outside(tx.repo(), landed.worktree_path.as_deref()).map(Some).into();
         if !landed.cwd.is_settled() {
-            return;
+            return Ok(());
         }
         let fetched = tx.repo().require_remote(self.remote.as_ref()).and_then(|remote| {
             landed.remote = Some(remote.clone());
@@ -22,15 +22,16 @@ impl LandBranch {
         });
         landed.fetch =
             fetched.as_ref().map(|fetched| Some(fetched.head)).map_err(Error::clone).into();
-        let Ok(fetched) = fetched else { return };
+        let Ok(fetched) = fetched else { return Ok(()) };
 
         landed.is_ancestor =
             landed.source_head.and_then(|head| tx.repo().is_ancestor(head, fetched.head).ok());
         landed.proof =
             landed.source_head.map(|head| self.prove(tx, &fetched, head)).transpose().into();
         if !landed.proof.is_settled() {
-            return;
+            return Ok(());
         }
+        self.declare(tx, landed.source_head, fetched.head)?;
 
         if let Some(path) = &landed.worktree_path {
             landed.worktree =
@@ -53,11 +54,30 @@ impl LandBranch {
                 .map(|_| Some(()))
                 .into(),
         };
-        landed.target_worktree =
-            tx.repo().worktree_with(&self.target).ok().flatten().map(|worktree| worktree.path);
-        landed.target_sync = self
-            .sync_target(tx, landed.target_worktree.as_deref(), fetched.short_name(), fetched.head)
-            .into();
+        let synced = tx.repo().worktree_with(&self.target).and_then(|holder| {
+            landed.target_worktree = holder.map(|worktree| worktree.path);
+            let holder = landed.target_worktree.as_deref();
+            self.sync_target(tx, holder, fetched.short_name(), fetched.head)
+        });
+        landed.target_sync = synced.into();
+        Ok(())
+    }
+
+    /// Records the last steps before the first, or a landing that is killed between two would
+    /// pass for finished. What is refused later drops out of the entry when it is read back.
+    fn declare(
+        &self,
+        tx: &mut Transaction<'_>,
+        source_head: Option<ObjectId>,
+        fetched: ObjectId,
+    ) -> Result<()> {
+        let local = tx.repo().require_branch(&self.target)?;
+        let is_behind = local != fetched && tx.repo().is_ancestor(local, fetched)?;
+        let deletion =
+            source_head.map(|head| Change::set_ref(self.source.full_ref(), Some(head), None));
+        let catch_up =
+            is_behind.then(|| Change::set_ref(self.target.full_ref(), Some(local), Some(fetched)));
+        tx.record(deletion.into_iter().chain(catch_up).collect())
     }
 
     fn remove_worktree(
