@@ -207,7 +207,9 @@ impl World {
         let redone = self.repo.undo(&undone);
         after.assert_same(&self.repo.state());
         self.history.push(redone.operation_id().to_owned());
-        Some(tool)
+        // A landing that only fetched has an entry too.
+        (tool != "land_branch" || done.0["details"]["branch"]["outcome"] == "deleted")
+            .then_some(tool)
     }
 }
 
