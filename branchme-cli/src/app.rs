@@ -29,10 +29,15 @@ pub(crate) struct App {
 impl App {
     pub(crate) fn new(directory: Option<PathBuf>, wants_json: bool) -> Self {
         let (spinner, is_cancelled) = (Arc::<Spinner>::default(), Arc::<AtomicBool>::default());
-        let session = Toolbox::new(directory.as_deref().unwrap_or(Path::new(".")))
+        let session = toolbox(directory.as_deref())
             .with_host(spinner.clone())
             .blocking(&is_cancelled.clone().into());
         Self { session, wants_json, directory, spinner, is_cancelled, signal_handlers: Once::new() }
+    }
+
+    /// The tools without the terminal, for a command that brings its own host and cancellation.
+    pub(crate) fn toolbox(&self) -> Toolbox {
+        toolbox(self.directory.as_deref())
     }
 
     /// Runs `work`, which may change something. From here on Ctrl-C and SIGTERM cancel instead of
@@ -83,6 +88,10 @@ impl App {
     pub(crate) fn git<const N: usize>(&self, words: [&str; N]) -> CommandLine {
         CommandLine::new("git").within(self.directory.as_deref()).args(words)
     }
+}
+
+fn toolbox(directory: Option<&Path>) -> Toolbox {
+    Toolbox::new(directory.unwrap_or(Path::new(".")))
 }
 
 /// The branch that `--into` names, or else the default branch.

@@ -3,6 +3,7 @@
 mod app;
 mod commands;
 mod failure;
+mod mcp;
 mod remedy;
 mod shell;
 mod spinner;

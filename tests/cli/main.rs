@@ -6,6 +6,7 @@
 mod bad_input;
 mod call;
 mod context;
+mod mcp;
 mod merge;
 mod parallel;
 mod signals;

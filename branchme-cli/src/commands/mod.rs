@@ -28,6 +28,7 @@ mod gc;
 mod land;
 mod list;
 mod log;
+mod mcp;
 mod merge;
 mod new;
 mod pr;
@@ -56,6 +57,7 @@ commands! {
     Context => context,
     Tools => tools,
     Call => call,
+    Mcp => mcp,
 }
 
 impl Default for Command {
