@@ -1,0 +1,57 @@
+// Turns a native job's events into a promise and calls of the host.
+import type { Event, NativeToolbox, Question, Request } from "./native.ts";
+import type { Host, Progress } from "./types.ts";
+
+/** Settles only once the job has ended, also after an abort, so that its outcome is known. */
+export function run<T>(
+  toolbox: NativeToolbox,
+  request: Request,
+  host: Host,
+  signal?: AbortSignal,
+): Promise<T> {
+  return new Promise((resolve, reject) => {
+    let hostFailure: { cause: unknown } | undefined;
+    const cancel = () => job.cancel();
+
+    async function answer(question: Question) {
+      if (signal?.aborted) return;
+      try {
+        job.answer(JSON.stringify(await ask(host, question, signal)));
+      } catch (cause) {
+        if (!signal?.aborted) hostFailure = { cause };
+        cancel();
+      }
+    }
+
+    function hear(json: string) {
+      const event: Event<T> = JSON.parse(json);
+      if (event.kind === "progress") return void report(host, event.progress);
+      if (event.kind === "confirm" || event.kind === "draft") return void answer(event);
+
+      signal?.removeEventListener("abort", cancel);
+      if (hostFailure) reject(hostFailure.cause);
+      else if (event.kind === "done") resolve(event.value);
+      else reject(new Error(`BranchMe panicked in ${request.method}()`));
+    }
+
+    const job = toolbox.start(JSON.stringify(request), signal?.aborted ?? false, hear);
+    signal?.addEventListener("abort", cancel, { once: true });
+  });
+}
+
+/** `null` says that there is nobody to ask. */
+async function ask(host: Host, question: Question, signal: AbortSignal | undefined) {
+  if (question.kind === "draft") {
+    return (await host.draft?.(question.prompt, { signal }))?.toWellFormed() ?? null;
+  }
+  return (await host.confirm?.(question.change, { signal })) ?? null;
+}
+
+/** A fault in a display must not stop a change half way. */
+async function report(host: Host, progress: Progress) {
+  try {
+    await host.progress?.(progress);
+  } catch (cause) {
+    process.emitWarning(`host.progress failed: ${cause}`, "BranchMeWarning");
+  }
+}

@@ -1,0 +1,68 @@
+import { resolve } from "node:path";
+import { run } from "./job.ts";
+import { addon, type NativeToolbox, type Request } from "./native.ts";
+import type {
+  CallOptions,
+  CallParameters,
+  Cancellable,
+  Envelope,
+  Host,
+  Setup,
+  ToolboxOptions,
+  ToolInfo,
+} from "./types.ts";
+
+/** Every tool, wherever it applies. */
+export function catalog(): ToolInfo[] {
+  return JSON.parse(addon().describe()).tools;
+}
+
+/** The tools, for one folder. It holds no state of the repository, and needs no closing. */
+export class Toolbox {
+  readonly #native: NativeToolbox;
+  readonly #host: Host;
+
+  constructor({ cwd, env = process.env, host = {}, ...rest }: ToolboxOptions) {
+    const options = { ...rest, cwd: resolve(cwd), env };
+    this.#native = new (addon().NativeToolbox)(JSON.stringify(options));
+    this.#host = host;
+  }
+
+  /** Calls a tool. A refusal, a failure and a cancellation are envelopes too. */
+  call<Name extends string>(name: Name, ...rest: CallParameters<Name>): Promise<Envelope>;
+  async call(name: string, args: unknown = {}, options: CallOptions = {}): Promise<Envelope> {
+    const { signal, dryRun = false, ...rest } = options;
+    // A misspelt `dryRun` must not make the change.
+    const [unknown] = Object.keys(rest);
+    if (unknown !== undefined) throw new TypeError(`unknown option \`${unknown}\``);
+
+    const { envelope, modelText } = await this.#run<{ envelope: Envelope; modelText: string }>(
+      { method: "call", tool: name.toWellFormed(), arguments: JSON.stringify(args), dryRun },
+      signal,
+    );
+    return Object.defineProperty(envelope, "modelText", { value: modelText });
+  }
+
+  /** The block that tells a model where it stands. A failure is reported inside it. */
+  context({ signal }: Cancellable = {}): Promise<string> {
+    return this.#run({ method: "context" }, signal);
+  }
+
+  /** The tools that apply here and that the policy leaves something to do. */
+  tools(): Promise<ToolInfo[]> {
+    return this.#run({ method: "tools" });
+  }
+
+  /** What a person checks first: the branch, the GitHub repository and the token's source. */
+  setup(): Promise<Setup> {
+    return this.#run({ method: "setup" });
+  }
+
+  async #run<T>(request: Request, signal?: AbortSignal): Promise<T> {
+    // Checked before the job starts, after which a throw would leave it running unheard.
+    if (signal !== undefined && typeof signal.addEventListener !== "function") {
+      throw new TypeError("`signal` is no AbortSignal");
+    }
+    return run(this.#native, request, this.#host, signal);
+  }
+}

@@ -1,0 +1,125 @@
+import type { Effect, ErrorCode, ToolArguments, Toolset } from "./catalog.ts";
+
+export type ToolName = keyof ToolArguments;
+
+/** What follows the name in a call. A name known only at run time takes any arguments. */
+export type CallParameters<Name extends string> = Name extends ToolName
+  ? Record<string, never> extends ToolArguments[Name]
+    ? [args?: ToolArguments[Name], options?: CallOptions]
+    : [args: ToolArguments[Name], options?: CallOptions]
+  : string extends Name
+    ? [args?: unknown, options?: CallOptions]
+    : never;
+
+export interface ToolboxOptions {
+  /** The folder that the tools act in. */
+  cwd: string;
+  /** All the variables that calls see. The default is `process.env` as it is now. */
+  env?: Readonly<Record<string, string | undefined>>;
+  policy?: Policy;
+  host?: Host;
+}
+
+/** What calls may do. The user's Git configuration can tighten it further. */
+export interface Policy {
+  /** Forbids `change`, `destroy` and `publish`. */
+  readOnly?: boolean;
+  /** Forbids requests that have one of these effects. */
+  deny?: readonly Effect[];
+  /** Asks the host before a change that has one of these effects. */
+  confirm?: readonly Effect[];
+  /** Forbids all toolsets but these. */
+  toolsets?: readonly Toolset[];
+  /** Forbids moving or deleting the branches that match these globs. */
+  protect?: readonly string[];
+}
+
+/** What the embedding program can do for a call. No lock is held while it is asked. */
+export interface Host {
+  /** Asks the user. Only `true` is a yes; `undefined` says that there is nobody to ask. */
+  confirm?(change: Change, options: Cancellable): Awaitable<boolean | undefined>;
+  /** Has a model answer a prompt for a commit subject; `undefined` if there is no model. */
+  draft?(prompt: string, options: Cancellable): Awaitable<string | undefined>;
+  /** Hears that a change begins a step. */
+  progress?(progress: Progress): void;
+}
+
+export type Awaitable<T> = T | PromiseLike<T>;
+
+export interface Cancellable {
+  signal?: AbortSignal;
+}
+
+export interface CallOptions extends Cancellable {
+  /** Stops after the plan. A tool that only reads just runs. */
+  dryRun?: boolean;
+}
+
+/** A change that has not been made. */
+export interface Change {
+  tool: string;
+  /** What it would do, such as "delete branch x". */
+  summary: string;
+  effects: Effect[];
+  warnings: string[];
+}
+
+export interface Progress {
+  tool: string;
+  /** Words for a person, such as "verifying". */
+  step: string;
+}
+
+export type Envelope = (Success | Failure) & {
+  /** All that a model should be told. It is not enumerable, so the JSON is the command's. */
+  readonly modelText: string;
+};
+
+export interface Success {
+  ok: true;
+  text: string;
+  details: Record<string, unknown>;
+  warnings: string[];
+  /** The journal entry of a change, for `undo_operation`. */
+  operationId?: string;
+  undo?: "full" | "partial" | "none";
+}
+
+export interface Failure {
+  ok: false;
+  error: {
+    code: ErrorCode;
+    /** What the failure left behind. */
+    state: "unchanged" | "partial" | "uncertain";
+    message: string;
+    /** The next step. */
+    hint: string;
+    facts: Record<string, unknown>;
+  };
+}
+
+/** What a host needs in order to offer a tool to a model. */
+export interface ToolInfo {
+  name: ToolName;
+  description: string;
+  inputSchema: {
+    type: "object";
+    properties: Record<string, { type?: string | string[] }>;
+    required?: string[];
+  };
+  toolset: Toolset;
+  effects: Effect[];
+}
+
+/** How a folder is set up for the tools. */
+export interface Setup {
+  /** `null` outside a repository. */
+  root: string | null;
+  /** `null` also when `HEAD` is detached. */
+  branch: string | null;
+  /** `owner/name`. */
+  githubRepository: string | null;
+  /** Where the GitHub token comes from, such as `GH_TOKEN`. */
+  tokenSource: string | null;
+  warnings: string[];
+}

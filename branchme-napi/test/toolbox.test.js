@@ -1,0 +1,102 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { getEventListeners } from "node:events";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { catalog, Toolbox } from "../dist/index.js";
+import { Sandbox } from "./support/sandbox.js";
+
+const names = (tools) => tools.map((tool) => tool.name);
+
+test("a change is previewed, made, seen and undone", async (t) => {
+  const sandbox = new Sandbox(t);
+  const toolbox = sandbox.toolbox();
+  const { signal } = new AbortController();
+
+  const preview = await toolbox.call("create_branch", { branchName: "fix" }, { dryRun: true });
+  assert.equal(preview.details.dryRun, true);
+  assert.deepEqual(sandbox.branches(), ["main"]);
+
+  const made = await toolbox.call("create_branch", { branchName: "fix" }, { signal });
+  assert.deepEqual(Object.keys(made), ["ok", "text", "details", "warnings", "operationId", "undo"]);
+  assert.equal(made.modelText, `${made.text}\noperationId: ${made.operationId}`);
+  assert.deepEqual(getEventListeners(signal, "abort"), []);
+  assert.match(await toolbox.context(), /^- Branch: "fix"/m);
+
+  await toolbox.call("undo_operation", { operationId: made.operationId });
+  assert.deepEqual(sandbox.branches(), ["main"]);
+});
+
+test("whatever a model can write is refused in an envelope", async (t) => {
+  const toolbox = new Sandbox(t).toolbox();
+  const deep = JSON.parse(`${"[".repeat(1000)}${"]".repeat(1000)}`);
+  for (const args of [null, 3, [], {}, { branchName: "-x" }, { branchName: "\ud800" }, { deep }]) {
+    const { error } = await toolbox.call("create_branch", args);
+    assert.deepEqual([error.code, error.state], ["invalid_arguments", "unchanged"]);
+  }
+  assert.equal((await toolbox.call("no_such\ud800")).error.code, "unknown_tool");
+});
+
+test("a misspelt limit throws rather than being ignored", async (t) => {
+  const sandbox = new Sandbox(t);
+  assert.throws(() => sandbox.toolbox({ readOnly: true }), /unknown field `readOnly`/);
+  assert.throws(() => sandbox.toolbox({ policy: { readonly: true } }), /unknown field `readonly`/);
+  assert.throws(() => sandbox.toolbox({ policy: { deny: ["push"] } }), /unknown variant `push`/);
+  assert.throws(() => new Toolbox({}), TypeError);
+  for (const options of [{ dry_run: true }, { dryRun: 1 }, { signal: {} }]) {
+    await assert.rejects(sandbox.toolbox().call("create_branch", { branchName: "x" }, options));
+  }
+  assert.deepEqual(sandbox.branches(), ["main"]);
+});
+
+test("the policy hides tools and refuses calls", async (t) => {
+  const sandbox = new Sandbox(t);
+  sandbox.write("a.txt", "a\n");
+  const commit = { action: "commit", message: "feat: add a" };
+  for (const [policy, code] of [
+    [{ readOnly: true }, "policy_denied"],
+    [{ deny: ["change"] }, "policy_denied"],
+    [{ toolsets: ["github"] }, "policy_denied"],
+    [{ protect: ["ma*"] }, "protected_branch"],
+    [{ confirm: ["change"] }, "not_confirmed"],
+  ]) {
+    const { error } = await sandbox.toolbox({ policy }).call("commit_changes", commit);
+    assert.equal(error.code, code);
+  }
+  const offered = names(await sandbox.toolbox({ policy: { readOnly: true } }).tools());
+  assert.ok(offered.includes("git_status") && !offered.includes("create_branch"));
+});
+
+test("GitHub's tools and the set-up follow the remote", async (t) => {
+  const sandbox = new Sandbox(t);
+  const toolbox = sandbox.toolbox({ env: { ...sandbox.env, GH_TOKEN: "not-a-token" } });
+  assert.ok(names(catalog()).includes("pull_request"));
+  assert.ok(!names(await toolbox.tools()).includes("pull_request"));
+
+  sandbox.moveOriginToGitHub();
+  assert.ok(names(await toolbox.tools()).includes("pull_request"));
+  assert.deepEqual(await toolbox.setup(), {
+    root: sandbox.repo,
+    branch: "main",
+    githubRepository: "acme/widgets",
+    tokenSource: "GH_TOKEN",
+    warnings: [],
+  });
+});
+
+test("outside a repository every method still answers", async (t) => {
+  const sandbox = new Sandbox(t);
+  const toolbox = sandbox.toolbox({ cwd: sandbox.folder });
+  assert.equal((await toolbox.call("git_status")).ok, false);
+  assert.match(await toolbox.context(), /Git context: unavailable/);
+  assert.equal((await toolbox.setup()).warnings.length, 1);
+  assert.ok(names(await toolbox.tools()).includes("init_repository"));
+});
+
+test("the example runs, and Node exits by itself afterwards", (t) => {
+  const sandbox = new Sandbox(t);
+  const example = fileURLToPath(new URL("../../examples/node_task.mjs", import.meta.url));
+  const output = execFileSync(process.execPath, [example], { env: sandbox.env, encoding: "utf8" });
+  assert.match(output, /Committed \w+: feat: add a greeting/);
+  assert.match(output, /^- Branch: "main"/m);
+});
