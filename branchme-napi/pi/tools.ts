@@ -1,0 +1,57 @@
+// The catalog as Pi tools.
+import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { ToolInfo } from "../lib/index.ts";
+import { PiHost } from "./host.ts";
+import { onlyReads, toolboxFor } from "./toolbox.ts";
+
+export function registerTools(pi: ExtensionAPI, tools: ToolInfo[]): void {
+  for (const tool of tools) pi.registerTool({ ...define(tool), ...ohMyPiFields(tool) });
+}
+
+function define(tool: ToolInfo): ToolDefinition {
+  const { effects } = tool;
+  return {
+    name: tool.name,
+    label: tool.name,
+    description: tool.description,
+    parameters: tool.inputSchema,
+    annotations: {
+      readOnlyHint: onlyReads(tool),
+      destructiveHint: effects.includes("destroy") || effects.includes("publish"),
+      openWorldHint: effects.includes("fetch") || effects.includes("publish"),
+    },
+    executionMode: onlyReads(tool) ? "parallel" : "sequential",
+    prepareArguments: (raw) => refuseCoercedFlags(tool, raw),
+
+    async execute(_id, args, signal, onUpdate, ctx) {
+      const host = new PiHost(ctx, onUpdate);
+      const envelope = await toolboxFor(ctx, host).call<string>(tool.name, args, { signal });
+      return {
+        content: [{ type: "text", text: envelope.modelText }],
+        details: envelope.ok ? envelope.details : { error: envelope.error },
+        isError: !envelope.ok,
+        usage: host.usage,
+      };
+    },
+  };
+}
+
+/** Pi turns `1` and `"true"` into `true` before it validates, and flags such as `force` are consent. */
+function refuseCoercedFlags(tool: ToolInfo, raw: unknown): unknown {
+  for (const [name, value] of Object.entries(raw ?? {})) {
+    const isFlag = tool.inputSchema.properties[name]?.type === "boolean";
+    if (isFlag && value != null && typeof value !== "boolean") {
+      throw new Error(
+        `invalid_arguments (nothing changed): ${tool.name}: ${name} must be the JSON value true or false`,
+      );
+    }
+  }
+  return raw;
+}
+
+/** Pi ignores these. */
+function ohMyPiFields(tool: ToolInfo) {
+  if (onlyReads(tool)) return { approval: "read", concurrency: "shared", loadMode: "essential" };
+  const isGrave = tool.effects.includes("destroy") || tool.effects.includes("publish");
+  return { approval: isGrave ? "exec" : "write", concurrency: "exclusive", loadMode: "essential" };
+}

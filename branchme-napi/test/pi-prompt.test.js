@@ -1,0 +1,55 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { catalog } from "../dist/index.js";
+import { textOf, toolNames } from "./support/model.js";
+import { connectPi, needsPi, runPi } from "./support/pi.js";
+import { Sandbox } from "./support/sandbox.js";
+
+const bytes = (value) => Buffer.byteLength(JSON.stringify(value));
+const contexts = ({ messages }) =>
+  messages.map(textOf).filter((text) => text.startsWith("## Automatic Git Context"));
+
+test("a GitHub repository's tools add at most 29,000 bytes, and 750 each", needsPi, async (t) => {
+  const sandbox = new Sandbox(t);
+  sandbox.moveOriginToGitHub();
+  const [bare] = (await runPi(sandbox, "json", "Hello", { extension: null })).requests;
+  const [full] = (await runPi(sandbox, "json", "Hello")).requests;
+
+  const added = full.tools.filter((tool) => !toolNames(bare).includes(tool.function.name));
+  const expected = catalog().filter(({ toolset }) => ["git", "github"].includes(toolset));
+  assert.deepEqual(
+    toolNames({ tools: added }),
+    expected.map(({ name }) => name),
+  );
+  const total = bytes(full) - bytes(bare);
+  const largest = Math.max(...added.map(bytes));
+  t.diagnostic(`${added.length} tools add ${total} bytes in all; the largest has ${largest}`);
+  assert.ok(total <= 29_000, `${total} bytes`);
+  assert.deepEqual(toolNames({ tools: added.filter((tool) => bytes(tool) > 750) }), []);
+});
+
+test("the context is sent when it is news, and never breaks the cache", needsPi, async (t) => {
+  const sandbox = new Sandbox(t);
+  const pi = await connectPi(sandbox);
+  await pi.prompt("One");
+  await pi.prompt("Two");
+  sandbox.git("switch", "--create", "elsewhere");
+  await pi.prompt("Three");
+
+  assert.deepEqual(
+    pi.requests.map((request) => contexts(request).length),
+    [1, 1, 2],
+  );
+  assert.match(contexts(pi.requests[2])[1], /Branch: "elsewhere"/);
+  for (const [index, later] of pi.requests.slice(1).entries()) {
+    const earlier = pi.requests[index];
+    assert.deepEqual(later.tools, earlier.tools);
+    assert.deepEqual(later.messages.slice(0, earlier.messages.length), earlier.messages);
+  }
+
+  await pi.prompt("Four");
+  pi.send({ type: "compact" });
+  assert.equal((await pi.until({ type: "response", command: "compact" })).success, true);
+  await pi.prompt("Five");
+  assert.match(textOf(pi.requests.at(-1).messages.at(-1)), /Branch: "elsewhere"/);
+});
