@@ -26,6 +26,8 @@ mod context;
 mod envelope;
 #[cfg(feature = "github")]
 pub mod github;
+#[cfg(feature = "guard")]
+pub mod guard;
 mod land;
 mod session;
 mod toolbox;

@@ -1,0 +1,181 @@
+//! Which worktree a path belongs to.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+use super::Rules;
+use crate::{BranchName, Environment, Policy, Repo, Toolbox};
+
+const MOST_LINKS: usize = 40;
+
+/// The real path of `path`, seen from the real path `folder`. It need not exist.
+pub(super) fn resolve(folder: &Path, path: &Path, follows_last: bool) -> PathBuf {
+    let (mut real, mut rest, mut links) = (folder.to_owned(), path.to_owned(), 0);
+    // These lead to whatever our own process has open.
+    if path.starts_with("/dev") && !path.starts_with("/dev/shm") {
+        return path.to_owned();
+    }
+    loop {
+        let mut components = rest.components();
+        match components.next() {
+            None => return real,
+            Some(Component::CurDir) => {}
+            Some(Component::ParentDir) => drop(real.pop()),
+            Some(component) => real.push(component),
+        }
+        rest = components.as_path().to_owned();
+        if links < MOST_LINKS
+            && (follows_last || !rest.as_os_str().is_empty())
+            && let Ok(target) = real.read_link()
+        {
+            real.pop();
+            (rest, links) = (target.join(rest), links + 1);
+        }
+    }
+}
+
+/// The repositories that one judgement has looked at.
+pub(super) struct Owners {
+    environment: Environment,
+    policy: Policy,
+    rules: Rules,
+    cwd: PathBuf,
+    start: OnceCell<PathBuf>,
+    known: RefCell<HashMap<PathBuf, Option<Rc<Owner>>>>,
+    /// Those that earlier commands of the script would make.
+    expected_folders: RefCell<HashSet<PathBuf>>,
+}
+
+/// A worktree, or the root of a bare layout.
+pub(super) struct Owner {
+    pub repo: Repo,
+    policy: Policy,
+    /// Whether the repository is a `.bare` with its worktrees beside it.
+    pub is_bare_layout: bool,
+    /// Whether the rules against lost work apply.
+    pub guards_work: bool,
+    /// The branches that it may be on by now: its own, and those that the script switches to.
+    branches: RefCell<Vec<BranchName>>,
+}
+
+impl Owners {
+    pub(super) fn new(toolbox: &Toolbox, rules: Rules) -> Self {
+        Self {
+            environment: toolbox.environment.clone(),
+            policy: toolbox.policy.clone(),
+            rules,
+            cwd: toolbox
+                .worktree
+                .as_ref()
+                .map_or_else(|| toolbox.cwd.clone(), |root| root.as_std_path().into()),
+            start: OnceCell::new(),
+            known: RefCell::default(),
+            expected_folders: RefCell::default(),
+        }
+    }
+
+    pub(super) fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// The folder that the command starts in.
+    pub(super) fn start(&self) -> &Path {
+        self.start.get_or_init(|| {
+            resolve(Path::new(""), &std::path::absolute(&self.cwd).unwrap_or_default(), true)
+        })
+    }
+
+    /// Whether a rule against lost work applies where no repository has a say.
+    pub(super) fn guards_all_work(&self) -> bool {
+        self.rules == Rules::All
+    }
+
+    pub(super) fn expect_folder(&self, folder: PathBuf) {
+        self.expected_folders.borrow_mut().extend(folder.ancestors().map(Path::to_owned));
+    }
+
+    pub(super) fn is_folder(&self, path: &Path) -> bool {
+        path.is_dir() || self.expected_folders.borrow().contains(path)
+    }
+
+    /// The innermost worktree, or bare layout, that the real `path` is in.
+    pub(super) fn of(&self, path: &Path) -> Option<Rc<Owner>> {
+        let has = |folder: &Path, name| folder.join(name).symlink_metadata().is_ok();
+        let is_git_dir = |folder: &Path| {
+            has(folder, "HEAD") && (has(folder, "commondir") || has(folder, "objects"))
+        };
+        let folder = path.ancestors().find_map(|folder| match folder {
+            _ if has(folder, ".git") => Some(folder.to_owned()),
+            _ if has(folder, ".bare/HEAD") => Some(folder.join(".bare")),
+            _ if is_git_dir(folder) => Some(worktree_of(folder)),
+            _ => None,
+        })?;
+        self.known
+            .borrow_mut()
+            .entry(folder)
+            .or_insert_with_key(|folder| self.open(folder).map(Rc::new))
+            .clone()
+    }
+
+    fn open(&self, folder: &Path) -> Option<Owner> {
+        let repo = Repo::discover(folder, &self.environment).ok()?;
+        let config = repo.config();
+        // Read directly, so that a mistake in another setting lifts no protection.
+        let mut policy =
+            config.all("branchme.protected").fold(self.policy.clone(), Policy::protect);
+        let is_bare_layout = repo.common_dir().file_name() == Some(".bare") && repo.is_bare();
+        if is_bare_layout {
+            let mut patterns: Vec<_> = config.all("bare-worktrees.protected").collect();
+            patterns.extend(patterns.is_empty().then_some("release/*"));
+            let head = std::fs::read_to_string(repo.common_dir().join("HEAD")).unwrap_or_default();
+            let named = head
+                .trim()
+                .strip_prefix("ref: refs/heads/")
+                .filter(|name| *name != ".invalid")
+                .map(str::to_owned);
+            let default = named
+                .or_else(|| Some(repo.default_branch().ok()??.to_string()))
+                .unwrap_or_else(|| "main".to_owned());
+            policy = patterns.into_iter().fold(policy.protect(default), Policy::protect);
+        }
+        let branch = repo.root().and_then(|_| repo.head()).ok().and_then(|head| head.branch);
+        let guards_work = self.guards_all_work() || config.is_true("branchme.guard");
+        Some(Owner {
+            policy,
+            is_bare_layout,
+            guards_work,
+            branches: Vec::from_iter(branch).into(),
+            repo,
+        })
+    }
+}
+
+/// The worktree whose own Git directory this is, or the directory itself if it has none.
+fn worktree_of(git_dir: &Path) -> PathBuf {
+    let link = std::fs::read_to_string(git_dir.join("gitdir"))
+        .map_or_else(|_| git_dir.to_owned(), |link| git_dir.join(link.trim_end()));
+    link.parent().filter(|_| link.ends_with(".git")).unwrap_or(git_dir).to_owned()
+}
+
+impl Owner {
+    pub(super) fn protects(&self, branch: &str) -> bool {
+        BranchName::from_ref(&format!("refs/heads/{branch}"))
+            .is_some_and(|branch| self.policy.protects(&branch))
+    }
+
+    /// The branch that it would be on by now.
+    pub(super) fn branch(&self) -> Option<BranchName> {
+        self.branches.borrow().last().cloned()
+    }
+
+    /// A protected branch that it is or may be on.
+    pub(super) fn protected_branch(&self) -> Option<BranchName> {
+        self.branches.borrow().iter().find(|branch| self.policy.protects(branch)).cloned()
+    }
+
+    pub(super) fn note_switch(&self, branch: BranchName) {
+        self.branches.borrow_mut().push(branch);
+    }
+}

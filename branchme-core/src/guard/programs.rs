@@ -1,0 +1,249 @@
+//! What the guard knows of programs. To teach it one, add a row to [`PROGRAMS`].
+//!
+//! A program that is not here is taken to change nothing, so that builds and tests pass.
+
+use super::options::Options;
+use super::words::UNKNOWN;
+
+/// Something that a program does. Paths are as its arguments give them.
+pub(super) enum Deed {
+    /// Writes this file or below this folder, through any link.
+    Write(String),
+    /// Makes this folder.
+    MakeFolder(String),
+    /// Deletes or renames this very entry, with all below it.
+    Remove(String),
+    /// Runs this argv, in that folder or else here.
+    Run(Vec<String>, Option<String>),
+    /// Runs this argv with the paths from standard input added, or put in place of that marker.
+    RunOnInput(Vec<String>, Option<String>),
+    /// Runs this shell text, or else what is on standard input, with these arguments from `$0` on.
+    Script(Option<String>, Vec<String>),
+    /// Switches the checkout to another branch.
+    Switch,
+    /// Changes the checkout's branch or index.
+    Commit,
+}
+
+use Deed::*;
+
+/// Its names, its options that take a value (see [`Options::parse`]), and what it does.
+type Program = (&'static [&'static str], &'static str, fn(&Options<'_>) -> Vec<Deed>);
+
+#[rustfmt::skip]
+const PROGRAMS: &[Program] = &[
+    // Files.
+    (&["rm", "rmdir", "unlink", "trash"], "", |o| each(o.after(0), Remove)),
+    (&["touch", "truncate", "tee", "shred", "mkfifo", "sponge", "dos2unix"], "-d -r -s -t -n --date --reference --size", |o| each(o.after(0), Write)),
+    (&["mkdir"], "-m --mode", |o| each(o.after(0), MakeFolder)),
+    (&["chmod", "chown", "chgrp"], "", change_mode),
+    (&["cp", "install"], "-t -m -o -g -S --target-directory --mode", copy),
+    (&["ln"], "-t -S --target-directory", |o| if o.operands.len() == 1 { here() } else { copy(o) }),
+    (&["mv"], "-t -S --target-directory", |o| copy(o).into_iter().chain(each(sources(o), Remove)).collect()),
+    (&["rsync", "scp"], "-e -f -P -i -o --exclude --include --filter --rsh", remote_copy),
+    (&["dd"], "", |o| o.operands.iter().filter_map(|operand| operand.strip_prefix("of=")).map(|file| Write(file.into())).collect()),
+    (&["find"], "", find),
+    // Editors.
+    (&["sed", "gsed"], "-e -f -l --expression --file", |o| in_place(o, "-i --in-place", "-e -f --expression --file")),
+    (&["perl", "ruby"], "-e -E -I -M -m -r", |o| in_place(o, "-i", "-e -E")),
+    (&["awk", "gawk"], "-i -f -v -F --include", |o| when(o.value("-i --include") == Some("inplace"), each(o.after(usize::from(!o.has("-f"))), Write))),
+    (&["yq"], "", |o| in_place(o, "-i --inplace", "")),
+    (&["patch"], "-p -i -d -o -r --input --directory --output", |o| when(!o.has("--dry-run"), each(&[o.value("-o --output").or(o.value("-d --directory")).or(o.operands.first().copied()).unwrap_or(".")], Write))),
+    (&["sort"], "-o -k -t -S -T --output", |o| each(&o.values("-o --output"), Write)),
+    // Downloads and archives.
+    (&["curl"], "-o -D -c -H -d -X -u -A -F -w -e -b --output --output-dir --dump-header --header --data", curl),
+    (&["wget"], "-O -P -o --output-document --directory-prefix", |o| when(!o.has("--spider"), each(&[o.value("-O --output-document -P --directory-prefix").unwrap_or(".")], Write))),
+    (&["tar", "bsdtar"], "", tar),
+    (&["unzip"], "-d", |o| when(!o.has("-l -t -p -v -Z"), each(&[o.value("-d").unwrap_or(".")], Write))),
+    (&["zip"], "", |o| each(&[o.first()], Write)),
+    (&["gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz", "zstd"], "", |o| when(!o.has("-c -t -l --stdout --test --list"), each(o.after(0), Write))),
+    // Formatters.
+    (&["cargo"], "-p -C --package --manifest-path", cargo),
+    (&["rustfmt", "black", "isort"], "--edition --config --config-path", |o| when(!o.has("--check --check-only --diff --version --help"), each(o.after(0), Write))),
+    (&["prettier", "gofmt", "goimports", "shfmt"], "--config --ignore-path", |o| when(o.has("-w --write"), or_here(o.after(0)))),
+    (&["eslint", "stylelint", "oxlint"], "-c --config --ext", |o| when(o.has("--fix"), or_here(o.after(0)))),
+    (&["clang-format"], "", |o| when(o.all.iter().any(|word| word == "-i"), each(o.after(0), Write))),
+    (&["ruff", "biome"], "--config --select", |o| when(o.has("--fix --write") || (o.first() == "format" && !o.has("--check --diff")), or_here(o.after(1)))),
+    (&["go"], "", |o| when(o.first() == "fmt", here())),
+    // Programs that run another.
+    (&["command"], "+", |o| when(!o.has("-v -V"), run(o.after(0)))),
+    (&["builtin", "exec", "nohup", "setsid", "busybox", "npx", "bunx", "uvx", "time", "chronic"], "+ -a -p -f -o --package --from", |o| run(o.after(0))),
+    (&["nice", "ionice", "stdbuf"], "+ -n -c -i -o -e --adjustment", |o| run(o.after(0))),
+    (&["timeout", "flock"], "+ -s -k -w --signal --kill-after", |o| run(o.after(1))),
+    (&["sudo", "doas"], "+ -u -g -h -p -C -D --user --group --chdir", |o| vec![Run(words(o.after(0)), o.value("-D --chdir").map(Into::into))]),
+    (&["env"], "+ -u -C -S --unset --chdir", |o| vec![Run([o.value("-S").unwrap_or_default().split_whitespace().map(Into::into).collect(), words(o.after(0))].concat(), o.value("-C --chdir").map(Into::into))]),
+    (&["xargs"], "+ -I -n -P -L -d -a -s -E --max-args --max-procs --delimiter", |o| vec![RunOnInput(words(o.after(0)), o.value("-I").map(Into::into))]),
+    (&["npm", "pnpm", "yarn", "uv", "poetry"], "+", |o| when(matches!(o.first(), "exec" | "dlx" | "run"), run(o.after(1)))),
+    (&["watch"], "+ -n --interval", |o| vec![Script(Some(o.operands.join(" ")), Vec::new())]),
+    (&["sh", "bash", "zsh", "dash", "ksh"], "+ -o -O --rcfile", shell),
+    // Other front ends of Git.
+    (&["gh"], "-R --repo", |o| when(matches!(o.operands[..], ["pr", "checkout", ..] | ["co", ..]), vec![Switch])),
+    (&["gt"], "", graphite),
+];
+
+/// What the program `name` does with `arguments`.
+pub(super) fn deeds(name: &str, arguments: &[String]) -> Vec<Deed> {
+    let known = PROGRAMS.iter().find(|(names, ..)| names.contains(&name));
+    known.map_or_else(Vec::new, |(_, valued, deeds)| deeds(&Options::parse(arguments, valued)))
+}
+
+/// `-` is standard input or output.
+fn each(paths: &[&str], deed: fn(String) -> Deed) -> Vec<Deed> {
+    paths
+        .iter()
+        .filter(|path| !matches!(**path, "" | "-"))
+        .map(|path| deed(path.to_string()))
+        .collect()
+}
+
+fn when(applies: bool, deeds: Vec<Deed>) -> Vec<Deed> {
+    if applies { deeds } else { Vec::new() }
+}
+
+fn here() -> Vec<Deed> {
+    each(&["."], Write)
+}
+
+fn or_here(paths: &[&str]) -> Vec<Deed> {
+    if paths.is_empty() { here() } else { each(paths, Write) }
+}
+
+fn words(operands: &[&str]) -> Vec<String> {
+    operands.iter().map(|word| word.to_string()).collect()
+}
+
+fn run(argv: &[&str]) -> Vec<Deed> {
+    vec![Run(words(argv), None)]
+}
+
+/// A mode such as `-x` looks like an option, and then every operand is a file.
+fn change_mode(o: &Options<'_>) -> Vec<Deed> {
+    each(o.after(usize::from(!o.has("-r -w -x --reference"))), Write)
+}
+
+fn sources<'o, 'a>(o: &'o Options<'a>) -> &'o [&'a str] {
+    &o.operands[..o.operands.len().saturating_sub(usize::from(!o.has("-t --target-directory")))]
+}
+
+/// A source goes into the destination if that is a folder, where it may meet a link or a checkout.
+fn copy(o: &Options<'_>) -> Vec<Deed> {
+    let Some(destination) = o.value("-t --target-directory").or(o.operands.last().copied()) else {
+        return Vec::new();
+    };
+    let inside =
+        sources(o).iter().filter_map(|source| std::path::Path::new(source).file_name()?.to_str());
+    let made = if o.has("-d --directory") { each(o.after(0), Write) } else { Vec::new() };
+    inside
+        .map(|name| format!("{destination}/{name}"))
+        .chain([destination.to_owned()])
+        .map(Write)
+        .chain(made)
+        .collect()
+}
+
+fn remote_copy(o: &Options<'_>) -> Vec<Deed> {
+    let is_local = o.operands.last().is_some_and(|destination| {
+        destination.split('/').next().is_some_and(|first| !first.contains(':'))
+    });
+    let mut deeds = when(
+        is_local && o.operands.len() > 1,
+        each(&o.operands[o.operands.len().saturating_sub(1)..], Write),
+    );
+    deeds.extend(when(o.has("--remove-source-files"), each(sources(o), Write)));
+    when(!o.has("-n --dry-run --list-only"), deeds)
+}
+
+/// The first operand is the program's script, unless an option gave one.
+fn in_place(o: &Options<'_>, flags: &str, script_options: &str) -> Vec<Deed> {
+    let mut operands = o.operands.clone();
+    // BSD's `-i ''` names an empty suffix.
+    operands.retain(|operand| !operand.is_empty());
+    when(
+        o.has(flags),
+        each(operands.get(usize::from(!o.has(script_options))..).unwrap_or_default(), Write),
+    )
+}
+
+fn curl(o: &Options<'_>) -> Vec<Deed> {
+    let folder =
+        when(o.has("-O --remote-name"), each(&[o.value("--output-dir").unwrap_or(".")], Write));
+    each(&o.values("-o -D -c --output --dump-header"), Write).into_iter().chain(folder).collect()
+}
+
+fn tar(o: &Options<'_>) -> Vec<Deed> {
+    // The first word is options even without its dash.
+    let mut arguments = o.all.to_vec();
+    arguments
+        .iter_mut()
+        .take(1)
+        .filter(|first| !first.starts_with('-'))
+        .for_each(|first| first.insert(0, '-'));
+    let o = Options::parse(&arguments, "-f -C -T -X --file --directory --exclude");
+    if o.has("-x --extract --get") {
+        return when(
+            !o.has("-O --to-stdout"),
+            each(&[o.value("-C --directory").unwrap_or(".")], Write),
+        );
+    }
+    when(o.has("-c -r -u --create --append --update --delete"), each(&o.values("-f --file"), Write))
+}
+
+fn cargo(o: &Options<'_>) -> Vec<Deed> {
+    let has = |flag: &str| o.all.iter().any(|word| word == flag);
+    let edits = match o.operands.iter().find(|word| !word.starts_with('+')).copied() {
+        Some("fmt") => !has("--check"),
+        Some("fix" | "add" | "remove" | "update" | "init") => !has("--dry-run"),
+        _ => has("--fix"),
+    };
+    when(edits, each(&[o.value("--manifest-path -C").unwrap_or(".")], Write))
+}
+
+fn shell(o: &Options<'_>) -> Vec<Deed> {
+    match (o.has("-c"), o.has("-s") || o.operands.is_empty()) {
+        _ if o.has("-n") => Vec::new(),
+        (true, _) => vec![Script(Some(o.first().to_owned()), words(o.after(1)))],
+        (_, true) => vec![Script(None, Vec::new())],
+        _ => Vec::new(),
+    }
+}
+
+/// Where `find` starts, each as "something below it".
+pub(super) fn found_paths(arguments: &[String]) -> Vec<String> {
+    let starts = arguments.iter().skip_while(|word| matches!(word.as_str(), "-H" | "-L" | "-P"));
+    let mut paths: Vec<_> = starts
+        .take_while(|word| !word.starts_with(['-', '(', '!']))
+        .map(|start| format!("{start}/{UNKNOWN}"))
+        .collect();
+    paths.extend(paths.is_empty().then(|| UNKNOWN.to_owned()));
+    paths
+}
+
+fn find(o: &Options<'_>) -> Vec<Deed> {
+    let (found, mut deeds, mut words) = (found_paths(o.all), Vec::new(), o.all.iter());
+    while let Some(word) = words.next() {
+        match word.as_str() {
+            "-delete" => deeds.extend(found.iter().cloned().map(Remove)),
+            "-fprint" | "-fprintf" | "-fls" => deeds.extend(words.next().cloned().map(Write)),
+            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                let argv: Vec<_> =
+                    words.by_ref().take_while(|word| !matches!(word.as_str(), ";" | "+")).collect();
+                let folder = |path: &String| word.ends_with("dir").then(|| path.clone());
+                deeds.extend(found.iter().map(|path| {
+                    Run(argv.iter().map(|word| word.replace("{}", path)).collect(), folder(path))
+                }));
+            }
+            _ => {}
+        }
+    }
+    deeds
+}
+
+fn graphite(o: &Options<'_>) -> Vec<Deed> {
+    match o.first() {
+        "checkout" | "co" | "up" | "u" | "down" | "d" | "top" | "t" | "bottom" | "b" | "create"
+        | "c" | "get" => vec![Switch],
+        "modify" | "m" | "squash" | "fold" | "restack" | "r" | "move" | "delete" | "rename"
+        | "absorb" | "split" | "sync" | "pop" | "undo" => vec![Commit],
+        _ => Vec::new(),
+    }
+}

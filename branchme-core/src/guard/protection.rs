@@ -1,0 +1,100 @@
+//! Rule set 1: a checkout of a protected branch stays as it is, and so does the branch.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::owner::{Owner, Owners};
+use super::{Denial, Verdict};
+use crate::ops::default_path;
+use crate::text::quoted;
+
+/// The call that gives the agent a place to work.
+fn way_out(owner: &Owner) -> String {
+    let path = "my-task".parse().and_then(|branch| default_path(&owner.repo, &branch)).ok();
+    let call = json!({ "worktreePath": path, "branchName": "my-task", "branchMode": "new" });
+    format!("Call create_worktree {call}, with a name that fits the task, and work there.")
+}
+
+/// Any change to the worktree's files, index or `HEAD`.
+pub(super) fn change(owner: &Owner) -> Verdict {
+    let what = match (owner.protected_branch(), owner.repo.root()) {
+        (Some(branch), Ok(root)) => format!(
+            "{} is on the protected branch {}, and is read-only",
+            quoted(root),
+            quoted(branch)
+        ),
+        (_, Err(_)) if owner.is_bare_layout => {
+            "Outside its worktrees, a bare layout is read-only".to_owned()
+        }
+        _ => return Ok(()),
+    };
+    Err(Denial(format!("{what}. {}", way_out(owner))))
+}
+
+/// A write to the real `path`.
+pub(super) fn write(owners: &Owners, path: &Path) -> Verdict {
+    let Some(owner) = owners.of(path) else { return Ok(()) };
+    change(&owner)?;
+    // A submodule is part of the checkout around it.
+    let is_submodule = owner.repo.git_dir() == owner.repo.common_dir()
+        && owner.repo.git_dir().iter().any(|part| part == "modules");
+    match owner.repo.root().ok().and_then(|root| root.parent()).filter(|_| is_submodule) {
+        Some(around) => write(owners, around.as_ref()),
+        None => Ok(()),
+    }
+}
+
+/// The removal of the entry at `path`, with any worktree of the caller's repository below it.
+pub(super) fn remove(owners: &Owners, path: &Path) -> Verdict {
+    if path.is_symlink() {
+        return write(owners, path.parent().unwrap_or(path));
+    }
+    write(owners, path)?;
+    let Some(own) = path.is_dir().then(|| owners.of(owners.start())).flatten() else {
+        return Ok(());
+    };
+    let worktrees = own.repo.worktrees().unwrap_or_default();
+    worktrees
+        .iter()
+        .filter(|worktree| worktree.path.starts_with(path))
+        .try_for_each(|worktree| write(owners, worktree.path.as_ref()))
+}
+
+/// A script that doesn't parse, started in `folder`.
+pub(super) fn unreadable(owners: &Owners, folder: &Path) -> Verdict {
+    write(owners, folder).map_err(|Denial(reason)| {
+        Denial(format!("This command has a syntax error, so it can't be checked. {reason}"))
+    })
+}
+
+pub(super) fn switch(owner: &Owner) -> Verdict {
+    if owner.is_bare_layout {
+        return Err(Denial(format!(
+            "In a bare layout each worktree keeps its branch. {}",
+            way_out(owner)
+        )));
+    }
+    change(owner)
+}
+
+pub(super) fn change_worktrees(owner: &Owner) -> Verdict {
+    if owner.is_bare_layout {
+        return Err(Denial(format!(
+            "In a bare layout, git worktree only lists. To remove one, call remove_worktree. {}",
+            way_out(owner)
+        )));
+    }
+    Ok(())
+}
+
+/// A move or deletion of `branch`, here or on a remote.
+pub(super) fn move_branch(owner: &Owner, branch: &str) -> Verdict {
+    if !owner.protects(branch) {
+        return Ok(());
+    }
+    Err(Denial(format!(
+        "Branch {} is protected. From a branch of your own, call push_branch {{}} and then pull_request; to catch up, call pull_branch {{}}.",
+        quoted(branch)
+    )))
+}

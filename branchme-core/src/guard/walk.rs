@@ -1,0 +1,390 @@
+//! Follows a script's control flow, keeping every folder that the shell could be in.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use brush_parser::ast::{
+    AndOr, AndOrList, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item,
+    CompoundCommand, CompoundList, ExtendedTestExpr, FunctionBody,
+    IoFileRedirectKind as Redirection, IoFileRedirectTarget as Target, IoRedirect, Pipeline,
+    RedirectList, SeparatorOperator, SimpleCommand, Word,
+};
+
+use super::owner::{Owners, resolve};
+use super::run::Invocation;
+use super::words::UNKNOWN;
+use super::{Verdict, protection, syntax};
+
+/// Scripts in scripts, and calls of functions and aliases.
+const DEEPEST: usize = 24;
+const MOST_STEPS: usize = 100_000;
+const MOST_FOLDERS: usize = 64;
+
+pub(super) type Folders = BTreeSet<PathBuf>;
+
+/// Where the shell may be after a command, if it succeeds and if it fails.
+#[derive(Clone, Default)]
+pub(super) struct Flow {
+    pub on_success: Folders,
+    pub on_failure: Folders,
+}
+
+impl Flow {
+    pub(super) fn stay(at: &Folders) -> Self {
+        Self { on_success: at.clone(), on_failure: at.clone() }
+    }
+
+    pub(super) fn join(&mut self, other: Self) {
+        self.on_success.extend(other.on_success);
+        self.on_failure.extend(other.on_failure);
+    }
+
+    fn either(mut self) -> Folders {
+        self.on_success.append(&mut self.on_failure);
+        self.on_success
+    }
+}
+
+/// What a command reads on standard input, as far as that is known.
+#[derive(Clone, Default)]
+pub(super) struct Input {
+    pub text: Option<String>,
+    /// The paths that it names, for `xargs`.
+    pub paths: Vec<String>,
+}
+
+/// What is known of the shell that would run the script.
+pub(super) struct Shell<'a> {
+    pub owners: &'a Owners,
+    pub variables: HashMap<String, String>,
+    pub functions: HashMap<String, Rc<FunctionBody>>,
+    pub input: Input,
+    pub output: Input,
+    pub previous_folders: Folders,
+    /// Whether what is being read may be skipped.
+    is_conditional: bool,
+    depth: usize,
+    steps: usize,
+}
+
+pub(super) fn judge(script: &str, owners: &Owners) -> Verdict {
+    let mut shell = Shell {
+        owners,
+        variables: HashMap::new(),
+        functions: HashMap::new(),
+        input: Input::default(),
+        output: Input::default(),
+        previous_folders: Folders::new(),
+        is_conditional: false,
+        depth: 0,
+        steps: 0,
+    };
+    shell.script(script, &[owners.start().to_owned()].into()).map(drop)
+}
+
+impl Shell<'_> {
+    pub(super) fn script(&mut self, text: &str, at: &Folders) -> Verdict<Flow> {
+        let Some(program) = syntax::parse(text)? else {
+            // The shell would still run the lines before the mistake.
+            return at
+                .iter()
+                .try_for_each(|folder| protection::unreadable(self.owners, folder))
+                .map(|()| Flow::stay(at));
+        };
+        self.deeper(|shell| {
+            program
+                .complete_commands
+                .iter()
+                .try_fold(Flow::stay(at), |flow, list| shell.list(list, &flow.either()))
+        })
+    }
+
+    pub(super) fn deeper<T>(&mut self, follow: impl FnOnce(&mut Self) -> Verdict<T>) -> Verdict<T> {
+        if self.depth == DEEPEST {
+            return Err(syntax::too_complex("it nests too deeply"));
+        }
+        self.depth += 1;
+        let followed = follow(self);
+        self.depth -= 1;
+        followed
+    }
+
+    /// Follows what runs in a process of its own, whose variables and folder go with it.
+    pub(super) fn subshell<T>(&mut self, follow: impl FnOnce(&mut Self) -> Verdict<T>) -> Verdict {
+        let saved = (self.variables.clone(), self.previous_folders.clone(), self.is_conditional);
+        self.is_conditional = false;
+        follow(self)?;
+        (self.variables, self.previous_folders, self.is_conditional) = saved;
+        Ok(())
+    }
+
+    fn maybe<T>(&mut self, follow: impl FnOnce(&mut Self) -> Verdict<T>) -> Verdict<T> {
+        let was_conditional = std::mem::replace(&mut self.is_conditional, true);
+        let followed = follow(self);
+        self.is_conditional = was_conditional;
+        followed
+    }
+
+    pub(super) fn assign(&mut self, name: &str, value: String) {
+        let is_in_doubt =
+            self.is_conditional && self.variables.get(name).is_some_and(|old| *old != value);
+        self.variables.insert(name.to_owned(), if is_in_doubt { UNKNOWN.into() } else { value });
+    }
+
+    pub(super) fn step(&mut self) -> Verdict {
+        self.steps += 1;
+        if self.steps > MOST_STEPS {
+            Err(syntax::too_complex("it has too many steps"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn list(&mut self, list: &CompoundList, at: &Folders) -> Verdict<Flow> {
+        let mut flow = Flow::stay(at);
+        for item in &list.0 {
+            let at = flow.either();
+            flow = match item.1 {
+                SeparatorOperator::Sequence => self.and_or(&item.0, &at)?,
+                SeparatorOperator::Async => {
+                    self.subshell(|shell| shell.and_or(&item.0, &at)).map(|()| Flow::stay(&at))?
+                }
+            };
+        }
+        Ok(flow)
+    }
+
+    fn and_or(&mut self, list: &AndOrList, at: &Folders) -> Verdict<Flow> {
+        let mut flow = self.pipeline(&list.first, at)?;
+        for next in &list.additional {
+            let (pipeline, from) = match next {
+                AndOr::And(pipeline) => (pipeline, std::mem::take(&mut flow.on_success)),
+                AndOr::Or(pipeline) => (pipeline, std::mem::take(&mut flow.on_failure)),
+            };
+            flow.join(self.maybe(|shell| shell.pipeline(pipeline, &from))?);
+        }
+        Ok(flow)
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, at: &Folders) -> Verdict<Flow> {
+        if at.len() > MOST_FOLDERS {
+            return Err(syntax::too_complex("it may end up in too many folders"));
+        }
+        if let [command] = &pipeline.seq[..] {
+            let Flow { on_success, on_failure } = self.command(command, at)?;
+            return Ok(if pipeline.bang {
+                Flow { on_success: on_failure, on_failure: on_success }
+            } else {
+                Flow { on_success, on_failure }
+            });
+        }
+        let outer = self.input.clone();
+        for command in &pipeline.seq {
+            self.subshell(|shell| shell.command(command, at))?;
+            self.input = std::mem::take(&mut self.output);
+        }
+        self.input = outer;
+        Ok(Flow::stay(at))
+    }
+
+    fn command(&mut self, command: &Command, at: &Folders) -> Verdict<Flow> {
+        let mut flow = Flow::default();
+        for folder in at {
+            self.step()?;
+            let (here, outer) = (Folders::from([folder.to_owned()]), self.input.clone());
+            flow.join(match command {
+                Command::Simple(simple) => self.simple(simple, folder)?,
+                Command::Compound(compound, redirects) => self
+                    .redirects(redirects.as_ref(), folder)
+                    .and_then(|()| self.compound(compound, &here))?,
+                Command::ExtendedTest(test, redirects) => {
+                    self.redirects(redirects.as_ref(), folder)?;
+                    self.test(&test.expr, &here).map(|()| Flow::stay(&here))?
+                }
+                Command::Function(definition) => {
+                    self.functions
+                        .insert(definition.fname.value.clone(), definition.body.clone().into());
+                    Flow::stay(&here)
+                }
+            });
+            self.input = outer;
+        }
+        Ok(flow)
+    }
+
+    pub(super) fn compound(&mut self, compound: &CompoundCommand, at: &Folders) -> Verdict<Flow> {
+        let mut flow = Flow::stay(at);
+        match compound {
+            CompoundCommand::BraceGroup(group) => return self.list(&group.list, at),
+            CompoundCommand::Subshell(subshell) => {
+                self.subshell(|shell| shell.list(&subshell.list, at))?
+            }
+            CompoundCommand::Coprocess(coprocess) => {
+                self.subshell(|shell| shell.command(&coprocess.body, at))?
+            }
+            CompoundCommand::Arithmetic(arithmetic) => {
+                self.substitutions_in(&arithmetic.expr.value, at)?
+            }
+            CompoundCommand::ArithmeticForClause(clause) => {
+                flow = self.repeat(&[&clause.body.list], at)?
+            }
+            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
+                flow = self.repeat(&[&clause.0, &clause.1.list], at)?
+            }
+            CompoundCommand::ForClause(clause) => {
+                let mut values = self.words(clause.values.iter().flatten(), at)?;
+                values.extend(values.is_empty().then(|| UNKNOWN.to_owned()));
+                for value in values {
+                    self.variables.insert(clause.variable_name.clone(), value);
+                    let from = flow.clone().either();
+                    flow.join(self.list(&clause.body.list, &from)?);
+                }
+            }
+            CompoundCommand::CaseClause(clause) => {
+                self.words([&clause.value], at)?;
+                for body in clause.cases.iter().filter_map(|case| case.cmd.as_ref()) {
+                    flow.join(self.maybe(|shell| shell.list(body, at))?);
+                }
+            }
+            CompoundCommand::IfClause(clause) => {
+                let others = clause
+                    .elses
+                    .iter()
+                    .flatten()
+                    .map(|branch| (branch.condition.as_ref(), &branch.body));
+                let mut otherwise = at.clone();
+                flow = Flow::default();
+                for (condition, body) in
+                    [(Some(&clause.condition), &clause.then)].into_iter().chain(others)
+                {
+                    let tested = match condition {
+                        Some(condition) => self.list(condition, &otherwise)?,
+                        None => Flow { on_success: otherwise, on_failure: Folders::new() },
+                    };
+                    flow.join(self.maybe(|shell| shell.list(body, &tested.on_success))?);
+                    otherwise = tested.on_failure;
+                }
+                flow.on_success.extend(otherwise);
+            }
+        }
+        Ok(flow)
+    }
+
+    /// A second round sees where the first may have left the shell.
+    fn repeat(&mut self, lists: &[&CompoundList], at: &Folders) -> Verdict<Flow> {
+        let mut reached = at.clone();
+        for list in lists.iter().chain(lists) {
+            reached.extend(self.maybe(|shell| shell.list(list, &reached))?.either());
+        }
+        Ok(Flow::stay(&reached))
+    }
+
+    fn test(&mut self, test: &ExtendedTestExpr, at: &Folders) -> Verdict {
+        match test {
+            ExtendedTestExpr::And(a, b) | ExtendedTestExpr::Or(a, b) => {
+                self.test(a, at).and_then(|()| self.test(b, at))
+            }
+            ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => {
+                self.test(inner, at)
+            }
+            ExtendedTestExpr::UnaryTest(_, word) => self.substitutions_in(&word.value, at),
+            ExtendedTestExpr::BinaryTest(_, a, b) => {
+                [a, b].iter().try_for_each(|word| self.substitutions_in(&word.value, at))
+            }
+        }
+    }
+
+    fn words<'w>(
+        &mut self,
+        words: impl IntoIterator<Item = &'w Word>,
+        at: &Folders,
+    ) -> Verdict<Vec<String>> {
+        let mut fields = Vec::new();
+        for word in words {
+            for folder in at {
+                fields.extend(self.fields(&word.value, folder)?);
+            }
+        }
+        Ok(fields)
+    }
+
+    fn simple(&mut self, command: &SimpleCommand, folder: &Path) -> Verdict<Flow> {
+        let mut call = Invocation::new(Vec::new(), folder.to_owned());
+        let name = command.word_or_name.clone().map(Item::Word);
+        let (prefix, suffix) = (
+            command.prefix.iter().flat_map(|prefix| &prefix.0),
+            command.suffix.iter().flat_map(|suffix| &suffix.0),
+        );
+        for item in prefix.chain(&name).chain(suffix) {
+            match item {
+                Item::AssignmentWord(assignment, word) if call.argv.is_empty() => {
+                    let (AssignmentName::VariableName(name)
+                    | AssignmentName::ArrayElementName(name, _)) = &assignment.name;
+                    let value = match &assignment.value {
+                        AssignmentValue::Scalar(value) if !assignment.append => {
+                            self.text(&value.value, folder)?
+                        }
+                        _ => self
+                            .substitutions_in(&word.value, &[folder.to_owned()].into())
+                            .map(|()| UNKNOWN.into())?,
+                    };
+                    call.variables.push((name.clone(), value));
+                }
+                Item::AssignmentWord(_, word) | Item::Word(word) => {
+                    call.argv.extend(self.fields(&word.value, folder)?)
+                }
+                Item::IoRedirect(redirect) => self.redirect(redirect, folder)?,
+                Item::ProcessSubstitution(_, subshell) => {
+                    self.subshell(|shell| shell.list(&subshell.list, &[folder.to_owned()].into()))?;
+                    call.argv.push("/dev/fd/63".to_owned());
+                }
+            }
+        }
+        self.run(call)
+    }
+
+    pub(super) fn redirects(&mut self, redirects: Option<&RedirectList>, folder: &Path) -> Verdict {
+        redirects
+            .iter()
+            .flat_map(|list| &list.0)
+            .try_for_each(|redirect| self.redirect(redirect, folder))
+    }
+
+    fn redirect(&mut self, redirect: &IoRedirect, folder: &Path) -> Verdict {
+        let (word, is_written) = match redirect {
+            IoRedirect::OutputAndError(word, _) => (word, true),
+            IoRedirect::File(_, kind, Target::Filename(word)) => {
+                (word, !matches!(kind, Redirection::Read | Redirection::DuplicateInput))
+            }
+            // `>&2` names a descriptor, and `>&log` a file.
+            IoRedirect::File(_, kind, Target::Duplicate(word)) => (
+                word,
+                matches!(kind, Redirection::DuplicateOutput)
+                    && !word.value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'),
+            ),
+            IoRedirect::File(_, _, Target::Fd(_)) => return Ok(()),
+            IoRedirect::File(_, _, Target::ProcessSubstitution(_, subshell)) => {
+                return self
+                    .subshell(|shell| shell.list(&subshell.list, &[folder.to_owned()].into()));
+            }
+            IoRedirect::HereString(_, word) => {
+                self.input.text = Some(self.text(&word.value, folder)?);
+                return Ok(());
+            }
+            IoRedirect::HereDocument(_, document) => {
+                let body = &document.doc.value;
+                self.input.text = Some(if document.requires_expansion {
+                    self.heredoc(body, folder)?
+                } else {
+                    body.clone()
+                });
+                return Ok(());
+            }
+        };
+        for path in self.fields(&word.value, folder)?.iter().filter(|_| is_written) {
+            protection::write(self.owners, &resolve(folder, path.as_ref(), true))?;
+        }
+        Ok(())
+    }
+}
