@@ -3,8 +3,10 @@
 mod app;
 mod commands;
 mod failure;
+mod hook;
 mod mcp;
 mod remedy;
+mod setup;
 mod shell;
 mod spinner;
 mod ui;

@@ -6,9 +6,11 @@
 mod bad_input;
 mod call;
 mod context;
+mod hook;
 mod mcp;
 mod merge;
 mod parallel;
+mod setup;
 mod signals;
 mod status;
 mod support;

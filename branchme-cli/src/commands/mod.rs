@@ -25,6 +25,8 @@ mod call;
 mod commit;
 mod context;
 mod gc;
+mod guard;
+mod hook;
 mod land;
 mod list;
 mod log;
@@ -34,6 +36,7 @@ mod new;
 mod pr;
 mod push;
 mod remove;
+mod setup;
 mod status;
 mod sync;
 mod tools;
@@ -54,10 +57,13 @@ commands! {
     Log => log,
     Undo => undo,
     Gc => gc,
+    Setup => setup,
     Context => context,
     Tools => tools,
     Call => call,
     Mcp => mcp,
+    Guard => guard,
+    Hook => hook,
 }
 
 impl Default for Command {
