@@ -117,3 +117,43 @@ fn a_read_only_policy_still_gathers_and_previews() {
     repo.refuses("policy_denied", "commit_changes", committing());
     repo.refuses("policy_denied", "restore_paths", reviewed(&repo, files(&repo, &["README.md"])));
 }
+
+#[test]
+fn a_submodule_that_lags_behind_its_entry_is_committed_only_by_name() {
+    let repo = Dir::repo();
+    let library = repo.sandbox.repo("library", &[]);
+    let (old, new) = (library.rev("HEAD"), library.commit("more", "1"));
+    repo.git(&["submodule", "--quiet", "add", library.path.as_str(), "sub"]);
+    repo.commit("file", "1");
+    repo.git(&["-C", "sub", "checkout", "--quiet", &old]);
+    repo.refuses("nothing_to_commit", "commit_changes", committing());
+    let done = repo.write("file", "2").call("commit_changes", committing());
+    assert!(done.ok()["warnings"].to_string().contains("left out"));
+    assert_eq!(repo.rev("HEAD:sub"), new);
+    repo.ok("commit_changes", with(committing(), "paths", json!(["sub"])));
+    assert_eq!(repo.rev("HEAD:sub"), old);
+}
+
+#[test]
+fn what_a_hook_stages_is_unstaged_by_a_rejection_and_by_an_undo() {
+    let repo = Dir::repo();
+    let stage = "echo formatted >README.md; git add README.md";
+    repo.write("new", "1").hook("pre-commit", &format!("{stage}; exit 1"));
+    let failure = repo.call("commit_changes", committing()).error("git_failed");
+    assert!(failure["facts"]["warnings"].to_string().contains("README.md"));
+    assert_eq!(repo.git(&["diff", "--cached", "--name-only"]), "");
+
+    repo.git(&["restore", "README.md"]);
+    repo.hook("pre-commit", stage);
+    repo.undo(&repo.call("commit_changes", committing()));
+    assert_eq!(repo.git(&["diff", "--cached", "--name-only"]), "");
+    assert_eq!(repo.read("README.md"), "formatted\n");
+}
+
+#[test]
+fn a_staged_removal_that_the_commit_cancels_is_named() {
+    let repo = Dir::repo();
+    repo.write("new", "1").git(&["rm", "--quiet", "--cached", "README.md"]);
+    let done = repo.call("commit_changes", committing());
+    assert!(done.ok()["warnings"].to_string().contains("nothing ignores them: README.md"));
+}

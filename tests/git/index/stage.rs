@@ -109,3 +109,11 @@ fn odd_names_are_never_taken_for_others() {
     repo.ok("commit_changes", with(committing(), "paths", ["a*"]));
     assert_eq!(status(&repo), " M ab");
 }
+
+#[test]
+fn a_file_of_any_size_can_be_unstaged() {
+    let repo = Dir::repo();
+    repo.write("large", vec![0; 9 << 20]).git(&["add", "large"]);
+    repo.ok("unstage_changes", files(&repo, &["large"]));
+    assert_eq!(status(&repo), "?? large");
+}

@@ -89,10 +89,14 @@ impl Restoration {
         survey: &Survey,
         source: Option<ObjectId>,
     ) -> Result<Self> {
-        files.refuse("these are not in the index", |path| {
-            let entry = survey.index.get(path).and_then(|entries| entries.first());
-            entry.is_none_or(|entry| entry.flag == Some(IndexFlag::IntentToAdd))
-        })?;
+        files
+            .refuse("these are not in the index", |path| {
+                let entry = survey.index.get(path).and_then(|entries| entries.first());
+                entry.is_none_or(|entry| entry.flag == Some(IndexFlag::IntentToAdd))
+            })
+            .map_err(|error| {
+                error.with_hint("If their deletion is staged, call unstage_changes first.")
+            })?;
         let tree = source.map(|commit| repo.tree(Some(commit))).transpose()?;
         let content = tree.as_ref().unwrap_or(&survey.index);
         let incoming = |path: &RepoPath| content.get(path)?.first().copied();

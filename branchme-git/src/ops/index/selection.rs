@@ -67,6 +67,12 @@ impl Selection {
 
     /// Reads what a change of these files starts from. What is odd about other paths is no obstacle.
     pub(super) fn survey(&self, repo: &Repo, expected: &IndexSnapshot) -> Result<Survey> {
+        let survey = self.survey_index(repo, expected)?;
+        Ok(Survey { files: self.fingerprints(repo)?, ..survey })
+    }
+
+    /// [`Self::survey`] for a change that doesn't read the files, which may then be of any size.
+    pub(super) fn survey_index(&self, repo: &Repo, expected: &IndexSnapshot) -> Result<Survey> {
         let (head, index) = (expected.require(repo)?, repo.index()?);
         let has = |is: fn(&IndexEntry) -> bool| {
             let index = &index;
@@ -79,7 +85,7 @@ impl Selection {
             "these are outside the sparse checkout, or marked skip-worktree or assume-unchanged",
             has(IndexEntry::hides_edits),
         )?;
-        Ok(Survey { head, files: self.fingerprints(repo)?, index })
+        Ok(Survey { head, files: Vec::new(), index })
     }
 
     /// Plans to `verb` these files, which drops the `displaced` entries from the index.
@@ -115,7 +121,10 @@ impl Selection {
         before: &Survey,
     ) -> Result<IndexSnapshot> {
         before.verify_all_but(repo, |path| self.contains(path))?;
-        verify_that(self.fingerprints(repo)? == before.files, "the files are as they were")?;
+        verify_that(
+            before.files.is_empty() || self.fingerprints(repo)? == before.files,
+            "the files are as they were",
+        )?;
         IndexSnapshot::of(repo)
     }
 }
@@ -131,7 +140,7 @@ impl std::fmt::Display for Selection {
 pub struct Survey {
     pub(super) head: Head,
     pub(super) index: Index,
-    /// Of the selected files, in their order.
+    /// Of the selected files, in their order; empty if they were not read.
     pub(super) files: Vec<Fingerprint>,
 }
 

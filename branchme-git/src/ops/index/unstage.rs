@@ -33,7 +33,7 @@ impl Operation for UnstageChanges {
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
-        let survey = self.files.survey(repo, &self.expected)?;
+        let survey = self.files.survey_index(repo, &self.expected)?;
         let committed = repo.tree(survey.head.commit)?;
         self.files.refuse("these are in neither the index nor HEAD", |path| {
             !survey.index.contains_key(path) && !committed.contains_key(path)

@@ -26,6 +26,9 @@ pub struct PendingCommit {
     pub fingerprint: Fingerprint,
     /// The staged paths that were not asked for.
     pub staged_elsewhere: Vec<RepoPath>,
+    /// The submodules whose checkout is left out: it is at another commit, which is neither
+    /// staged nor asked for by name.
+    pub unstaged_submodules: Vec<RepoPath>,
 }
 
 /// A changed file, and what its name and content show.
@@ -51,8 +54,19 @@ impl PendingCommit {
             return Err(Error::invalid("paths is empty; leave it out to take every change"));
         }
         let (head, status, index) = (repo.head()?, repo.exact_status()?, repo.index()?);
+        // A merge moves a submodule's entry and not its checkout. Staging that would take it back.
+        let (mut entries, mut unstaged_submodules) = (status.entries.clone(), Vec::new());
+        for entry in &mut entries {
+            let is_named = |path: &LiteralPath| path.to_repo_path().as_ref() == Some(&entry.path);
+            if matches!((entry.worktree, entry.submodule), ('M', Some([_, b'C', ..])))
+                && !paths.into_iter().flatten().any(is_named)
+            {
+                entry.worktree = '.';
+                unstaged_submodules.push(entry.path.clone());
+            }
+        }
         let (chosen, others): (Vec<_>, Vec<_>) =
-            status.entries.iter().filter(|entry| is_recordable(entry)).partition(|entry| {
+            entries.iter().filter(|entry| is_recordable(entry)).partition(|entry| {
                 paths.is_none_or(|paths| paths.iter().any(|path| names(path, entry)))
             });
         let unchanged = paths.into_iter().flatten();
@@ -71,7 +85,13 @@ impl PendingCommit {
         }
         let staged = others.into_iter().filter(|entry| entry.is_staged());
         let staged_elsewhere = staged.map(|entry| entry.path.clone()).collect();
-        Ok(Self { head, files, fingerprint: Fingerprint::of_stream(hash), staged_elsewhere })
+        Ok(Self {
+            head,
+            files,
+            fingerprint: Fingerprint::of_stream(hash),
+            staged_elsewhere,
+            unstaged_submodules,
+        })
     }
 
     /// The paths of the files for which `is_wanted` holds.
@@ -90,7 +110,10 @@ fn names(path: &LiteralPath, entry: &StatusEntry) -> bool {
 
 /// Edits inside a submodule are not this repository's to commit.
 fn is_recordable(entry: &StatusEntry) -> bool {
-    !matches!((entry.index, entry.worktree, entry.submodule), ('.', 'M', Some([_, b'.', ..])))
+    !matches!(
+        (entry.index, entry.worktree, entry.submodule),
+        ('.', 'M', Some([_, b'.', ..])) | ('.', '.', _)
+    )
 }
 
 impl PendingFile {

@@ -48,6 +48,8 @@ pub struct Work {
     pending: PendingCommit,
     /// The entries of its paths before staging.
     index: Index,
+    /// All other entries, which only a hook changes.
+    rest: Index,
     said: [String; 2],
 }
 
@@ -80,6 +82,11 @@ impl CommitChanges {
             pending.fingerprint.require(expected, "the status", "commit_changes with gather")?;
         }
         if pending.files.is_empty() {
+            let moved = &pending.unstaged_submodules;
+            refuse_any(Code::NothingToCommit, "only the checkouts of submodules differ", moved)
+                .map_err(|error| {
+                    error.with_hint("Name them in paths, if they were moved on purpose.")
+                })?;
             return Err(nothing_to_commit());
         }
         let conflicts = pending.paths_where(|file| file.status.is_conflict());
@@ -89,7 +96,7 @@ impl CommitChanges {
             "changes outside paths are staged",
             &pending.staged_elsewhere,
         )
-        .map_err(|error| error.with_hint("Add them to paths, or call unstage_changes."))?;
+        .map_err(|error| error.with_hint("Add them to paths, or call unstage_changes with them and the expectedHead and expectedIndex that git_status gives."))?;
         let nested = pending.paths_where(PendingFile::is_nested_repository);
         refuse_any(Code::NestedRepository, "these are repositories of their own", &nested).map_err(
             |error| error.with_hint("Leave them out with paths, or add them to .gitignore."),
@@ -117,6 +124,22 @@ impl CommitChanges {
         work.said = [output.stdout, output.stderr]
             .map(|said| text::block(&String::from_utf8_lossy(&said), text::SUMMARY_LIMIT));
         Ok(())
+    }
+}
+
+impl Work {
+    /// The former entries of the paths that a hook has staged, going by the index `now`.
+    fn replaced_by_hooks(&self, now: &Index) -> Index {
+        // Flags are left out: in a sparse checkout any write of the index may update them.
+        let content = |index: &Index, path: &RepoPath| {
+            index.get(path).and_then(|entries| entries.first()).map(|entry| (entry.mode, entry.id))
+        };
+        let others =
+            self.rest.keys().chain(now.keys().filter(|path| !self.index.contains_key(*path)));
+        others
+            .filter(|path| content(&self.rest, path) != content(now, path))
+            .map(|path| (path.clone(), self.rest.get(path).cloned().unwrap_or_default()))
+            .collect()
     }
 }
 
@@ -172,14 +195,25 @@ impl Operation for CommitChanges {
             Some(Error::about_paths(Code::UnsafeFiles, why, suspects))
         };
         let submodules = pending.paths_where(|file| file.status.submodule.is_some());
+        let untracked = BTreeSet::from_iter(pending.paths_where(|file| file.status.is_untracked()));
+        let tracked_again = pending
+            .paths_where(|file| file.status.index == 'D' && untracked.contains(&file.status.path));
         let warnings = [
+            (!pending.unstaged_submodules.is_empty()).then(|| {
+                let left = listed(&pending.unstaged_submodules);
+                format!("submodules at another commit are left out, unless paths names them: {left}")
+            }),
+            (!tracked_again.is_empty()).then(|| {
+                let kept = listed(&tracked_again);
+                format!("these stay tracked although their removal was staged, as nothing ignores them: {kept}")
+            }),
             (self.subject.dropped_lines() > 0)
                 .then(|| "only the subject is committed; the body was dropped".to_owned()),
             (!submodules.is_empty())
                 .then(|| format!("the commit changes submodules: {}", listed(&submodules))),
             branch.is_none().then(|| "HEAD is detached, so no branch has the commit".to_owned()),
         ];
-        Ok(Plan::new(summary, Work { pending, index, said: Default::default() })
+        Ok(Plan::new(summary, Work { pending, index, rest: whole, said: Default::default() })
             .touching(changes)
             .moving(branch)
             .warning(warnings.into_iter().flatten())
@@ -196,9 +230,26 @@ impl Operation for CommitChanges {
             let extra: Vec<_> = committed.filter(|path| !work.index.contains_key(path)).collect();
             if !extra.is_empty() {
                 tx.warn(format_args!("a hook added unchecked files: {}", listed(&extra)));
+                // So that an undo takes them out of the index too.
+                let mut staged = Change::index(repo, &extra)?;
+                if let Change::Index { span, .. } = &mut staged {
+                    for (path, entries) in &mut span.before {
+                        *entries = work.rest.get(path).cloned().unwrap_or_default();
+                    }
+                }
+                tx.record(vec![staged])?;
             }
         } else if result.is_err() {
             let now = repo.index()?;
+            let mut by_hooks = work.replaced_by_hooks(&now);
+            if !by_hooks.is_empty() {
+                let paths = Vec::from_iter(by_hooks.keys().cloned());
+                tx.warn(format_args!(
+                    "what a hook staged is unstaged, and its edits remain: {}",
+                    listed(&paths)
+                ));
+            }
+            work.index.append(&mut by_hooks);
             work.index.retain(|path, old| now.get(path).map_or(&[][..], Vec::as_slice) != &old[..]);
             tx.see_through();
             tx.restore_index(repo, &work.index, &Journal::of(repo).vault(tx.id()))?;
