@@ -86,3 +86,10 @@ fn refusals() {
         repo.refuses("unusable_commit", "git_diff", arguments);
     }
 }
+
+#[test]
+fn an_empty_diff_names_the_paths_that_are_not_tracked() {
+    let repo = Dir::repo();
+    let diff = repo.write("new", "1").call("git_diff", json!({ "paths": ["README.md", "new"] }));
+    assert!(diff.ok()["text"].as_str().unwrap().ends_with(r#"not compared: "new"."#), "{diff:?}");
+}

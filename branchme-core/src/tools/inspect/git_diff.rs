@@ -69,7 +69,7 @@ impl Tool for Arguments {
             (Output::NameStatus, _) => DiffFormat::NameStatus,
         };
         let repo = call.select(self.worktree_path.as_ref())?;
-        call.read(&repo, &query, |Difference { comparison, diff, .. }| {
+        call.read(&repo, &query, |Difference { comparison, diff, unmatched, .. }| {
             let heading = match (comparison, mode) {
                 (Some(range), _) => format!("Diff from {} to {}", range.from, range.target),
                 (None, Mode::Staged) => "Staged diff".to_owned(),
@@ -92,7 +92,12 @@ impl Tool for Arguments {
                 let ids = json!({ "baseHead": range.base, "targetHead": range.target, "diffBaseHead": range.from });
                 json!({ "comparison": ids })
             }));
-            Reply::new(parts::section(heading, &diff, "; narrow it with paths"), details)
+            let mut said = parts::section(heading, &diff, "; narrow it with paths");
+            if !unmatched.is_empty() {
+                let paths = text::enumerate(unmatched.iter().map(filter).map(quoted), unmatched.len());
+                said += &format!("\nUntracked or unknown, and so not compared: {paths}.");
+            }
+            Reply::new(said, details)
         })
     }
 }

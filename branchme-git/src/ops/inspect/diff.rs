@@ -69,6 +69,8 @@ pub struct Difference {
     pub comparison: Option<Comparison>,
     /// The difference; empty if there is none.
     pub diff: Excerpt,
+    /// If an unstaged or staged difference is empty, the paths that match nothing in the index.
+    pub unmatched: Vec<LiteralPath>,
 }
 
 /// The commits that a range stood for.
@@ -115,7 +117,14 @@ impl Query for GitDiff {
                 between(repo, [from, target], format, paths)?
             }
         };
-        Ok(Difference { comparison, diff })
+        let mut unmatched = Vec::new();
+        if diff.total_bytes == 0 && comparison.is_none() && !paths.is_empty() {
+            let index = repo.index()?;
+            let is_unmatched =
+                |filter: &&LiteralPath| !index.keys().any(|path| filter.covers(path));
+            unmatched.extend(paths.iter().filter(is_unmatched).cloned());
+        }
+        Ok(Difference { comparison, diff, unmatched })
     }
 }
 
