@@ -73,6 +73,9 @@ impl Remedy {
             Code::OperationNotFound | Code::NotUndoable | Code::UndoConflict => {
                 ("to see what can be undone", app.branchme(["log"]))
             }
+            Code::BranchNameClash if fact("staleRef").is_some() => {
+                ("to prune it", app.git(["remote", "prune", fact("remote")?]))
+            }
             Code::BranchNotFound
             | Code::RevisionNotFound
             | Code::BranchExists
@@ -140,6 +143,10 @@ impl Remedy {
             Code::Diverged => {
                 ("to replay your commits on the remote's", app.branchme(["sync", "--rebase"]))
             }
+            Code::PushRejected if error.facts().get("rewritten") == Some(&true.into()) => (
+                "pushed commits were rewritten, so undo the rebase and merge instead; to find it",
+                app.branchme(["log"]),
+            ),
             Code::PushRejected => match fact("behind") {
                 Some(branch) => (
                     "to replay your commits on the remote's",

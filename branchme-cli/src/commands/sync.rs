@@ -36,11 +36,14 @@ impl Arguments {
             fetched.warnings.iter().for_each(ui::warn);
             let onto =
                 detail(&fetched.details["remoteTrackingRef"]).trim_start_matches("refs/remotes/");
+            // Without a base, the commits that the upstream has dropped are left behind.
+            let upstream = repo.head()?.branch.and_then(|branch| repo.upstream(&branch));
+            let is_upstream = upstream.is_some_and(|upstream| upstream.short_name() == onto);
             return move_branch(
                 app,
                 &repo,
                 "rebase_branch",
-                json!({ "baseRef": onto }),
+                json!({ "baseRef": (!is_upstream).then_some(onto) }),
                 "Rebased",
                 "onto",
             );

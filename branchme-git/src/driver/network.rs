@@ -1,6 +1,6 @@
 //! Git commands that talk to a remote.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use secrecy::ExposeSecret;
 
@@ -94,6 +94,24 @@ impl Fetched {
 
 fn refspec(branch: &BranchName, tracking_ref: &str) -> String {
     format!("+{}:{tracking_ref}", branch.full_ref())
+}
+
+fn folders(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('/').map(|(end, _)| &name[..end])
+}
+
+/// The failure of a fetch that found an old tracking ref in the way of a new one.
+fn name_clash(remote: &RemoteName, fetch: &Output) -> Option<Error> {
+    let said = (!fetch.is_success()).then(|| fetch.said())?;
+    let (before, after) = said.split_once("' exists; cannot create '")?;
+    let (stale, new) = (before.rsplit_once(" '")?.1, after.lines().next()?.trim_end_matches('\''));
+    let prune = serde_json::json!({ "remote": remote, "prune": true });
+    Some(
+        Error::new(Code::BranchNameClash, format_args!("the stale {stale} is in the way of {new}"))
+            .with_hint(format_args!("Call fetch_remote {prune}."))
+            .with_fact("remote", remote)
+            .with_fact("staleRef", stale),
+    )
 }
 
 impl Transaction<'_> {
@@ -224,8 +242,36 @@ impl Transaction<'_> {
                 output = tx.talk_to(remote, Direction::Fetch, fetch);
             }
             let updates = tx.note_updates(&before, &read(tx)?)?;
-            Ok((updates, output?.success()?.said()))
+            let output = output?;
+            if let Some(clash) = name_clash(remote, &output) {
+                return Err(clash);
+            }
+            Ok((updates, output.success()?.said()))
         })
+    }
+
+    /// Prunes the tracking refs that stand in the way of a branch, as `x` does of `x/y`. Git
+    /// can't delete the one and create the other in one transaction.
+    pub(crate) fn prune_clashes(&mut self, remote: &RemoteName) -> Result<Vec<RefUpdate>> {
+        let ask = self.repo().git(["ls-remote", "--heads", "--", remote.as_str()]);
+        let listed = self.talk_to(remote, Direction::Fetch, ask)?.success()?.stdout;
+        let folder = remote.tracking_folder();
+        let wanted: BTreeSet<_> = String::from_utf8_lossy(&listed)
+            .lines()
+            .filter_map(|line| Some(format!("{folder}{}", line.split_once("\trefs/heads/")?.1)))
+            .collect();
+        let needed: BTreeSet<_> = wanted.iter().flat_map(|name| folders(name)).collect();
+        let clashes =
+            |name: &str| needed.contains(name) || folders(name).any(|above| wanted.contains(above));
+        let stale: BTreeMap<_, _> = self
+            .repo()
+            .refs(&folder)?
+            .into_iter()
+            .filter(|found| found.alias_of.is_none() && clashes(&found.name))
+            .map(|found| (found.name, found.target))
+            .collect();
+        self.set_refs(&Vec::from_iter(stale.iter().map(|(name, at)| (name, Some(*at), None))))?;
+        self.note_updates(&stale, &BTreeMap::new())
     }
 
     fn note_updates(

@@ -6,7 +6,24 @@ impl Transaction<'_> {
     /// Moves each named ref from its first value to its second, all or none. `None` is absence.
     ///
     /// The first value is a lease: Git refuses if plain Git has moved the ref meanwhile.
+    /// Only a ref that makes way for another, as `x` does for `x/y`, is deleted beforehand: Git
+    /// can't do both at once.
     pub fn set_refs(&self, moves: &[(&String, Option<ObjectId>, Option<ObjectId>)]) -> Result<()> {
+        let is_below = |inner: &str, outer: &str| {
+            inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with('/'))
+        };
+        let created = || moves.iter().filter(|(_, from, to)| from.is_none() && to.is_some());
+        let (making_way, rest): (Vec<_>, Vec<_>) = moves.iter().partition(|(name, _, to)| {
+            to.is_none() && created().any(|(new, ..)| is_below(new, name) || is_below(name, new))
+        });
+        self.set_refs_at_once(&making_way)?;
+        self.set_refs_at_once(&rest)
+    }
+
+    fn set_refs_at_once(
+        &self,
+        moves: &[(&String, Option<ObjectId>, Option<ObjectId>)],
+    ) -> Result<()> {
         if moves.is_empty() {
             return Ok(());
         }

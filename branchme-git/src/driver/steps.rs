@@ -7,7 +7,7 @@ use camino::Utf8Path;
 use super::transaction::GIT_LOCK_WAIT;
 use super::{Operation, Plan, Receipt, Transaction};
 use crate::journal::{self, Change, Debris, Ending, Entry, Journal, Undoable};
-use crate::{Code, Error, Result, State, Step};
+use crate::{BranchName, Code, Error, Result, State, Step};
 
 impl Transaction<'_> {
     /// Runs another operation as a step of this one, under its locks and in its journal entry.
@@ -114,6 +114,25 @@ impl Transaction<'_> {
         })
     }
 
+    /// Replaces the external change that was `planned` with one that moves `branch` instead.
+    pub(crate) fn redirect(
+        &mut self,
+        planned: &str,
+        instead: &str,
+        branch: BranchName,
+    ) -> Result<()> {
+        self.policy.judge_moves(&[branch])?;
+        let entry = &mut self.open.entry;
+        let external = entry.changes.iter_mut().filter_map(|change| match change {
+            Change::External { what } => Some(what),
+            _ => None,
+        });
+        for text in external.chain([&mut entry.summary]).filter(|text| *text == planned) {
+            instead.clone_into(text);
+        }
+        self.open.write().map(drop).map_err(journal::unavailable)
+    }
+
     /// Some commands take a locked index for a failure of their own, half way through.
     fn wait_for_index(&self, change: &Change) -> Result<()> {
         let (Change::Checkout { worktree, .. } | Change::Index { worktree, .. }) = change else {
@@ -194,7 +213,7 @@ impl Transaction<'_> {
         }
 
         let undo = if has_changed { self.open.entry.undoable() } else { Undoable::None };
-        match result {
+        match result.map_err(|error| with_warnings(error, self.warnings.take())) {
             Ok(outcome) => {
                 let warnings = [self.warnings.take(), self.repo.take_warnings()].concat();
                 Ok(Receipt { outcome, operation_id: has_changed.then_some(id), undo, warnings })
@@ -210,6 +229,19 @@ impl Transaction<'_> {
 
 fn is_substantial(change: &Change) -> bool {
     !change.is_still() && !change.is_fetch()
+}
+
+/// A failure has no receipt, and what was noticed on the way may be its cause.
+fn with_warnings(error: Error, mut warnings: Vec<String>) -> Error {
+    warnings.retain(|warning| !error.message().contains(warning));
+    if warnings.is_empty() {
+        return error;
+    }
+    let told = Error::new(error.code(), format_args!("{error}; {}", warnings.join("; ")))
+        .with_state(error.state())
+        .with_hint(error.hint())
+        .with_fact("warnings", warnings);
+    error.facts().iter().fold(told, |told, (key, value)| told.with_fact(key, value))
 }
 
 fn describe_remains(error: Error, entry: &Entry, undo: Undoable) -> Error {

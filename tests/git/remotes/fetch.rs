@@ -143,3 +143,37 @@ fn tracking_and_a_first_push_wait_for_the_configuration() {
         assert_eq!(upstream(&repo).unwrap(), published);
     }
 }
+
+#[test]
+fn a_branch_that_became_a_folder_or_the_reverse_needs_pruning() {
+    for (old, new) in [("x", "x/y"), ("x/y", "x")] {
+        let (repo, origin) = with_origin();
+        origin.bare.git(&["branch", old, "main"]);
+        repo.git(&["fetch", "--quiet"]);
+        origin.bare.git(&["branch", "--move", old, new]);
+        let before = repo.state();
+        for (tool, arguments) in
+            [("fetch_remote", json!({})), ("fetch_branch", json!({ "branch": new }))]
+        {
+            let refusal = repo.refuses("branch_name_clash", tool, arguments);
+            assert_eq!(refusal["facts"]["staleRef"], format!("refs/remotes/origin/{old}"));
+        }
+        let pruned = repo.call("fetch_remote", json!({ "prune": true }));
+        assert_eq!(repo.rev(&format!("origin/{new}")), repo.rev("main"), "{pruned:?}");
+        repo.undo(&pruned);
+        before.assert_same(&repo.state());
+    }
+}
+
+#[test]
+fn an_unborn_branch_can_track_its_namesake() {
+    let (repo, origin) = with_origin();
+    let head = origin.advance("fresh", "f", "1");
+    repo.git(&["switch", "--quiet", "--orphan", "fresh"]);
+    let before = repo.state();
+    let tracked = repo.call("track_branch", json!({ "branchName": "fresh" }));
+    assert!(tracked.is_ok(), "{tracked:?}");
+    assert_eq!((repo.rev("HEAD"), upstream(&repo).unwrap()), (head, "origin/fresh".into()));
+    repo.undo(&tracked);
+    before.assert_same(&repo.state());
+}

@@ -59,7 +59,7 @@ fn a_push_goes_to_the_fork_that_is_the_push_default() {
 #[test]
 fn a_refused_push_changes_nothing_here_or_there() {
     let (repo, origin) = on_topic();
-    let hook = repo.hook("pre-push", "echo tests fail >&2; exit 1");
+    let hook = repo.hook("pre-push", r"printf 'FAIL\tpkg\t1s\n'; echo tests fail >&2; exit 1");
     assert!(
         repo.refuses("git_failed", "push_branch", json!({}))["message"]
             .as_str()
@@ -208,4 +208,34 @@ fn no_name_or_setting_forces_deletes_or_moves_another_ref() {
         }
     }
     assert!(pushes > 20, "only {pushes} pushes went through");
+}
+
+#[test]
+fn a_default_branch_that_only_the_remote_knows_is_spared() {
+    let (repo, origin) = on_topic();
+    origin.bare.git(&["branch", "prod", "main"]);
+    repo.git(&["fetch", "--quiet"]);
+    origin.bare.git(&["symbolic-ref", "HEAD", "refs/heads/prod"]);
+    repo.git(&["branch", "--quiet", "--set-upstream-to=origin/prod"]);
+    repo.git(&["config", "branchme.protected", "topic"]);
+    repo.refuses("protected_branch", "push_branch", json!({}));
+    repo.git(&["config", "--unset", "branchme.protected"]);
+    assert_eq!(repo.ok("push_branch", json!({}))["remoteRef"], "refs/heads/topic");
+    assert_eq!(origin.bare.rev("prod"), repo.rev("main"));
+    assert!(repo.ok("list_operations", json!({})).to_string().contains("to topic on origin"));
+}
+
+#[test]
+fn a_rejection_tells_anothers_commits_from_our_own_rewritten_ones() {
+    let (repo, origin) = on_topic();
+    repo.ok("push_branch", json!({}));
+    origin.advance("main", "m", "1");
+    repo.git(&["fetch", "--quiet"]);
+    let rebased = repo.call("rebase_branch", json!({ "baseRef": "origin/main" }));
+    assert!(rebased.ok()["warnings"].to_string().contains("a push will be rejected"));
+    let hint = || repo.refuses("push_rejected", "push_branch", json!({}))["hint"].take();
+    assert!(hint().as_str().unwrap().contains("merge instead"));
+    repo.undo(&rebased);
+    origin.advance("topic", "theirs", "1");
+    assert!(hint().as_str().unwrap().contains(r#"rebase_branch {"baseRef":"origin/topic"}"#));
 }

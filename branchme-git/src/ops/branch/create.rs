@@ -48,7 +48,10 @@ impl Operation for CreateBranch {
             from.require_branch()?;
         }
         let detached_at = from.commit.filter(|_| from.branch.is_none());
-        repo.require_new_branch_name(branch)?;
+        // A base gives the checkout's own unborn branch its first commit.
+        if self.base.is_none() || from != Head::on(branch, None) {
+            repo.require_new_branch_name(branch)?;
+        }
         let start =
             self.base.as_ref().map(|base| repo.resolve_base(base)).transpose()?.or(from.commit);
         let switch = Switched { from, to: Head::on(branch, start) };

@@ -77,8 +77,10 @@ impl Operation for FetchRemote {
         // A branch called HEAD would be written through the alias of that name.
         let refspecs = [refspec.clone(), "^refs/heads/HEAD".to_owned()];
         let options = ["--atomic", if self.prune { "--prune" } else { "--no-prune" }];
-        let (updates, output) =
+        let mut updates = if self.prune { tx.prune_clashes(&remote)? } else { Vec::new() };
+        let (fetched, output) =
             tx.fetch(&remote, &options, &refspecs, |repo| repo.refs(&folder))?;
+        updates.extend(fetched);
         *work = Some(RemoteFetched { remote, refspec, updates, output });
         Ok(())
     }

@@ -1,7 +1,7 @@
 use crate::journal::Change;
 use crate::ops::with_upstream;
 use crate::process::Output;
-use crate::repo::Direction;
+use crate::repo::{Direction, records};
 use crate::{
     BranchName, Code, Effect, Error, Lock, ObjectId, Operation, Plan, RemoteName, Repo, Result,
     State, Transaction, verify_that,
@@ -9,6 +9,9 @@ use crate::{
 
 /// Branches that others build on, whatever the remote's default is.
 const SHARED_NAMES: [&str; 4] = ["main", "master", "trunk", "develop"];
+
+/// What Git says when the connection breaks, perhaps after the remote has accepted.
+const BROKEN_OFF: [&str; 3] = ["hung up unexpectedly", "RPC failed", "unexpected disconnect"];
 
 /// Pushes the checkout's branch to one branch of one remote. It never forces, deletes or pushes a
 /// tag, and never moves a shared branch from one of another name. It can't be undone.
@@ -41,13 +44,104 @@ pub struct Pushed {
 }
 
 impl Pushed {
+    fn planned(
+        repo: &Repo,
+        branch: BranchName,
+        head: ObjectId,
+        remote: RemoteName,
+        destination: BranchName,
+    ) -> Result<Self> {
+        // Git completes even a full name when it finds no such ref, and would pick this one.
+        if repo
+            .find_ref(&format!("{}{}", remote.tracking_folder(), destination.full_ref()))?
+            .is_some()
+        {
+            return Err(Error::new(
+                Code::BranchNameClash,
+                format_args!("{remote} has a branch named {}", destination.full_ref()),
+            ));
+        }
+        let upstream_before = repo.remote_upstream(&branch);
+        Ok(Self {
+            // One that is pulled from one remote and pushed to another keeps its upstream.
+            sets_upstream: upstream_before
+                .as_ref()
+                .is_none_or(|(_, upstream)| *upstream != destination),
+            tracking_ref: repo.require_plain_mirror(&remote, &destination)?,
+            destination,
+            branch,
+            head,
+            upstream_before,
+            remote,
+            remote_head: None,
+            output: None,
+        })
+    }
+
+    fn summary(&self) -> String {
+        let Self { branch, head, destination, remote, .. } = self;
+        format!("push {branch} at {} to {destination} on {remote}", head.short())
+    }
+
+    /// Turns to the branch's own name if the destination is the remote's default branch. Only
+    /// the remote knows: its `HEAD` here may be missing or stale.
+    fn spare_the_default_branch(&mut self, tx: &mut Transaction<'_>) -> Result<()> {
+        let Self { branch, head, remote, destination, .. } = self.clone();
+        if destination == branch {
+            return Ok(());
+        }
+        let ask = tx.repo().git(["ls-remote", "--symref", "--", remote.as_str(), "HEAD"]);
+        let listed = tx.talk_to(&remote, Direction::Fetch, ask)?.success()?.stdout;
+        let default = format!("ref: {}\tHEAD", destination.full_ref());
+        if records(&listed, b'\n').any(|line| line == default.as_bytes()) {
+            let own = Self::planned(tx.repo(), branch.clone(), head, remote, branch.clone())?;
+            tx.redirect(&self.summary(), &own.summary(), branch)?;
+            *self = own;
+        }
+        Ok(())
+    }
+
+    /// Whether the branch once had the destination's commit, as last seen, and has it no longer.
+    fn has_rewritten_the_destination(&self, repo: &Repo) -> Result<bool> {
+        let Some(theirs) = repo.find_ref(&self.tracking_ref)? else { return Ok(false) };
+        let reflog =
+            ["rev-list", "--walk-reflogs", "--max-count=200", &self.branch.full_ref(), "--"];
+        let past = repo.git(reflog).read()?;
+        let past = String::from_utf8_lossy(&past);
+        let never_ours = repo
+            .git(["rev-list", "--max-count=1", &theirs.target.to_string(), "--not"])
+            .args(past.lines().chain(["--"]));
+        Ok(!repo.is_ancestor(theirs.target, self.head)? && never_ours.read()?.is_empty())
+    }
+
+    fn rejection(&self, repo: &Repo) -> Error {
+        let Self { branch, remote, destination, .. } = self;
+        // Rebasing on our own old commits would only take the rewrite back.
+        let was_ours = self.has_rewritten_the_destination(repo).unwrap_or(false);
+        let hint = if was_ours {
+            "They were this branch's before a rebase or an amend. Take that back (list_operations, \
+             undo_operation), and merge instead with update_from_base."
+                .to_owned()
+        } else {
+            let fetch = serde_json::json!({ "remote": remote, "branch": destination });
+            let base = BranchName::of_tracking_ref(&self.tracking_ref);
+            let rebase = serde_json::json!({ "baseRef": base });
+            format!("Call fetch_branch {fetch} and rebase_branch {rebase}, then push again.")
+        };
+        let message = format_args!("{remote} has commits on {destination} that {branch} lacks");
+        Error::new(Code::PushRejected, message)
+            .with_hint(format_args!("{hint} There is no force-push."))
+            .with_fact("behind", destination)
+            .with_fact("rewritten", was_ours)
+    }
+
     /// The refspec that it is pushed with.
     pub fn refspec(&self) -> String {
         format!("{}:{}", self.branch.full_ref(), self.destination.full_ref())
     }
 
     /// Reads the verdict on our one ref from Git's porcelain.
-    fn judge(&self, output: &Output) -> Result<()> {
+    fn judge(&self, repo: &Repo, output: &Output) -> Result<()> {
         let printed = String::from_utf8_lossy(&output.stdout);
         let refspec = self.refspec();
         let verdict =
@@ -56,18 +150,15 @@ impl Pushed {
                 _ => None,
             });
         let failure = output.failure();
+        let broke_off = BROKEN_OFF.iter().any(|sign| output.said().contains(sign));
         match verdict {
             Some((" " | "*" | "=", _)) => Ok(()),
-            Some((_, summary)) if summary.starts_with("[rejected]") => {
-                let Self { branch, remote, destination, .. } = self;
-                Err(Error::new(Code::PushRejected, format_args!("{remote} has commits on {destination} that {branch} lacks"))
-                    .with_hint("Bring them in with fetch_branch and rebase_branch, then push again. There is no force-push.").with_fact("behind", destination))
-            }
+            Some((_, summary)) if summary.starts_with("[rejected]") => Err(self.rejection(repo)),
             Some((_, summary)) if summary.starts_with("[remote rejected]") => {
                 Err(Error::new(Code::PushRejected, failure))
             }
             // Git exits with 1 and no verdict when the pre-push hook says no.
-            None if output.code == Some(1) && !printed.contains("\t") => Err(failure),
+            None if output.code == Some(1) && !broke_off => Err(failure),
             _ => Err(uncertain(failure)),
         }
     }
@@ -127,38 +218,15 @@ impl Operation for PushBranch {
             .with_hint("Ask the user to push with Git, or to give each URL a remote of its own.")
             .with_fact("key", format!("remote.{remote}.pushurl")));
         }
-        // Git completes even a full name when it finds no such ref, and would pick this one.
-        if repo
-            .find_ref(&format!("{}{}", remote.tracking_folder(), destination.full_ref()))?
-            .is_some()
-        {
-            return Err(Error::new(
-                Code::BranchNameClash,
-                format_args!("{remote} has a branch named {}", destination.full_ref()),
-            ));
-        }
-        let upstream_before = repo.remote_upstream(&branch);
-        let summary = format!("push {branch} at {} to {destination} on {remote}", head.short());
-        let work = Pushed {
-            // One that is pulled from one remote and pushed to another keeps its upstream.
-            sets_upstream: upstream_before
-                .as_ref()
-                .is_none_or(|(_, upstream)| *upstream != destination),
-            tracking_ref: repo.require_plain_mirror(&remote, &destination)?,
-            destination: destination.clone(),
-            branch,
-            head,
-            upstream_before,
-            remote,
-            remote_head: None,
-            output: None,
-        };
+        let work = Pushed::planned(repo, branch, head, remote, destination.clone())?;
+        let summary = work.summary();
         Ok(Plan::new(&summary, work)
             .touching([Change::External { what: summary }])
             .moving([destination]))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Pushed) -> Result<()> {
+        work.spare_the_default_branch(tx)?;
         let (repo, remote) = (tx.repo(), &work.remote);
         let push = repo
             .git([
@@ -177,7 +245,7 @@ impl Operation for PushBranch {
         let output = tx
             .talk_to(remote, Direction::Push, push)
             .map_err(|error| if was_stopped(&error) { uncertain(error) } else { error })?;
-        work.judge(&output)
+        work.judge(repo, &output)
             .map_err(|error| error.with_fact("remote", remote).with_fact("branch", &work.branch))?;
         work.output = Some(output.said());
         if work.sets_upstream {

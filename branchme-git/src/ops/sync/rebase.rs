@@ -1,8 +1,10 @@
+use std::collections::BTreeSet;
+
 use crate::journal::Change;
-use crate::repo::{Head, IndexFlag, Paused, Upstream};
+use crate::repo::{Head, IndexFlag, Paused, TreeChange, Upstream, records};
 use crate::{
-    Base, BranchName, Code, Effect, Error, Lock, ObjectId, Operation, Plan, Repo, Result,
-    Transaction, verify_that,
+    Base, BranchName, Code, Effect, Error, Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result,
+    Transaction, text, verify_that,
 };
 
 /// Replays the commits of the checkout's branch on a base. Nothing is fetched, no other branch
@@ -10,7 +12,8 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RebaseBranch {
-    /// The base; `None` for the branch's upstream as last fetched.
+    /// The base; `None` for the branch's upstream as last fetched. Commits that the upstream has
+    /// dropped are then left behind.
     pub base: Option<Base>,
 }
 
@@ -24,6 +27,8 @@ pub struct Rebased {
     pub upstream: Option<Upstream>,
     /// The base's commit.
     pub base: ObjectId,
+    /// The last of the commits that were left behind, because the upstream has dropped them.
+    pub fork_point: Option<ObjectId>,
     /// Its commit before.
     pub before: ObjectId,
     /// Its commit now.
@@ -38,16 +43,19 @@ impl RebaseBranch {
         Self { base: base.into() }
     }
 
-    fn resolve_base(&self, repo: &Repo, branch: &BranchName) -> Result<ObjectId> {
+    /// The base's commit, and the tracking ref that names it, if one does.
+    fn resolve_base(&self, repo: &Repo, branch: &BranchName) -> Result<(ObjectId, Option<String>)> {
+        let is_tracking = |name: &String| name.starts_with("refs/remotes/");
         if let Some(base) = &self.base {
-            return repo.resolve_base(base);
+            let name = base.to_string().parse::<BranchName>().ok();
+            let found = name.map(|name| repo.find_local_or_tracking(&name)).transpose()?.flatten();
+            return Ok((repo.resolve_base(base)?, found.map(|it| it.name).filter(is_tracking)));
         }
-        let tracked = repo
-            .upstream(branch)
+        let tracked = upstream_of(repo, branch)
             .map(|upstream| repo.find_ref(&upstream.tracking_ref))
             .transpose()?
             .flatten();
-        tracked.map(|found| found.target).ok_or_else(|| {
+        tracked.map(|found| (found.target, Some(found.name).filter(is_tracking))).ok_or_else(|| {
             Error::new(
                 Code::NoUpstream,
                 format_args!("branch {branch} has no upstream, or it is gone"),
@@ -55,6 +63,102 @@ impl RebaseBranch {
             .with_hint("Pass baseRef, such as origin/main.")
             .with_fact("branch", branch)
         })
+    }
+}
+
+/// What `branch` follows, even if no refspec maps it, as in a single-branch clone.
+fn upstream_of(repo: &Repo, branch: &BranchName) -> Option<Upstream> {
+    repo.upstream(branch).or_else(|| {
+        let (remote, followed) = repo.remote_upstream(branch)?;
+        Some(Upstream {
+            tracking_ref: repo.mirror_of(&remote, &followed),
+            remote: remote.to_string(),
+            remote_ref: followed.full_ref(),
+        })
+    })
+}
+
+/// The merge base that `git merge-base` finds with `words`, unless `base` contains it.
+fn shared_beyond(repo: &Repo, words: &[&str], base: ObjectId) -> Result<Option<ObjectId>> {
+    let found = repo.git(["merge-base"]).args(words).output()?;
+    if !found.answer()? {
+        return Ok(None);
+    }
+    let shared = ObjectId::from_git(&found.stdout)?;
+    Ok((!repo.is_ancestor(shared, base)?).then_some(shared))
+}
+
+/// The files that a conflict between a file and a folder could write over: Git moves the file
+/// aside to `path~HEAD` or `path~1a2b3c4 (subject)`.
+fn names_for_moving_aside(repo: &Repo, incoming: &[TreeChange]) -> Result<Vec<TreeChange>> {
+    let root = repo.root()?;
+    let paths: BTreeSet<_> = incoming
+        .iter()
+        .flat_map(|change| change.path.folders().chain([change.path.clone()]))
+        .map(|path| path.under(root))
+        .collect();
+    let folders: BTreeSet<_> = paths.iter().filter_map(|path| path.parent()).collect();
+    let is_label = |label: &str| {
+        let is_id = |id: &str| id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        label.starts_with("HEAD") || label.split_once(" (").is_some_and(|(id, _)| is_id(id))
+    };
+    let is_aside = |file: &std::path::PathBuf| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        name.match_indices('~').any(|(at, _)| {
+            is_label(&name[at + 1..]) && paths.contains(&file.with_file_name(&name[..at]))
+        })
+    };
+    let files = folders.into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let aside = files.map(|file| file.path()).filter(is_aside);
+    Ok(aside
+        .filter_map(|file| RepoPath::below(root, &file))
+        .map(|path| TreeChange::write(path, repo))
+        .collect())
+}
+
+impl Rebased {
+    /// Whether there is nothing to do. Git would still flatten the branch's merges.
+    fn is_in_place(&self, repo: &Repo) -> Result<bool> {
+        Ok(self.fork_point.is_none() && repo.is_ancestor(self.base, self.before)?)
+    }
+
+    /// What the rebase loses or brings back. `dropped` is the last commit that the base once had.
+    fn warnings(&self, repo: &Repo, dropped: Option<ObjectId>) -> Result<Vec<String>> {
+        let Self { branch, base, before, fork_point, .. } = self;
+        let mut warnings = Vec::new();
+        if let Some(dropped) = dropped {
+            let count = text::count(repo.divergence(dropped, *base)?.ahead, "commit");
+            let fate = match fork_point {
+                Some(_) => "are left out; undo the rebase if they are still wanted",
+                None => "stay, and a push would publish them again",
+            };
+            warnings.push(format!(
+                "the remote dropped {count} from the base, up to {dropped}; on {branch} they {fate}"
+            ));
+        }
+        if self.is_in_place(repo)? {
+            return Ok(warnings);
+        }
+        let own = format!("{}..{before}", fork_point.unwrap_or(*base));
+        let merges = repo.git(["rev-list", "--merges", &own, &format!("^{base}"), "--"]).read()?;
+        let merges = records(&merges, b'\n').count();
+        if merges > 0 {
+            warnings.push(format!(
+                "flattening {} drops any change made in a merge itself; compare with {before}",
+                text::count(merges, "merge commit")
+            ));
+        }
+        if let Ok((remote, destination)) = repo.push_destination(branch)
+            && let Some(pushed) = repo.find_ref(&repo.mirror_of(&remote, &destination))?
+            && shared_beyond(repo, &[&pushed.target.to_string(), &before.to_string()], *base)?
+                .is_some()
+        {
+            warnings.push(format!(
+                "commits that {remote} has are rewritten, so a push will be rejected; \
+                 to push, undo the rebase and merge instead"
+            ));
+        }
+        Ok(warnings)
     }
 }
 
@@ -75,7 +179,11 @@ impl Operation for RebaseBranch {
         repo.require_idle()?;
         let position = repo.head()?;
         let (branch, head) = (position.require_branch()?.clone(), position.require_commit()?);
-        let base = self.resolve_base(repo, &branch)?;
+        let (base, tracking_ref) = self.resolve_base(repo, &branch)?;
+        let dropped = tracking_ref
+            .map(|name| shared_beyond(repo, &["--fork-point", &name, &head.to_string()], base))
+            .transpose()?
+            .flatten();
         let status = repo.exact_status()?;
         let untracked =
             status.entries.iter().filter(|entry| entry.is_untracked() && self.base.is_some());
@@ -94,6 +202,7 @@ impl Operation for RebaseBranch {
         incoming.extend(
             repo.forecast_merge(head, base).map(|forecast| forecast.changes).unwrap_or_default(),
         );
+        incoming.extend(names_for_moving_aside(repo, &incoming)?);
         repo.require_clear_way(&incoming)?;
 
         let changes = [
@@ -102,21 +211,28 @@ impl Operation for RebaseBranch {
             Change::checkout(repo, incoming.into_iter().map(|change| change.path))?,
         ];
         let work = Rebased {
-            upstream: repo.upstream(&branch),
+            upstream: upstream_of(repo, &branch),
+            fork_point: dropped.filter(|_| self.base.is_none()),
             branch: branch.clone(),
             base,
             before: head,
             after: head,
             output: None,
         };
+        let warnings = work.warnings(repo, dropped)?;
         Ok(Plan::new(format_args!("rebase {branch} onto {}", base.short()), work)
             .touching(changes)
             .moving([branch])
-            .pinning([head]))
+            .pinning([head])
+            .warning(warnings))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Rebased) -> Result<()> {
         let repo = tx.repo();
+        if work.is_in_place(repo)? {
+            work.output = Some(String::new());
+            return Ok(());
+        }
         let rebase = repo
             .git([
                 "rebase",
@@ -133,7 +249,10 @@ impl Operation for RebaseBranch {
                 "--no-rerere-autoupdate",
             ])
             .config("rerere.enabled=false")
-            .arg(work.base.to_string());
+            // Following a renamed folder would write to paths that the plan has not checked.
+            .config("merge.directoryRenames=false")
+            .arg(format!("--onto={}", work.base))
+            .arg(work.fork_point.unwrap_or(work.base).to_string());
         let failure = match tx.run(tx.signed("rebase", rebase)) {
             Ok(output) => {
                 work.output = Some(output.said());

@@ -1,6 +1,7 @@
 use super::Fetched;
 use crate::journal::Change;
 use crate::ops::{CreateBranch, Switched, with_upstream};
+use crate::repo::Head;
 use crate::{
     Base, BranchName, Effect, Lock, Operation, Plan, RemoteName, Repo, Result, Transaction,
     finished, verify_that,
@@ -51,7 +52,9 @@ impl Operation for TrackBranch {
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
         let Self { branch, remote_branch, .. } = self;
         let remote = repo.require_remote(self.remote.as_ref())?;
-        repo.require_new_branch_name(branch)?;
+        if repo.head()? != Head::on(branch, None) {
+            repo.require_new_branch_name(branch)?;
+        }
         repo.require_idle()?;
         repo.require_tracked_clean()?;
         repo.require_plain_mirror(&remote, remote_branch)?;
