@@ -2,6 +2,7 @@
 
 mod cases;
 mod flow;
+mod guard;
 mod index;
 mod inspect;
 mod reads;

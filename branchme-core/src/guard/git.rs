@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::options::Options;
 use super::owner::{Owner, resolve};
 use super::run::Invocation;
-use super::walk::Shell;
+use super::walk::{STEP, Shell};
 use super::{Denial, Verdict, lost_work, protection, push};
 
 const GLOBAL_OPTIONS: &str = "+ -C -c --git-dir --work-tree --namespace --config-env --attr-source";
@@ -56,7 +56,7 @@ fn valued_for(subcommand: &str) -> String {
         "push" => "-o",
         "worktree" | "clone" => "-b -B --branch --depth",
         "config" => "-f",
-        "archive" => "-o",
+        "archive" | "format-patch" => "-o --output-directory",
         _ => "",
     };
     format!("{own} {VALUED}")
@@ -85,7 +85,7 @@ impl Shell<'_> {
                 Some(*target)
             }
             ("clone" | "init", _) => Some("."),
-            ("archive", _) => git.options.value("-o --output"),
+            ("archive" | "format-patch", _) => git.options.value("-o --output --output-directory"),
             _ => git.options.value("--output"),
         };
         written.map_or(Ok(()), |written| protection::write(owners, &path(written)))?;
@@ -93,6 +93,8 @@ impl Shell<'_> {
             return Ok(());
         }
 
+        // From here on Git itself may be asked.
+        self.spend(100 * STEP)?;
         let told = |option, variable: &str| {
             let assigned =
                 call.variables.iter().rfind(|(name, _)| name == variable).map(|(_, value)| value);

@@ -181,6 +181,8 @@ fn edits(repo: &Repo, git: &GitCall<'_>, paths: &[&str], overwrites: Overwrites)
 fn clean(repo: &Repo, git: &GitCall<'_>) -> Verdict {
     let o = &git.options;
     let flags = ["-d", "-x", "-X"].into_iter().filter(|flag| o.has(flag));
+    // Forced twice, it deletes nested repositories too.
+    let flags = flags.chain(std::iter::repeat_n("-f", o.count("-f --force")));
     let spared = o.values("-e --exclude").into_iter().map(|pattern| format!("--exclude={pattern}"));
     let rehearsal =
         git_in(&git.folder, repo.environment(), ["clean", "--dry-run"]).args(flags).args(spared);

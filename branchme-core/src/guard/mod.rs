@@ -5,6 +5,7 @@
 //! arbitrary program does. A repository is opened only once a command would change something.
 
 mod git;
+mod lift;
 mod lost_work;
 mod options;
 mod owner;
@@ -57,13 +58,7 @@ type Verdict<T = ()> = Result<T, Denial>;
 impl Session {
     /// Judges a shell command that would start in the working directory.
     pub fn guard(&self, command: &str, rules: Rules) -> Decision {
-        let (toolbox, command) = (self.toolbox.clone(), command.to_owned());
-        let openers = syntax::openers(&command);
-        self.decide(|| {
-            syntax::with_room_for(openers, move || {
-                walk::judge(&command, &Owners::new(&toolbox, rules))
-            })
-        })
+        self.decide(|| walk::judge(command, &Owners::new(&self.toolbox, rules)))
     }
 
     /// Judges an edit or write of the file at `path`, which may be relative to the working directory.

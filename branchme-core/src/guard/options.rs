@@ -64,7 +64,11 @@ impl<'a> Options<'a> {
 
     /// Whether any of `names`, with spaces between, is given.
     pub(super) fn has(&self, names: &str) -> bool {
-        self.given.iter().any(|(given, _)| names.split(' ').any(|name| name == given))
+        self.count(names) > 0
+    }
+
+    pub(super) fn count(&self, names: &str) -> usize {
+        self.given.iter().filter(|(given, _)| names.split(' ').any(|name| name == given)).count()
     }
 
     pub(super) fn values(&self, names: &str) -> Vec<&'a str> {

@@ -9,10 +9,15 @@ use super::Rules;
 use crate::{BranchName, Environment, Policy, Repo, Toolbox};
 
 const MOST_LINKS: usize = 40;
+/// No system call takes a longer one.
+const LONGEST_PATH: usize = 4096;
 
 /// The real path of `path`, seen from the real path `folder`. It need not exist.
 pub(super) fn resolve(folder: &Path, path: &Path, follows_last: bool) -> PathBuf {
     let (mut real, mut rest, mut links) = (folder.to_owned(), path.to_owned(), 0);
+    if path.as_os_str().len() > LONGEST_PATH {
+        return real;
+    }
     // These lead to whatever our own process has open.
     if path.starts_with("/dev") && !path.starts_with("/dev/shm") {
         return path.to_owned();

@@ -37,7 +37,8 @@ const PROGRAMS: &[Program] = &[
     (&["touch", "truncate", "tee", "shred", "mkfifo", "sponge", "dos2unix"], "-d -r -s -t -n --date --reference --size", |o| each(o.after(0), Write)),
     (&["mkdir"], "-m --mode", |o| each(o.after(0), MakeFolder)),
     (&["chmod", "chown", "chgrp"], "", change_mode),
-    (&["cp", "install"], "-t -m -o -g -S --target-directory --mode", copy),
+    (&["cp"], "-t -S --target-directory", copy),
+    (&["install"], "-t -m -o -g -S --target-directory --mode", |o| if o.has("-d --directory") { each(o.after(0), MakeFolder) } else { copy(o) }),
     (&["ln"], "-t -S --target-directory", |o| if o.operands.len() == 1 { here() } else { copy(o) }),
     (&["mv"], "-t -S --target-directory", |o| copy(o).into_iter().chain(each(sources(o), Remove)).collect()),
     (&["rsync", "scp"], "-e -f -P -i -o --exclude --include --filter --rsh", remote_copy),
@@ -132,12 +133,10 @@ fn copy(o: &Options<'_>) -> Vec<Deed> {
     };
     let inside =
         sources(o).iter().filter_map(|source| std::path::Path::new(source).file_name()?.to_str());
-    let made = if o.has("-d --directory") { each(o.after(0), Write) } else { Vec::new() };
     inside
         .map(|name| format!("{destination}/{name}"))
         .chain([destination.to_owned()])
         .map(Write)
-        .chain(made)
         .collect()
 }
 

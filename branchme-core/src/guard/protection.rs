@@ -34,6 +34,9 @@ pub(super) fn change(owner: &Owner) -> Verdict {
 
 /// A write to the real `path`.
 pub(super) fn write(owners: &Owners, path: &Path) -> Verdict {
+    if path == Path::new("/dev/null") {
+        return Ok(());
+    }
     let Some(owner) = owners.of(path) else { return Ok(()) };
     change(&owner)?;
     // A submodule is part of the checkout around it.

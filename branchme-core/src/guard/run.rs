@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::options::Options;
 use super::owner::resolve;
 use super::programs::{self, Deed};
-use super::walk::{Flow, Folders, Input, Shell};
+use super::walk::{Flow, Folders, Input, STEP, Shell};
 use super::words::UNKNOWN;
 use super::{Verdict, lost_work, protection};
 
@@ -31,7 +31,9 @@ fn assignment(word: &str) -> Option<(&str, &str)> {
 
 impl Shell<'_> {
     pub(super) fn run(&mut self, call: Invocation) -> Verdict<Flow> {
-        self.step()?;
+        // Some programs, such as `cp`, pair every argument with another.
+        let size: usize = call.argv.iter().map(String::len).sum();
+        self.spend(STEP + size.saturating_mul(call.argv.len()) / 256)?;
         let here = Folders::from([call.folder.clone()]);
         let Some((program, arguments)) = call.argv.split_first() else {
             call.variables.into_iter().for_each(|(name, value)| self.assign(&name, value));
@@ -88,6 +90,7 @@ impl Shell<'_> {
     }
 
     fn deed(&mut self, deed: Deed, call: &Invocation) -> Verdict {
+        self.spend(STEP)?;
         let (owners, folder) = (self.owners, &call.folder);
         let path =
             |path: &str, follows| resolve(folder, path.as_ref(), follows || path.ends_with('/'));
@@ -169,7 +172,12 @@ impl Shell<'_> {
             .operands
             .first()
             .map_or_else(|| self.variable("HOME", from), |target| target.to_string());
-        if builtin == "popd" || target == "-" {
+        match builtin {
+            "pushd" => self.pushed_folders.push(from.to_owned()),
+            "popd" => return Flow::stay(&self.pushed_folders.pop().map_or(here, |to| [to].into())),
+            _ => {}
+        }
+        if target == "-" {
             return if left.is_empty() {
                 Flow::stay(&here)
             } else {
@@ -187,7 +195,10 @@ impl Shell<'_> {
         let text = |text: String| Input { text: Some(text), paths: Vec::new() };
         let operands = Options::parse(arguments, "").operands;
         Some(match (name, &operands[..]) {
-            ("echo", _) => text(operands.join(" ")),
+            ("echo", _) => {
+                let is_option = |word: &&String| matches!(word.as_str(), "-n" | "-e" | "-ne" | "-en");
+                text(arguments[arguments.iter().take_while(is_option).count()..].join(" "))
+            }
             ("printf", [format, values @ ..]) => text(if values.is_empty() {
                 format.replace("\\n", "\n")
             } else {
@@ -199,6 +210,13 @@ impl Shell<'_> {
                 let made = resolve(folder, &std::env::temp_dir().join(UNKNOWN), true);
                 self.owners.expect_folder(made.clone());
                 text(made.to_string_lossy().into_owned())
+            }
+            ("mktemp", [template]) if template.starts_with('/') => {
+                self.owners.expect_folder(resolve(folder, template.as_ref(), true));
+                text(template.to_string())
+            }
+            ("realpath" | "readlink", [path]) => {
+                text(resolve(folder, path.as_ref(), true).to_string_lossy().into_owned())
             }
             ("git", ["rev-parse"]) if arguments.iter().any(|word| word == "--show-toplevel") => {
                 self.owners

@@ -1,7 +1,4 @@
-//! Parses shell text within limits. The parser recurses and backtracks, so they come first.
-
-use std::sync::mpsc;
-use std::time::Duration;
+//! Parses marked text within limits. The parser recurses and backtracks, so they come first.
 
 use brush_parser::ast::Program;
 use brush_parser::{ParserOptions, Token};
@@ -9,15 +6,14 @@ use brush_parser::{ParserOptions, Token};
 use super::{Denial, Verdict};
 
 const LONGEST: usize = 256 << 10;
-const DEEPEST_BLOCK: usize = 64;
-/// Each level of parentheses can multiply the parser's work.
-const DEEPEST_BRACKET: usize = 10;
-const MOST_EXPANSIONS: usize = 2000;
-/// With no more signs of nesting than this, any thread's stack will do.
-const SHALLOW: usize = 8;
-const ROOMY_STACK: usize = 256 << 20;
-const PATIENCE: Duration = Duration::from_secs(5);
-const BLOCK_STARTS: [&str; 7] = ["{", "if", "for", "while", "until", "case", "select"];
+const MOST_OPENERS: usize = 1000;
+/// Tokens read, with each second reading counted.
+const MOST_READINGS: usize = 200_000;
+/// Each bracket in a word doubles the work of telling whether it assigns to an array.
+const DEEPEST_BRACKET: usize = 6;
+/// With no more openers than this, any thread's stack will do.
+const SHALLOW: usize = 12;
+const ROOMY_STACK: usize = 128 << 20;
 
 pub(super) fn too_complex(what: &str) -> Denial {
     Denial(format!(
@@ -25,108 +21,69 @@ pub(super) fn too_complex(what: &str) -> Denial {
     ))
 }
 
-/// At least as many as `text` has levels of nesting.
-pub(super) fn openers(text: &str) -> usize {
-    let words = text.split(|c: char| !c.is_ascii_alphabetic());
-    let nests = |word: &&str| {
-        BLOCK_STARTS.contains(word) || matches!(*word, "eval" | "sh" | "bash" | "coproc")
-    };
-    text.bytes().filter(|byte| b"({[`!&|".contains(byte)).count() + words.filter(nests).count()
-}
-
-/// Runs `judge` where its recursion has room, and gives up on it in time.
-pub(super) fn with_room_for(
-    openers: usize,
-    judge: impl FnOnce() -> Verdict + Send + 'static,
-) -> Verdict {
-    if openers <= SHALLOW {
-        return judge();
-    }
-    let (done, verdict) = mpsc::channel();
-    let started =
-        std::thread::Builder::new().stack_size(ROOMY_STACK).spawn(move || done.send(judge()));
-    match started.map(|_| verdict.recv_timeout(PATIENCE)) {
-        Ok(Ok(verdict)) => verdict,
-        Ok(Err(mpsc::RecvTimeoutError::Timeout)) => Err(too_complex("it takes too long to follow")),
-        _ => Ok(()),
-    }
+pub(super) fn too_deep() -> Denial {
+    too_complex("it nests too deeply")
 }
 
 /// `None` for a syntax error.
-pub(super) fn parse(text: &str) -> Verdict<Option<Program>> {
-    if text.len() > LONGEST {
-        return Err(too_complex("it is longer than 256 KiB"));
-    }
-    if text.as_bytes().windows(2).filter(|pair| matches!(pair, [b'$', b'(' | b'{' | b'['])).count()
-        > MOST_EXPANSIONS
-    {
-        return Err(too_complex("it has more than 2,000 substitutions"));
+pub(super) fn parse(marked: &str) -> Verdict<Option<Program>> {
+    if marked.len() > LONGEST {
+        return Err(too_complex("it has more than 256 KiB outside quotes and heredocs"));
     }
     let options = ParserOptions::default();
-    let Ok(tokens) = brush_parser::uncached_tokenize_str(text, &options.tokenizer_options()) else {
+    let Ok(tokens) = brush_parser::uncached_tokenize_str(marked, &options.tokenizer_options())
+    else {
         return Ok(None);
     };
-    let words = || tokens.iter().map(Token::to_str);
-    require_depth(words(), |word| *word == "(", |word| *word == ")", DEEPEST_BRACKET)?;
-    require_depth(
-        starting_words(&tokens),
-        |word| BLOCK_STARTS.contains(word),
-        |word| matches!(*word, "}" | "fi" | "done" | "esac"),
-        DEEPEST_BLOCK,
-    )?;
-    if words().filter(|word| matches!(*word, "!" | "&&" | "||" | "coproc")).count()
-        > MOST_EXPANSIONS
-    {
-        return Err(too_complex("it has more than 2,000 conditions"));
+    let openers = tokens.iter().filter(|token| may_nest(token.to_str())).count();
+    if openers > MOST_OPENERS {
+        return Err(too_complex("it has more than 1,000 blocks and conditions"));
     }
-    Ok(brush_parser::parse_tokens(&tokens, &options).ok())
-}
-
-/// The words that may be keywords, since no ordinary word comes just before them.
-fn starting_words(tokens: &[Token]) -> impl Iterator<Item = &str> {
-    let leads_on = |word: &str| {
-        BLOCK_STARTS.contains(&word)
-            || matches!(
-                word,
-                "then" | "else" | "elif" | "do" | "!" | "time" | "}" | "fi" | "done" | "esac"
-            )
-    };
-    let previous = [None].into_iter().chain(tokens.iter().map(Some));
-    let starts = move |previous: Option<&Token>| {
-        previous
-            .is_none_or(|token| matches!(token, Token::Operator(..)) || leads_on(token.to_str()))
-    };
-    previous
-        .zip(tokens)
-        .filter(move |(previous, token)| starts(*previous) || token.to_str() == "{")
-        .map(|(_, token)| token.to_str())
-}
-
-/// Refuses a word that its own parser would choke on.
-pub(super) fn require_tame(word: &str) -> Verdict {
-    if word.bytes().filter(|byte| b"({[".contains(byte)).count() > MOST_EXPANSIONS {
-        return Err(too_complex("one word has more than 2,000 brackets"));
+    require_little_backtracking(&tokens)?;
+    let parse = || brush_parser::parse_tokens(&tokens, &options).ok();
+    if openers <= SHALLOW {
+        return Ok(parse());
     }
-    require_depth(
-        word.bytes(),
-        |byte| b"({[".contains(byte),
-        |byte| b")}]".contains(byte),
-        DEEPEST_BRACKET,
-    )
+    std::thread::scope(|scope| {
+        let roomy = std::thread::Builder::new().stack_size(ROOMY_STACK).spawn_scoped(scope, parse);
+        Ok(roomy.map_err(|_| too_deep())?.join().ok().flatten())
+    })
 }
 
-fn require_depth<T>(
-    items: impl Iterator<Item = T>,
-    opens: impl Fn(&T) -> bool,
-    closes: impl Fn(&T) -> bool,
-    deepest: usize,
-) -> Verdict {
-    let mut depth = 0;
-    for item in items {
-        depth = (depth + usize::from(opens(&item))).saturating_sub(closes(&item).into());
-        if depth > deepest {
-            return Err(too_complex("it nests too deeply"));
+fn may_nest(token: &str) -> bool {
+    matches!(token, "(" | "{" | "!" | "&&" | "||")
+        || matches!(token, "if" | "for" | "while" | "until" | "case" | "coproc")
+}
+
+/// What is in parentheses, a `case` or a `coproc` may be read twice for each one around it.
+fn require_little_backtracking(tokens: &[Token]) -> Verdict {
+    let (mut open, mut coprocesses, mut readings) = (Vec::new(), 0, 0);
+    for (position, token) in tokens.iter().enumerate() {
+        let ahead = |by: usize| tokens.get(position + by).map(Token::to_str);
+        match (token.to_str(), open.last()) {
+            ("(", _) => open.push(")"),
+            ("case", _) if matches!(ahead(2), Some("in" | "\n")) => open.push("esac"),
+            ("coproc", _) => coprocesses += 1,
+            (word, Some(closer)) if word == *closer => drop(open.pop()),
+            (word, _) if bracket_depth(word) > DEEPEST_BRACKET => return Err(too_deep()),
+            _ => {}
+        }
+        readings += 1_usize << (open.len() + coprocesses).min(20);
+        if readings > MOST_READINGS {
+            return Err(too_deep());
         }
     }
     Ok(())
+}
+
+fn bracket_depth(word: &str) -> usize {
+    let depths = word.bytes().scan(0, |depth: &mut usize, byte| {
+        *depth = match byte {
+            b'[' | b'(' => *depth + 1,
+            b']' | b')' => depth.saturating_sub(1),
+            _ => *depth,
+        };
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
 }

@@ -11,14 +11,18 @@ use brush_parser::ast::{
     RedirectList, SeparatorOperator, SimpleCommand, Word,
 };
 
+use super::lift::{Piece, lift};
 use super::owner::{Owners, resolve};
 use super::run::Invocation;
 use super::words::UNKNOWN;
 use super::{Verdict, protection, syntax};
 
-/// Scripts in scripts, and calls of functions and aliases.
-const DEEPEST: usize = 24;
-const MOST_STEPS: usize = 100_000;
+/// Blocks, expansions, scripts in scripts, and calls of functions and aliases, all together.
+const DEEPEST: usize = 48;
+/// The work that one judgement may take, in bytes of text handled.
+const BUDGET: usize = 8 << 20;
+/// What following one command, or one write, counts as.
+pub(super) const STEP: usize = 128;
 const MOST_FOLDERS: usize = 64;
 
 pub(super) type Folders = BTreeSet<PathBuf>;
@@ -62,10 +66,13 @@ pub(super) struct Shell<'a> {
     pub input: Input,
     pub output: Input,
     pub previous_folders: Folders,
+    pub pushed_folders: Vec<PathBuf>,
+    /// What the marks in words stand for.
+    pub pieces: Vec<Rc<Piece>>,
     /// Whether what is being read may be skipped.
     is_conditional: bool,
     depth: usize,
-    steps: usize,
+    spent: usize,
 }
 
 pub(super) fn judge(script: &str, owners: &Owners) -> Verdict {
@@ -76,21 +83,36 @@ pub(super) fn judge(script: &str, owners: &Owners) -> Verdict {
         input: Input::default(),
         output: Input::default(),
         previous_folders: Folders::new(),
+        pushed_folders: Vec::new(),
+        pieces: Vec::new(),
         is_conditional: false,
         depth: 0,
-        steps: 0,
+        spent: 0,
     };
     shell.script(script, &[owners.start().to_owned()].into()).map(drop)
 }
 
 impl Shell<'_> {
     pub(super) fn script(&mut self, text: &str, at: &Folders) -> Verdict<Flow> {
-        let Some(program) = syntax::parse(text)? else {
-            // The shell would still run the lines before the mistake.
-            return at
-                .iter()
-                .try_for_each(|folder| protection::unreadable(self.owners, folder))
-                .map(|()| Flow::stay(at));
+        self.spend(text.len())?;
+        let (marked, is_closed) = lift(text, &mut self.pieces)?;
+        if !is_closed {
+            self.unreadable(at)?;
+        }
+        self.marked_script(&marked, at)
+    }
+
+    fn unreadable(&self, at: &Folders) -> Verdict {
+        at.iter().try_for_each(|folder| protection::unreadable(self.owners, folder))
+    }
+
+    pub(super) fn marked_script(&mut self, marked: &str, at: &Folders) -> Verdict<Flow> {
+        self.spend(STEP + 8 * marked.len())?;
+        let Some(program) = syntax::parse(marked)? else {
+            self.unreadable(at)?;
+            // The shell would still run the lines before the mistake, and may see none.
+            let mut lines = marked.lines().filter(|line| line.len() < marked.len());
+            return lines.try_fold(Flow::stay(at), |flow, line| self.marked_script(line, &flow.either()));
         };
         self.deeper(|shell| {
             program
@@ -102,7 +124,7 @@ impl Shell<'_> {
 
     pub(super) fn deeper<T>(&mut self, follow: impl FnOnce(&mut Self) -> Verdict<T>) -> Verdict<T> {
         if self.depth == DEEPEST {
-            return Err(syntax::too_complex("it nests too deeply"));
+            return Err(syntax::too_deep());
         }
         self.depth += 1;
         let followed = follow(self);
@@ -112,10 +134,13 @@ impl Shell<'_> {
 
     /// Follows what runs in a process of its own, whose variables and folder go with it.
     pub(super) fn subshell<T>(&mut self, follow: impl FnOnce(&mut Self) -> Verdict<T>) -> Verdict {
+        self.spend(self.variables.iter().map(|(name, value)| name.len() + value.len()).sum())?;
         let saved = (self.variables.clone(), self.previous_folders.clone(), self.is_conditional);
+        let pushed_folders = self.pushed_folders.clone();
         self.is_conditional = false;
         follow(self)?;
         (self.variables, self.previous_folders, self.is_conditional) = saved;
+        self.pushed_folders = pushed_folders;
         Ok(())
     }
 
@@ -132,13 +157,9 @@ impl Shell<'_> {
         self.variables.insert(name.to_owned(), if is_in_doubt { UNKNOWN.into() } else { value });
     }
 
-    pub(super) fn step(&mut self) -> Verdict {
-        self.steps += 1;
-        if self.steps > MOST_STEPS {
-            Err(syntax::too_complex("it has too many steps"))
-        } else {
-            Ok(())
-        }
+    pub(super) fn spend(&mut self, work: usize) -> Verdict {
+        self.spent = self.spent.saturating_add(work);
+        if self.spent > BUDGET { Err(syntax::too_complex("it is too much to follow")) } else { Ok(()) }
     }
 
     fn list(&mut self, list: &CompoundList, at: &Folders) -> Verdict<Flow> {
@@ -191,13 +212,13 @@ impl Shell<'_> {
     fn command(&mut self, command: &Command, at: &Folders) -> Verdict<Flow> {
         let mut flow = Flow::default();
         for folder in at {
-            self.step()?;
+            self.spend(STEP + self.input.text.as_ref().map_or(0, String::len) / 16)?;
             let (here, outer) = (Folders::from([folder.to_owned()]), self.input.clone());
             flow.join(match command {
                 Command::Simple(simple) => self.simple(simple, folder)?,
                 Command::Compound(compound, redirects) => self
                     .redirects(redirects.as_ref(), folder)
-                    .and_then(|()| self.compound(compound, &here))?,
+                    .and_then(|()| self.deeper(|shell| shell.compound(compound, &here)))?,
                 Command::ExtendedTest(test, redirects) => {
                     self.redirects(redirects.as_ref(), folder)?;
                     self.test(&test.expr, &here).map(|()| Flow::stay(&here))?
@@ -283,10 +304,10 @@ impl Shell<'_> {
     fn test(&mut self, test: &ExtendedTestExpr, at: &Folders) -> Verdict {
         match test {
             ExtendedTestExpr::And(a, b) | ExtendedTestExpr::Or(a, b) => {
-                self.test(a, at).and_then(|()| self.test(b, at))
+                self.deeper(|shell| shell.test(a, at).and_then(|()| shell.test(b, at)))
             }
             ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => {
-                self.test(inner, at)
+                self.deeper(|shell| shell.test(inner, at))
             }
             ExtendedTestExpr::UnaryTest(_, word) => self.substitutions_in(&word.value, at),
             ExtendedTestExpr::BinaryTest(_, a, b) => {
@@ -373,16 +394,12 @@ impl Shell<'_> {
                 return Ok(());
             }
             IoRedirect::HereDocument(_, document) => {
-                let body = &document.doc.value;
-                self.input.text = Some(if document.requires_expansion {
-                    self.heredoc(body, folder)?
-                } else {
-                    body.clone()
-                });
+                self.input.text = Some(self.text(&document.doc.value, folder)?);
                 return Ok(());
             }
         };
         for path in self.fields(&word.value, folder)?.iter().filter(|_| is_written) {
+            self.spend(STEP)?;
             protection::write(self.owners, &resolve(folder, path.as_ref(), true))?;
         }
         Ok(())

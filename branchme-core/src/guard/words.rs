@@ -2,19 +2,14 @@
 
 use std::path::Path;
 
-use brush_parser::ParserOptions;
-use brush_parser::word::{
-    self, BraceExpressionMember, BraceExpressionOrText, Parameter, ParameterExpr, SpecialParameter,
-    TildeExpr, WordPiece, WordPieceWithSource,
-};
-
+use super::Verdict;
+use super::lift::{MARK, Piece, is_in_name};
 use super::walk::{Folders, Shell};
-use super::{Verdict, protection, syntax};
 
 /// Stands for text that can't be known. As part of a path it is some file in the folder before
 /// it, so `$X` counts as being in the current folder and `/tmp/$X` does not.
 pub(super) const UNKNOWN: &str = "\u{fffd}";
-/// Most words that one pattern or pair of braces is followed into.
+/// Most words that one pattern is followed into.
 const MOST_MATCHES: usize = 256;
 
 /// A word being expanded.
@@ -53,18 +48,22 @@ impl Fields {
 impl Shell<'_> {
     /// The arguments that `word` becomes. The commands that it substitutes are judged on the way.
     pub(super) fn fields(&mut self, word: &str, folder: &Path) -> Verdict<Vec<String>> {
-        if !word.contains(['$', '`', '\'', '"', '\\', '~', '{', '*', '?', '[']) {
-            return Ok(vec![word.to_owned()]);
-        }
-        let mut arguments = Vec::new();
-        for word in expand_braces(word)? {
-            for (plain, pattern) in self.expand(&word, folder, false)?.finish() {
-                let matches = if pattern == glob::Pattern::escape(&plain) {
-                    Vec::new()
-                } else {
-                    matches(&pattern, folder)
-                };
-                arguments.extend(if matches.is_empty() { vec![plain] } else { matches });
+        let (mut arguments, mut words) = (Vec::new(), vec![word.to_owned()]);
+        while let Some(word) = words.pop() {
+            self.spend(word.len())?;
+            if !word.contains([MARK[0], '~', '{', '*', '?', '[']) {
+                arguments.push(word);
+            } else if let Some((before, choices, after)) = braces(&word) {
+                for choice in choices.rsplit(',') {
+                    self.spend(word.len())?;
+                    words.push([before, choice, after].concat());
+                }
+            } else {
+                for (plain, pattern) in self.expand(&word, folder, false)?.finish() {
+                    let is_plain = pattern == glob::Pattern::escape(&plain);
+                    let matches = if is_plain { Vec::new() } else { matches(&pattern, folder) };
+                    arguments.extend(if matches.is_empty() { vec![plain] } else { matches });
+                }
             }
         }
         Ok(arguments)
@@ -75,150 +74,85 @@ impl Shell<'_> {
         Ok(self.expand(word, folder, true)?.finish().map(|(plain, _)| plain).collect())
     }
 
-    pub(super) fn heredoc(&mut self, body: &str, folder: &Path) -> Verdict<String> {
-        if !body.contains(['$', '`']) {
-            return Ok(body.to_owned());
-        }
-        // Brackets are mere text here, until a substitution begins.
-        syntax::require_tame(
-            body.find("$(").or_else(|| body.find("${")).map_or("", |start| &body[start..]),
-        )?;
-        let mut fields = Fields::default();
-        match word::parse_heredoc(body, &ParserOptions::default()) {
-            Ok(pieces) => self.pieces(&pieces, body, folder, true, &mut fields)?,
-            Err(_) => protection::unreadable(self.owners, folder)?,
-        }
-        Ok(fields.finish().map(|(plain, _)| plain).collect())
-    }
-
     /// Judges the commands in text whose value doesn't matter.
     pub(super) fn substitutions_in(&mut self, text: &str, at: &Folders) -> Verdict {
-        if text.contains("$(") || text.contains('`') {
-            for folder in at {
-                self.deeper(|shell| shell.heredoc(text, folder))?;
-            }
-        }
-        Ok(())
+        at.iter().try_for_each(|folder| self.text(text, folder).map(drop))
     }
 
-    fn expand(&mut self, word: &str, folder: &Path, is_quoted: bool) -> Verdict<Fields> {
-        if word.contains("$(")
-            || word.contains("${")
-            || word.contains("$[")
-            || !word.contains(['\'', '"'])
-        {
-            syntax::require_tame(word)?;
-        }
+    fn expand(&mut self, mut word: &str, folder: &Path, is_quoted: bool) -> Verdict<Fields> {
         let mut fields = Fields::default();
-        match word::parse(word, &ParserOptions::default()) {
-            Ok(pieces) => self.pieces(&pieces, word, folder, is_quoted, &mut fields)?,
-            Err(_) => {
-                protection::unreadable(self.owners, folder).map(|()| fields.push(UNKNOWN, true))?
-            }
+        if let Some(tilde @ ("~" | "~+")) = word.split('/').next() {
+            fields.push(&self.variable(if tilde == "~" { "HOME" } else { "PWD" }, folder), true);
+            word = &word[tilde.len()..];
         }
+        self.marked(word, folder, is_quoted, &mut fields)?;
         Ok(fields)
     }
 
-    fn pieces(
-        &mut self,
-        pieces: &[WordPieceWithSource],
-        source: &str,
-        folder: &Path,
-        is_quoted: bool,
-        fields: &mut Fields,
-    ) -> Verdict {
-        let here = || Folders::from([folder.to_owned()]);
-        for WordPieceWithSource { piece, start_index, end_index } in pieces {
-            match piece {
-                WordPiece::Text(text) => fields.push(text, is_quoted),
-                WordPiece::SingleQuotedText(text) => fields.push(text, true),
-                WordPiece::AnsiCQuotedText(text) => {
-                    fields.push(&text.replace("\\n", "\n").replace("\\t", "\t"), true)
-                }
-                WordPiece::EscapeSequence(text) => {
-                    fields.push(text.trim_start_matches("\\\n").get(1..).unwrap_or_default(), true)
-                }
-                WordPiece::DoubleQuotedSequence(inner)
-                | WordPiece::GettextDoubleQuotedSequence(inner) => {
-                    fields.push("", true);
-                    self.pieces(inner, source, folder, true, fields)?;
-                }
-                WordPiece::TildeExpansion(TildeExpr::Home) => {
-                    fields.push(&self.variable("HOME", folder), true)
-                }
-                WordPiece::TildeExpansion(TildeExpr::WorkingDir) => {
-                    fields.push(&folder.to_string_lossy(), true)
-                }
-                WordPiece::TildeExpansion(_) => fields.push(UNKNOWN, true),
-                WordPiece::ArithmeticExpression(sum) => {
-                    self.substitutions_in(&sum.value, &here()).map(|()| fields.push("0", true))?
-                }
-                WordPiece::CommandSubstitution(script)
-                | WordPiece::BackquotedCommandSubstitution(script) => {
-                    self.output = Default::default();
-                    self.subshell(|shell| shell.script(script, &here()))?;
-                    let printed = std::mem::take(&mut self.output);
-                    match (printed.text, printed.paths) {
-                        (Some(text), _) if !script.contains([';', '&', '\n']) => {
-                            fields.push_value(text.trim_end_matches('\n'), is_quoted)
-                        }
-                        (_, paths) if !paths.is_empty() => {
-                            fields.push_value(&paths.join(" "), is_quoted)
-                        }
-                        _ => fields.push(UNKNOWN, true),
-                    }
-                }
-                WordPiece::ParameterExpansion(expression) => {
-                    let braced = source.get(start_index + 2..*end_index).unwrap_or_default();
-                    self.substitutions_in(braced, &here())?;
-                    self.parameter(expression, folder, is_quoted, fields)?;
-                }
+    fn marked(&mut self, text: &str, folder: &Path, is_quoted: bool, fields: &mut Fields) -> Verdict {
+        self.spend(text.len())?;
+        // Text and the numbers of pieces take turns.
+        for (position, part) in text.split(MARK).enumerate().filter(|(_, part)| !part.is_empty()) {
+            let number = part.parse().ok().filter(|_| position % 2 == 1);
+            match number.and_then(|number: usize| self.pieces.get(number)).cloned() {
+                Some(piece) => self.deeper(|shell| shell.piece(&piece, folder, is_quoted, fields))?,
+                None => fields.push(part, is_quoted),
             }
         }
         Ok(())
     }
 
-    fn parameter(
-        &mut self,
-        expression: &ParameterExpr,
-        folder: &Path,
-        is_quoted: bool,
-        fields: &mut Fields,
-    ) -> Verdict {
-        let value = match expression {
-            ParameterExpr::Parameter {
-                parameter: Parameter::Special(SpecialParameter::AllPositionalParameters { .. }),
-                ..
-            } => {
-                // Each is a word of its own, quoted or not.
-                fields.push_value(&self.variable("@", folder), false);
-                return Ok(());
+    fn piece(&mut self, piece: &Piece, folder: &Path, is_quoted: bool, fields: &mut Fields) -> Verdict {
+        let (value, is_quoted) = match piece {
+            Piece::Literal(text) => (text.clone(), true),
+            Piece::Quoted(text) if text.is_empty() => (String::new(), true),
+            Piece::Quoted(text) => return self.marked(text, folder, true, fields),
+            Piece::Arithmetic(sum) => self.text(sum, folder).map(|_| ("0".to_owned(), true))?,
+            Piece::Substitution(script) => (self.substitute(script, folder)?, is_quoted),
+            Piece::Process(script) => {
+                self.substitute(script, folder).map(|_| ("/dev/fd/63".to_owned(), true))?
             }
-            ParameterExpr::Parameter {
-                parameter: Parameter::Special(SpecialParameter::ProcessId),
-                ..
-            } => "0".to_owned(),
-            ParameterExpr::Parameter { parameter: Parameter::Positional(number), .. } => {
-                self.variable(&number.to_string(), folder)
-            }
-            ParameterExpr::Parameter { parameter: Parameter::Named(name), indirect: false }
-            | ParameterExpr::IndicateErrorIfNullOrUnset {
-                parameter: Parameter::Named(name),
-                indirect: false,
-                ..
-            } => self.variable(name, folder),
-            ParameterExpr::UseDefaultValues {
-                parameter: Parameter::Named(name),
-                default_value: Some(default),
-                ..
-            } => match self.known_variable(name).filter(|value| !value.is_empty()) {
-                Some(value) => value,
-                None => self.deeper(|shell| shell.text(default, folder))?,
-            },
-            _ => UNKNOWN.to_owned(),
+            // Each argument is a word of its own, quoted or not.
+            Piece::Parameter(name) if name == "@" => (self.variable(name, folder), false),
+            Piece::Parameter(expression) => (self.parameter(expression, folder)?, is_quoted),
         };
+        self.spend(value.len())?;
         fields.push_value(&value, is_quoted);
         Ok(())
+    }
+
+    /// What the marked `script` prints.
+    fn substitute(&mut self, script: &str, folder: &Path) -> Verdict<String> {
+        self.output = Default::default();
+        self.subshell(|shell| shell.marked_script(script, &[folder.to_owned()].into()))?;
+        // Only the last command's output is known, which will do after a `cd`.
+        let script = script.trim().replace(">&", "");
+        let last = script.split_once("&&").filter(|_| script.starts_with("cd "));
+        let is_alone = !last.map_or(&*script, |(_, last)| last).contains([';', '&', '\n']);
+        let printed = std::mem::take(&mut self.output);
+        Ok(match printed.text {
+            Some(text) if is_alone => text.trim_end_matches('\n').to_owned(),
+            _ if printed.paths.is_empty() => UNKNOWN.to_owned(),
+            _ => printed.paths.join(" "),
+        })
+    }
+
+    fn parameter(&mut self, expression: &str, folder: &Path) -> Verdict<String> {
+        let name_end = expression.find(|c| !is_in_name(c)).unwrap_or(expression.len());
+        let (name, operation) = expression.split_at(name_end);
+        let operation = operation.strip_prefix(':').unwrap_or(operation);
+        let operand = self.text(operation.trim_start_matches(['-', '=']), folder)?;
+        let value = self.variable(name, folder);
+        Ok(match operation.chars().next() {
+            Some('$') => "0".to_owned(),
+            _ if name.is_empty() => UNKNOWN.to_owned(),
+            Some('-' | '=') if value.is_empty() => operand,
+            Some('-' | '=') if name != "PWD" && self.known_variable(name).is_none() => operand,
+            None | Some('?' | '-' | '=') => value,
+            // A path whose end is cut off is still about its folder.
+            Some('%') if let Some((parent, _)) = value.rsplit_once('/') => format!("{parent}/{UNKNOWN}"),
+            _ => UNKNOWN.to_owned(),
+        })
     }
 
     fn known_variable(&self, name: &str) -> Option<String> {
@@ -249,37 +183,12 @@ fn matches(pattern: &str, folder: &Path) -> Vec<String> {
         .collect()
 }
 
-fn expand_braces(word: &str) -> Verdict<Vec<String>> {
-    fn spell(parts: &[BraceExpressionOrText]) -> Vec<String> {
-        parts.iter().fold(vec![String::new()], |starts, part| {
-            let ends = match part {
-                BraceExpressionOrText::Text(text) => vec![text.clone()],
-                BraceExpressionOrText::Expr(members) => members
-                    .iter()
-                    .flat_map(|member| match member {
-                        BraceExpressionMember::Child(parts) => spell(parts),
-                        _ => vec![UNKNOWN.to_owned()],
-                    })
-                    .collect(),
-            };
-            starts
-                .iter()
-                .flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")))
-                .take(MOST_MATCHES)
-                .collect()
-        })
-    }
-
-    let may_have_braces = word.contains('{')
-        && word.contains(',')
-        && !word.starts_with('\'')
-        && !word.contains(['\n', ' ']);
-    if !may_have_braces {
-        return Ok(vec![word.to_owned()]);
-    }
-    syntax::require_tame(word)?;
-    Ok(word::parse_brace_expansions(word, &ParserOptions::default())
-        .ok()
-        .flatten()
-        .map_or_else(|| vec![word.to_owned()], |parts| spell(&parts)))
+/// What comes before, in and after the first innermost pair of braces that holds choices.
+fn braces(word: &str) -> Option<(&str, &str, &str)> {
+    let mut open = None;
+    word.match_indices(['{', '}']).find_map(|(position, brace)| {
+        let start = std::mem::replace(&mut open, (brace == "{").then_some(position))?;
+        let choices = &word[start + 1..position];
+        (brace == "}" && choices.contains(',')).then(|| (&word[..start], choices, &word[position + 1..]))
+    })
 }

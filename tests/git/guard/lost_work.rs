@@ -1,0 +1,91 @@
+//! Commands that destroy are denied exactly when there is something to lose.
+
+use insta::assert_snapshot;
+
+use super::*;
+
+#[test]
+fn force_pushes_are_denied() {
+    let table = "git push -f\ngit push -uf origin x\ngit push --force-with-lease=x\ngit push o +x";
+    let repo = Dir::repo();
+    denies(&repo, "push_branch", table);
+    allows(&repo, "git push\ngit push --force --dry-run");
+}
+
+#[test]
+fn edits_are_not_overwritten() {
+    let table = "
+        git reset --hard
+        git checkout -- README.md
+        git checkout .
+        git checkout HEAD README.md
+        git checkout -f
+        git switch --discard-changes main
+        git restore '*.md'
+        git restore -SW .
+        git rm -f README.md
+        git checkout-index -af
+        git wipe";
+    let repo = Dir::repo();
+    repo.git(&["config", "alias.wipe", "!git checkout -f"]);
+    allows(repo.write("untracked", "x"), table);
+    denies(repo.write("README.md", "edited"), "uncommitted changes", table);
+    allows(&repo, "git restore .gitignore\ngit restore --staged .\ngit reset\ngit stash");
+    assert_snapshot!(reason(&repo, "git restore .", Rules::All).unwrap(), @r#"This would lose uncommitted changes to "README.md". To keep them, call commit_changes. If they may go, call git_status {"paths":["README.md"],"worktreePath":"/sandbox/repo"} and then restore_paths, which saves them for undo."#);
+    repo.git(&["add", "README.md"]);
+    allows(&repo, "git restore .\ngit restore --staged .");
+    denies(&repo, "restore_paths", "git reset --hard\ngit checkout HEAD -- .");
+    denies(repo.write("README.md", "again"), "unstage_changes", "git restore --staged .");
+}
+
+#[test]
+fn untracked_files_are_not_cleaned() {
+    let repo = Dir::repo();
+    allows(&repo, "git clean -fdx");
+    allows(repo.write(".env", "x"), "git clean -fd\ngit clean -nx\ngit clean -fx -e .env");
+    denies(&repo, ".env", "git clean -fx\ngit clean -fX");
+    repo.sandbox.repo("repo/nested", &[]);
+    allows(&repo, "git clean -fd");
+    denies(&repo, "nested", "git clean -ffd");
+}
+
+#[test]
+fn the_only_branch_of_a_commit_stays() {
+    let repo = Dir::repo();
+    let task = repo.worktree("task");
+    task.commit("f", "x");
+    let table = "
+        git branch -D task
+        git branch -df task
+        git branch -f task main
+        git checkout -B task main
+        git update-ref -d refs/heads/task
+        git reset --hard HEAD~1";
+    denies(&task, "is only on", table);
+    repo.git(&["branch", "copy", "task"]);
+    allows(&task, table);
+}
+
+#[test]
+fn stashes_and_dirty_worktrees_stay() {
+    let repo = Dir::repo();
+    let (task, stash) = (repo.worktree("task"), "git stash drop\ngit stash clear");
+    let removal = "git worktree remove --force ../trees/task\nrm -rf ../trees/task";
+    allows(&repo, stash);
+    allows(&repo, removal);
+    task.write("README.md", "edited");
+    denies(&repo, "remove_worktree", removal);
+    assert_snapshot!(reason(&repo, "git worktree remove -f task", Rules::All).unwrap(), @r#"This would lose "README.md". If they may go, call remove_worktree {"worktreePath":"/sandbox/trees/task","discardChanges":true,"deleteIgnored":false}, which saves them for undo."#);
+    task.git(&["stash"]);
+    denies(&repo, "The stash holds work", stash);
+}
+
+#[test]
+fn configured_rules_wait_for_the_setting() {
+    let repo = Dir::repo();
+    repo.write("README.md", "edited");
+    let denied = || ["git reset --hard", "git push -f"].map(|c| reason(&repo, c, Rules::Configured).is_some());
+    assert_eq!(denied(), [false; 2]);
+    repo.git(&["config", "branchme.guard", "true"]);
+    assert_eq!(denied(), [true; 2]);
+}

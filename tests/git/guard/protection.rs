@@ -1,0 +1,157 @@
+//! Protected checkouts, starting with what a guard made of regular expressions gets wrong.
+
+use super::*;
+
+#[test]
+fn changes_in_a_protected_checkout_are_denied() {
+    for Project { main, .. } in Project::both() {
+        std::fs::create_dir(main.path.join("a b")).unwrap();
+        let table = r#"
+            git -c k=v commit
+            git --no-pager commit
+            git -C "a b" commit
+            git --git-dir=$MAIN/.git branch -D x
+            git stash
+            git stash clear
+            git update-ref
+            git branch -f
+            git branch -df x
+            git checkout HEAD~3 -- .
+            git checkout other --
+            git switch -- other
+            git checkout .
+            git checkout --ours f
+            gh pr checkout 1
+            gt checkout x
+            /bin/rm f
+            \rm f
+            sh -c 'rm f'
+            ls | xargs rm
+            find . -delete
+            echo `rm f`
+            bash <<EOF⏎rm f⏎EOF
+            sed -E -i s/a/b/ f
+            perl -pi -e s/a/b/ f
+            echo x 1>f
+            make 2>log
+            make &>f
+            cat <<EOF > f⏎x⏎EOF
+            dd of=f
+            curl -o f
+            tar xf a.tar
+            rsync -a $OUT/ .
+            cargo fmt
+            prettier --write"#;
+        denies(&main, "create_worktree", table);
+    }
+}
+
+#[test]
+fn reading_building_and_writing_elsewhere_pass() {
+    for Project { main, task } in Project::both() {
+        let table = r#"
+            git merge-base main other
+            git tag -l
+            git clean -n
+            git apply --check x.patch
+            git push --dry-run
+            make > /dev/null
+            make >/tmp/log
+            mkdir /tmp/x
+            make | tee /tmp/log
+            grep -rn install src
+            grep '=>' f
+            awk '$1 > 5'
+            jq '.a > 1'
+            git log --format='%an <%ae>'
+            echo 'git commit'
+            yarn install --immutable
+            npm install
+            grep 'git checkout' f
+            cargo fmt --check 2>&1 >&2
+            cd ../task && git commit -m x
+            d=$(mktemp -d /tmp/x.XXXX); cd "$d"; touch f
+            python3 -c 'open("f", "w")'"#;
+        allows(&main, table);
+        main.git(&["worktree", "add", "-b", "main-fix", "../main-fix"]);
+        let table = r#"
+            git checkout --ours f
+            git checkout .
+            grep 'git checkout' f
+            git commit -m 'explain git switch'
+            cp $MAIN/f .
+            cp -d $MAIN/f .
+            rm $MAIN-fix/f
+            rm ../../link
+            git push -u origin task"#;
+        allows(&task, table);
+    }
+}
+
+#[test]
+fn a_protected_checkout_is_safe_from_other_folders() {
+    for Project { main, task } in Project::both() {
+        main.git(&["config", "alias.ci", "commit -a"]);
+        main.git(&["config", "alias.wipe", "!rm f"]);
+        let table = r#"
+            rm ../../project/main/f
+            rm ../../link/f
+            echo > ../../link/new/file
+            mv f ../main
+            git -C ../main commit
+            git -C .. -C main ci
+            git -C ../main wipe
+            git -C ../main -c alias.x=add x .
+            git --work-tree=../main checkout -- f
+            GIT_DIR=../main/.git git commit
+            git format-patch -o ../main HEAD~"#;
+        denies(&task, "on the protected branch", table);
+        denies(&task, "read-only", "rm -r ../../project");
+        denies(&task, "Ask the user", "git config --unset-all branchme.protected");
+    }
+}
+
+#[test]
+fn a_protected_branch_is_not_pushed_onto_or_moved() {
+    for Project { task, .. } in Project::both() {
+        let table = "
+            git push origin HEAD:main
+            git push origin main
+            git push origin task:refs/heads/release/1/x
+            git push origin :main
+            git push --all
+            git branch -f main
+            git update-ref refs/heads/main HEAD
+            git fetch . task:main";
+        denies(&task, "is protected", table);
+    }
+}
+
+#[test]
+fn only_a_bare_layout_forbids_switches_and_worktree_changes() {
+    let table = "git switch other\ngit checkout -b new\ngh pr checkout 1\ngit worktree add ../x";
+    denies(&Project::bare().task, "In a bare layout", table);
+    allows(&Project::configured().task, table);
+}
+
+#[test]
+fn edits_are_judged_by_where_they_land() {
+    for (Project { task, .. }, is_bare) in Project::both().into_iter().zip([true, false]) {
+        std::os::unix::fs::symlink("../main/new", task.path.join("dangling")).unwrap();
+        let passes = |path: &str| task.session().guard_write(path) == Decision::Allow;
+        assert_eq!(["f", "new/file", "../../home/x"].map(passes), [true; 3]);
+        assert_eq!(["../main/f", "../../link/a/b", "dangling"].map(passes), [false; 3]);
+        assert_eq!(passes("../.shared-env/.env"), !is_bare);
+    }
+}
+
+#[test]
+fn a_denial_names_the_call_that_works() {
+    for Project { main, .. } in Project::both() {
+        let Decision::Deny { reason } = main.session().guard_write("f") else { panic!("allowed") };
+        let call = &reason[reason.find('{').unwrap()..=reason.find('}').unwrap()];
+        let call: branchme_tests::Value = call.parse().unwrap();
+        main.ok("create_worktree", call.clone());
+        allows(&main.sandbox.dir(call["worktreePath"].as_str().unwrap()), "rm f");
+    }
+}
