@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::Result;
 use crate::fixture::{Fixture, output};
-use crate::measure::Side;
+use crate::measure::{Side, process};
+use crate::{Result, guard};
 
 pub(crate) struct Case {
     pub name: &'static str,
@@ -36,6 +36,30 @@ pub(crate) const ALL: &[Case] = &[
         may_start_git: true,
         set_up: || Ok([switch_with_journal(10_000)?, switch_with_journal(0)?]),
     },
+    Case {
+        name: "guard in process, a build / git --version",
+        goal: 0.05,
+        may_start_git: false,
+        set_up: || guard::in_process(guard::BUILD),
+    },
+    Case {
+        name: "guard in process, a write / git --version",
+        goal: 0.05,
+        may_start_git: false,
+        set_up: || guard::in_process(guard::WRITE),
+    },
+    Case {
+        name: "hook, a build / git --version",
+        goal: 2.0,
+        may_start_git: false,
+        set_up: || guard::hook(guard::BUILD),
+    },
+    Case {
+        name: "hook, a write / git --version",
+        goal: 2.0,
+        may_start_git: false,
+        set_up: || guard::hook(guard::WRITE),
+    },
 ];
 
 fn context_and_status(commits: usize) -> Result<[Side; 2]> {
@@ -47,8 +71,8 @@ fn context_and_status(commits: usize) -> Result<[Side; 2]> {
     }
     let same = fixture.clone();
     Ok([
-        Box::new(move || fixture.branchme(&["context"])),
-        Box::new(move || {
+        process(move || fixture.branchme(&["context"])),
+        process(move || {
             let mut status = same.command("git");
             status.args(["status", "--porcelain=v2", "--branch"]);
             Ok(status)
@@ -69,7 +93,7 @@ fn switch_with_journal(entries: usize) -> Result<Side> {
     }
 
     let mut branches = ["main", "other"];
-    Ok(Box::new(move || {
+    Ok(process(move || {
         for file in fs::read_dir(&journal)? {
             let file = file?.path();
             if !kept.contains(&file) {

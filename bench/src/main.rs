@@ -5,6 +5,7 @@
 
 mod cases;
 mod fixture;
+mod guard;
 mod measure;
 mod memory;
 
@@ -56,7 +57,7 @@ fn report_times(cases: &[&cases::Case]) -> Result<bool> {
         let is_met = ratio <= case.goal && (case.may_start_git || processes == 0);
         meets_all &= is_met;
         println!(
-            "| {} | {time:.1} ms | {baseline:.1} ms | {ratio:.2} | {} | {processes} | {} |",
+            "| {} | {time:.2} ms | {baseline:.2} ms | {ratio:.3} | {} | {processes} | {} |",
             case.name,
             case.goal,
             if is_met { "yes" } else { "NO" },

@@ -1,10 +1,12 @@
 // The addon's interface, as src/ defines it. Every string in it is JSON.
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
-import type { Change, Progress } from "./types.ts";
+import type { Change, Progress, Rules } from "./types.ts";
 
 export type Request =
   | { method: "call"; tool: string; arguments: string; dryRun: boolean }
+  | { method: "guard"; command: string; rules: Rules }
+  | { method: "guardWrite"; path: string }
   | { method: "context" | "setup" | "tools" };
 
 export type Question = { kind: "confirm"; change: Change } | { kind: "draft"; prompt: string };

@@ -5,8 +5,10 @@ import type {
   CallOptions,
   CallParameters,
   Cancellable,
+  Decision,
   Envelope,
   Host,
+  Rules,
   Setup,
   ToolboxOptions,
   ToolInfo,
@@ -46,6 +48,16 @@ export class Toolbox {
   /** The block that tells a model where it stands. A failure is reported inside it. */
   context({ signal }: Cancellable = {}): Promise<string> {
     return this.#run({ method: "context" }, signal);
+  }
+
+  /** Judges a shell command that would start in `cwd`. */
+  async guard(command: string, { rules = "all" }: { rules?: Rules } = {}): Promise<Decision> {
+    return this.#run({ method: "guard", command: command.toWellFormed(), rules });
+  }
+
+  /** Judges an edit or write of a file. */
+  async guardWrite(path: string): Promise<Decision> {
+    return this.#run({ method: "guardWrite", path: path.toWellFormed() });
   }
 
   /** The tools that apply here and that the policy leaves something to do. */

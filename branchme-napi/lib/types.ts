@@ -123,3 +123,9 @@ export interface Setup {
   tokenSource: string | null;
   warnings: string[];
 }
+
+/** With `configured`, the rules against lost work apply only where `branchme.guard` is true. */
+export type Rules = "all" | "configured";
+
+/** The guard's answer. A reason names the safe call to make instead. */
+export type Decision = { decision: "allow" } | { decision: "deny"; reason: string };

@@ -4,6 +4,7 @@ import { catalog, type ToolInfo } from "../lib/index.ts";
 import { trackApplicableTools } from "./activation.ts";
 import { registerCommand } from "./command.ts";
 import { registerContext } from "./context.ts";
+import { registerGuard } from "./guard.ts";
 import { registerTools } from "./tools.ts";
 import { registerUnavailable } from "./unavailable.ts";
 
@@ -19,5 +20,6 @@ export default function branchme(pi: ExtensionAPI): void {
   registerTools(pi, tools);
   trackApplicableTools(pi, tools);
   registerContext(pi, tools);
+  registerGuard(pi);
   registerCommand(pi);
 }

@@ -1,5 +1,8 @@
 //! What JavaScript can ask for: one variant for each asynchronous method of its `Toolbox`.
 
+use std::path::PathBuf;
+
+use branchme_core::guard::Rules;
 use branchme_core::{Envelope, Error, Session};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,6 +19,13 @@ pub(crate) enum Request {
         dry_run: bool,
     },
     Context,
+    Guard {
+        command: String,
+        rules: Rules,
+    },
+    GuardWrite {
+        path: PathBuf,
+    },
     Setup,
     Tools,
 }
@@ -33,6 +43,8 @@ impl Request {
                 })
             }
             Self::Context => session.context().into(),
+            Self::Guard { command, rules } => json!(session.guard(&command, rules)),
+            Self::GuardWrite { path } => json!(session.guard_write(path)),
             Self::Setup => json!(Setup::read(session)),
             Self::Tools => json!(session.tools()),
         }

@@ -100,3 +100,14 @@ test("the example runs, and Node exits by itself afterwards", (t) => {
   assert.match(output, /Committed \w+: feat: add a greeting/);
   assert.match(output, /^- Branch: "main"/m);
 });
+
+test("the guard judges commands and writes", async (t) => {
+  const sandbox = new Sandbox(t);
+  const toolbox = sandbox.toolbox();
+  const allow = { decision: "allow" };
+  assert.match((await toolbox.guard("git push --force")).reason, /push_branch/);
+  assert.deepEqual(await toolbox.guard("git push --force", { rules: "configured" }), allow);
+  assert.deepEqual(await toolbox.guardWrite("a"), allow);
+  const protecting = sandbox.toolbox({ policy: { protect: ["main"] } });
+  assert.equal((await protecting.guardWrite("a")).decision, "deny");
+});

@@ -149,6 +149,8 @@ impl<'a> Lifter<'a> {
                     parentheses += 1;
                 }
                 ')' => {
+                    // Or the parser would take `esac)` for one more pattern.
+                    out.extend(out.trim_end().ends_with("esac").then_some('\n'));
                     out.push(c);
                     parentheses = parentheses.saturating_sub(1);
                     arithmetic = arithmetic.filter(|outside| parentheses > *outside);

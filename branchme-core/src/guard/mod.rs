@@ -19,7 +19,7 @@ mod words;
 
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use owner::Owners;
 
@@ -27,7 +27,8 @@ use crate::session::contain_panic;
 use crate::{Session, text};
 
 /// Which rules apply.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Rules {
     /// Protected checkouts stay as they are, and nothing is done that would lose work.

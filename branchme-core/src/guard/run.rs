@@ -196,7 +196,8 @@ impl Shell<'_> {
         let operands = Options::parse(arguments, "").operands;
         Some(match (name, &operands[..]) {
             ("echo", _) => {
-                let is_option = |word: &&String| matches!(word.as_str(), "-n" | "-e" | "-ne" | "-en");
+                let is_option =
+                    |word: &&String| matches!(word.as_str(), "-n" | "-e" | "-ne" | "-en");
                 text(arguments[arguments.iter().take_while(is_option).count()..].join(" "))
             }
             ("printf", [format, values @ ..]) => text(if values.is_empty() {

@@ -50,6 +50,21 @@ pub(super) fn parse(marked: &str) -> Verdict<Option<Program>> {
     })
 }
 
+/// The simple commands in text that doesn't parse, without the grammar around them.
+pub(super) fn loose_commands(marked: &str) -> impl Iterator<Item = &str> {
+    let commands = marked.split(['\n', ';', '&', '|', '(', ')']).map(|mut command| {
+        while let Some((
+            "{" | "!" | "if" | "then" | "elif" | "else" | "while" | "until" | "do",
+            rest,
+        )) = command.trim_start().split_once([' ', '\t'])
+        {
+            command = rest;
+        }
+        command
+    });
+    commands.filter(|command| command.len() < marked.len() && !command.trim().is_empty())
+}
+
 fn may_nest(token: &str) -> bool {
     matches!(token, "(" | "{" | "!" | "&&" | "||")
         || matches!(token, "if" | "for" | "while" | "until" | "case" | "coproc")

@@ -110,9 +110,11 @@ impl Shell<'_> {
         self.spend(STEP + 8 * marked.len())?;
         let Some(program) = syntax::parse(marked)? else {
             self.unreadable(at)?;
-            // The shell would still run the lines before the mistake, and may see none.
-            let mut lines = marked.lines().filter(|line| line.len() < marked.len());
-            return lines.try_fold(Flow::stay(at), |flow, line| self.marked_script(line, &flow.either()));
+            // The shell would still run what comes before the mistake, and may see none.
+            let mut commands = syntax::loose_commands(marked);
+            return commands.try_fold(Flow::stay(at), |flow, command| {
+                self.marked_script(command, &flow.either())
+            });
         };
         self.deeper(|shell| {
             program
@@ -159,7 +161,11 @@ impl Shell<'_> {
 
     pub(super) fn spend(&mut self, work: usize) -> Verdict {
         self.spent = self.spent.saturating_add(work);
-        if self.spent > BUDGET { Err(syntax::too_complex("it is too much to follow")) } else { Ok(()) }
+        if self.spent > BUDGET {
+            Err(syntax::too_complex("it is too much to follow"))
+        } else {
+            Ok(())
+        }
     }
 
     fn list(&mut self, list: &CompoundList, at: &Folders) -> Verdict<Flow> {

@@ -89,20 +89,34 @@ impl Shell<'_> {
         Ok(fields)
     }
 
-    fn marked(&mut self, text: &str, folder: &Path, is_quoted: bool, fields: &mut Fields) -> Verdict {
+    fn marked(
+        &mut self,
+        text: &str,
+        folder: &Path,
+        is_quoted: bool,
+        fields: &mut Fields,
+    ) -> Verdict {
         self.spend(text.len())?;
         // Text and the numbers of pieces take turns.
         for (position, part) in text.split(MARK).enumerate().filter(|(_, part)| !part.is_empty()) {
             let number = part.parse().ok().filter(|_| position % 2 == 1);
             match number.and_then(|number: usize| self.pieces.get(number)).cloned() {
-                Some(piece) => self.deeper(|shell| shell.piece(&piece, folder, is_quoted, fields))?,
+                Some(piece) => {
+                    self.deeper(|shell| shell.piece(&piece, folder, is_quoted, fields))?
+                }
                 None => fields.push(part, is_quoted),
             }
         }
         Ok(())
     }
 
-    fn piece(&mut self, piece: &Piece, folder: &Path, is_quoted: bool, fields: &mut Fields) -> Verdict {
+    fn piece(
+        &mut self,
+        piece: &Piece,
+        folder: &Path,
+        is_quoted: bool,
+        fields: &mut Fields,
+    ) -> Verdict {
         let (value, is_quoted) = match piece {
             Piece::Literal(text) => (text.clone(), true),
             Piece::Quoted(text) if text.is_empty() => (String::new(), true),
@@ -150,7 +164,9 @@ impl Shell<'_> {
             Some('-' | '=') if name != "PWD" && self.known_variable(name).is_none() => operand,
             None | Some('?' | '-' | '=') => value,
             // A path whose end is cut off is still about its folder.
-            Some('%') if let Some((parent, _)) = value.rsplit_once('/') => format!("{parent}/{UNKNOWN}"),
+            Some('%') if let Some((parent, _)) = value.rsplit_once('/') => {
+                format!("{parent}/{UNKNOWN}")
+            }
             _ => UNKNOWN.to_owned(),
         })
     }
@@ -189,6 +205,7 @@ fn braces(word: &str) -> Option<(&str, &str, &str)> {
     word.match_indices(['{', '}']).find_map(|(position, brace)| {
         let start = std::mem::replace(&mut open, (brace == "{").then_some(position))?;
         let choices = &word[start + 1..position];
-        (brace == "}" && choices.contains(',')).then(|| (&word[..start], choices, &word[position + 1..]))
+        (brace == "}" && choices.contains(','))
+            .then(|| (&word[..start], choices, &word[position + 1..]))
     })
 }

@@ -83,7 +83,8 @@ fn nothing_that_is_allowed_changes_the_protected_checkout() {
         let state = || main.git(&["status", "--porcelain=v2", "--branch", "--ignored"]);
         let (before, mut allowed) = (state(), 0);
         for case in 0..cases {
-            let (script, start) = (command(&mut rng, case % 4), rng.choice([&main, &task]).unwrap());
+            let (script, start) =
+                (command(&mut rng, case % 4), rng.choice([&main, &task]).unwrap());
             if reason(start, &script, Rules::Configured).is_none() {
                 allowed += 1;
                 start.command("bash").args(["-c", &script]).output().unwrap();

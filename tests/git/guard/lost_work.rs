@@ -84,7 +84,9 @@ fn stashes_and_dirty_worktrees_stay() {
 fn configured_rules_wait_for_the_setting() {
     let repo = Dir::repo();
     repo.write("README.md", "edited");
-    let denied = || ["git reset --hard", "git push -f"].map(|c| reason(&repo, c, Rules::Configured).is_some());
+    let denied = || {
+        ["git reset --hard", "git push -f"].map(|c| reason(&repo, c, Rules::Configured).is_some())
+    };
     assert_eq!(denied(), [false; 2]);
     repo.git(&["config", "branchme.guard", "true"]);
     assert_eq!(denied(), [true; 2]);

@@ -18,6 +18,7 @@ fn a_write_is_found_wherever_it_runs() {
         while true; do rm f; cd ../main; done
         if cd ../main; then rm f; fi
         echo $(case a in a) rm ../main/f;; esac)
+        ( case a in a) :;; esac ); rm ../main/f
         echo "a $(echo "b `rm ../main/f`")"
         echo ${x:-$(rm ../main/f)} ~99999999999999999999999
         echo $((1 << $(rm ../main/f)))
