@@ -6,11 +6,12 @@ import { parseArgs } from "node:util";
 
 const { values } = parseArgs({ options: { debug: { type: "boolean" } } });
 const folder = fileURLToPath(new URL("..", import.meta.url));
-const profile = values.debug ? "dev" : "release";
+// Built alone it has other features, and so would share nothing with what `cargo test` built.
+const scope = values.debug ? ["--workspace", "--lib"] : ["--release"];
 
 const cargo = spawnSync(
   "cargo",
-  ["build", "--locked", `--profile=${profile}`, "--message-format=json-render-diagnostics"],
+  ["build", "--locked", ...scope, "--message-format=json-render-diagnostics"],
   { cwd: folder, stdio: ["ignore", "pipe", "inherit"], encoding: "utf8", maxBuffer: Infinity },
 );
 if (cargo.error) console.error(`Can't run cargo (${cargo.error.message}). Is Rust installed?`);
