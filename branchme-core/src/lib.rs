@@ -49,8 +49,8 @@ pub mod ops {
     pub use branchme_git::journal::{Expire, Expired};
     pub use branchme_git::ops::*;
     pub use branchme_worktree::{
-        Checkout, CreateWorktree, Created, ListWorktrees, RemoveWorktree, Removed, WorktreePage,
-        default_path,
+        Checkout, CreateWorktree, Created, Links, ListWorktrees, Provisioned, RemoveWorktree,
+        Removed, WorktreePage, bare, default_path, managed,
     };
 
     pub use crate::context::{

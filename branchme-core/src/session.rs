@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::catalog::{self, Call};
 use crate::ops::BranchStatus;
+use crate::ops::bare::{CloneLayout, Cloned, GlobalSettings, Layout, LayoutState, Probe, Survey};
 use crate::{
     AbsolutePath, Cancel, Code, Effect, Envelope, Error, Operation, Policy, Preview, Query,
     Receipt, Repo, Result, State, ToolInfo, Toolbox, Toolset, context, text,
@@ -23,6 +24,12 @@ pub struct Session {
 pub(crate) struct Place {
     pub repo: Repo,
     origin: Utf8PathBuf,
+}
+
+impl Place {
+    pub(crate) fn own(repo: Repo) -> Self {
+        Self { origin: repo.location().to_owned(), repo }
+    }
 }
 
 impl std::ops::Deref for Place {
@@ -60,7 +67,8 @@ impl Session {
     /// See [`Toolbox::tools`].
     pub fn tools(&self) -> Vec<ToolInfo> {
         let repo = self.repo().ok();
-        catalog::applicable(repo.as_ref(), &self.policy(repo.as_ref()))
+        let is_in_layout = self.layout_place().is_ok_and(|place| Layout::of(&place).is_some());
+        catalog::applicable(repo.as_ref(), is_in_layout, &self.policy(repo.as_ref()))
     }
 
     fn policy(&self, repo: Option<&Repo>) -> Policy {
@@ -108,6 +116,27 @@ impl Session {
         request.run(self.driver(), &self.toolbox.cwd, &self.toolbox.environment)
     }
 
+    /// Clones a repository into a new bare layout.
+    pub fn clone_layout(&self, request: &CloneLayout) -> Result<Cloned> {
+        request.run(self.driver(), &self.toolbox.environment)
+    }
+
+    /// The bare layout that the working directory is in, if any.
+    pub fn layout(&self, probe: Probe) -> Result<Option<LayoutState>> {
+        let read = |place: Place| self.driver().read(&place, &Survey::new(probe));
+        match self.layout_place().and_then(read) {
+            Err(error) if matches!(error.code(), Code::NotARepository | Code::NotBareLayout) => {
+                Ok(None)
+            }
+            state => state.map(Some),
+        }
+    }
+
+    /// The user's settings for all bare layouts.
+    pub fn global_layout_settings(&self) -> GlobalSettings {
+        GlobalSettings::read(&self.toolbox.environment)
+    }
+
     /// See [`Toolbox::call`].
     pub fn call(&self, tool: &str, arguments: Value) -> Envelope {
         self.dispatch(tool, arguments, false)
@@ -130,12 +159,27 @@ impl Session {
 
     /// Opens `selected`, or else the toolbox's own worktree.
     pub(crate) fn place(&self, selected: Option<&AbsolutePath>) -> Result<Place> {
-        let repo = Repo::discover(&self.toolbox.cwd, &self.toolbox.environment)?;
+        let Toolbox { cwd, environment, .. } = &self.toolbox;
+        // The root of a bare layout need not have a `.git` file.
+        let repo = Repo::discover(cwd, environment).or_else(|error| match error.code() {
+            Code::NotARepository => Layout::repository_around(cwd, environment).ok_or(error),
+            _ => Err(error),
+        })?;
         let origin = repo.location().to_owned();
         match selected.or(self.toolbox.worktree.as_ref()) {
             Some(root) => Ok(Place { repo: repo.select(root)?, origin }),
             None => Ok(Place { repo, origin }),
         }
+    }
+
+    /// The caller's place in a bare layout, also where another repository is nearer.
+    pub(crate) fn layout_place(&self) -> Result<Place> {
+        let own = self.place(None);
+        if own.as_ref().is_ok_and(|own| Layout::of(own).is_some()) {
+            return own;
+        }
+        let around = Layout::repository_around(&self.toolbox.cwd, &self.toolbox.environment);
+        around.map(Place::own).map_or(own, Ok)
     }
 
     pub(crate) fn run_at<O: Operation>(

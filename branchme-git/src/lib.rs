@@ -37,7 +37,7 @@ pub use name::{
     AbsolutePath, Base, BranchName, Fingerprint, LiteralPath, ObjectId, RemoteName, RepoPath,
     Revision,
 };
-pub use platform::{Resident, residents};
+pub use platform::{Resident, residents, symlink};
 pub use policy::{Effect, Policy, Toolset};
 pub use repo::Repo;
 pub use settings::Settings;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+pub use os::symlink;
 pub(crate) use os::*;
 
 /// A live process whose working directory is in some folder.
@@ -61,7 +62,8 @@ mod os {
         fs::set_permissions(path, fs::Permissions::from_mode(mode & 0o777))
     }
 
-    pub(crate) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    /// Makes a symbolic link.
+    pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
         std::os::unix::fs::symlink(target, link)
     }
 
@@ -120,7 +122,8 @@ mod os {
         fs::set_permissions(path, permissions)
     }
 
-    pub(crate) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    /// Makes a symbolic link.
+    pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
         if link.parent().is_some_and(|folder| folder.join(target).is_dir()) {
             std::os::windows::fs::symlink_dir(target, link)
         } else {

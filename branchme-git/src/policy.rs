@@ -151,18 +151,17 @@ impl Policy {
     }
 
     pub(crate) fn judge(&self, tool: &str, toolset: Toolset, effects: &[Effect]) -> Result<()> {
-        let refuse = |why: fmt::Arguments<'_>| {
-            Error::new(Code::PolicyDenied, format_args!("{tool} is refused: the policy {why}"))
-        };
         if !self.offers(toolset) {
-            return Err(refuse(format_args!("leaves out the {toolset} tools"))
+            return Err(refusal(tool, format_args!("leaves out the {toolset} tools"))
                 .with_fact("toolset", toolset));
         }
+        self.judge_effects(tool, effects)
+    }
+
+    pub(crate) fn judge_effects(&self, tool: &str, effects: &[Effect]) -> Result<()> {
         match effects.iter().find(|effect| !self.allows(**effect)) {
-            Some(effect) => {
-                Err(refuse(format_args!("forbids the effect \"{effect}\""))
-                    .with_fact("effect", effect))
-            }
+            Some(effect) => Err(refusal(tool, format_args!("forbids the effect \"{effect}\""))
+                .with_fact("effect", effect)),
             None => Ok(()),
         }
     }
@@ -176,6 +175,10 @@ impl Policy {
             None => Ok(()),
         }
     }
+}
+
+fn refusal(tool: &str, why: fmt::Arguments<'_>) -> Error {
+    Error::new(Code::PolicyDenied, format_args!("{tool} is refused: the policy {why}"))
 }
 
 /// Matches as `git branch --list` does: the whole name, and `*` crosses `/`.

@@ -60,6 +60,8 @@ const TICK: Duration = Duration::from_millis(20);
 const OUTPUT_LIMIT: usize = 256 << 20;
 /// Most that is kept of diagnostics, and of a changing command's output.
 const DIAGNOSTIC_LIMIT: u64 = 1 << 20;
+/// The characters of each stream that an error quotes.
+const LAST_WORDS: usize = 1500;
 /// A changing command is stopped when its output takes this much disk.
 const SPOOL_LIMIT: u64 = 256 << 20;
 
@@ -227,6 +229,12 @@ impl Command {
         Ok(Output { code: status.code(), stdout: Vec::new(), stderr, label: self.label })
     }
 
+    /// Runs a user's script, or a change for which there is no repository yet, whatever its exit
+    /// code. No lock may be held.
+    pub fn run_unlocked(self) -> Result<Output> {
+        self.run_to_the_end(None)
+    }
+
     /// Runs a program that changes something, so that our own death can't stop it half way.
     ///
     /// It writes to files, since a pipe to a dead reader would kill it. It reads its input from
@@ -251,8 +259,12 @@ impl Command {
             }
             Ok(())
         })?;
-        let written =
-            |file: &mut File| file.rewind().map(|()| first_bytes(file)).unwrap_or_default();
+        // The cause of a failure is at the end.
+        let written = |file: &mut File| {
+            let start =
+                file.metadata().map_or(0, |file| file.len().saturating_sub(DIAGNOSTIC_LIMIT));
+            file.seek(io::SeekFrom::Start(start)).map(|_| first_bytes(file)).unwrap_or_default()
+        };
         Ok(Output {
             code: status.code(),
             stdout: written(&mut stdout),
@@ -401,6 +413,17 @@ impl Output {
         let streams = [&self.stderr, &self.stdout].map(|bytes| String::from_utf8_lossy(bytes));
         let lines = streams.iter().flat_map(|text| text.split(['\n', '\r']));
         lines.map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// How a program other than Git failed: its exit code, and the end of each stream, redacted.
+    pub fn last_words(&self) -> String {
+        let ending = self.code.map_or("was killed".into(), |code| format!("exited with {code}"));
+        let streams = [&self.stdout, &self.stderr].map(|bytes| {
+            let text = crate::text::block(String::from_utf8_lossy(bytes).trim(), usize::MAX);
+            let start = text.char_indices().nth_back(LAST_WORDS).map_or(0, |(start, _)| start);
+            text[start..].to_owned()
+        });
+        format!("{} {ending}\n{}", self.label, streams.join("\n").trim()).trim_end().to_owned()
     }
 
     /// The error that a failed run amounts to.

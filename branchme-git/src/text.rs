@@ -162,6 +162,11 @@ pub fn enumerate(shown: impl IntoIterator<Item = impl Display>, total: usize) ->
     }
 }
 
+/// The text of a file that a person saved: UTF-8, or what its byte order mark says.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     let plural = if noun.ends_with("ch") { "es" } else { "s" };

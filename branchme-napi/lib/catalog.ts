@@ -75,6 +75,10 @@ export type ErrorCode =
   | "current_worktree"
   | "destination_exists"
   | "invalid_destination"
+  | "not_managed"
+  | "not_bare_layout"
+  | "setup_not_approved"
+  | "setup_failed"
   | "conflict"
   | "nothing_to_commit"
   | "invalid_message"
@@ -247,7 +251,7 @@ export interface ToolArguments {
   list_worktrees: {
     after?: string;
   };
-  /** Add a separate checkout for a task. Wait for the result, then work in its path. Copies no ignored files. */
+  /** Add a separate checkout for a task. Wait for the result, then work in its path. Copies no ignored files unless asked. */
   create_worktree: {
     /** Absolute, not existing yet */
     worktreePath: string;
@@ -255,6 +259,8 @@ export interface ToolArguments {
     branchMode: "new" | "existing";
     /** For new: commit id, branch or origin/x. Default: HEAD */
     baseRef?: string;
+    /** Bring .worktreeinclude and shared env files */
+    provision?: boolean;
   };
   /** Remove another linked worktree and keep its branch. Refuses if work would be lost. */
   remove_worktree: {
@@ -273,6 +279,48 @@ export interface ToolArguments {
     worktreePath?: string;
     /** Proof of a squash or rebase merge */
     pullRequestNumber?: number;
+  };
+  /** Make a named worktree under Pi's root and run the project's setup. In Pi the session moves there. Call it alone. */
+  worktree_create: {
+    /** a-z, 0-9, hyphens */
+    name: string;
+    mode: "new-branch" | "existing-branch" | "detached";
+    repoPath?: string;
+    /** Not for existing-branch */
+    baseRef?: string;
+    /** Not for detached */
+    branch?: string;
+    /** Only after the user's review */
+    setupHookApproved?: boolean;
+    setupHookId?: string;
+  };
+  /** List the worktrees that worktree_create made, newest first. */
+  worktree_list: {
+    repoPath?: string;
+    /** Cursor from the page before */
+    after?: string;
+  };
+  /** Remove a clean worktree that worktree_create made, with its ignored files and merged branch. */
+  worktree_remove: {
+    worktreePath: string;
+    /** Only when the user says so */
+    confirmed: boolean;
+    repoPath?: string;
+    keepBranch?: boolean;
+  };
+  /** Worktrees of this bare layout, one per branch. Protected ones are read-only: create or use another before changing files. */
+  worktree: {
+    action: "create" | "use" | "list" | "status" | "link" | "remove" | "doctor";
+    /** For create, use, remove */
+    branch?: string;
+    from?: string;
+    /** Take uncommitted changes along */
+    move?: boolean;
+    /** Drops changes and the branch */
+    force?: boolean;
+    deleteBranch?: boolean;
+    fix?: boolean;
+    after?: string;
   };
   /** Merge one local branch into another. A conflict is listed and aborted. Never pushes. */
   integrate_branch: {

@@ -1,12 +1,15 @@
 // The addon's interface, as src/ defines it. Every string in it is JSON.
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
+import type { LayoutSettings, Probe } from "./layout.ts";
 import type { Change, Progress, Rules } from "./types.ts";
 
 export type Request =
   | { method: "call"; tool: string; arguments: string; dryRun: boolean }
   | { method: "guard"; command: string; rules: Rules }
-  | { method: "guardWrite"; path: string }
+  | { method: "guardWrite"; path: string; rules: Rules }
+  | { method: "layout"; probe: Probe }
+  | { method: "configureLayout"; settings: LayoutSettings }
   | { method: "context" | "setup" | "tools" };
 
 export type Question = { kind: "confirm"; change: Change } | { kind: "draft"; prompt: string };

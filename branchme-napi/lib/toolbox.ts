@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { run } from "./job.ts";
+import type { LayoutReport, LayoutSettings, Probe } from "./layout.ts";
 import { addon, type NativeToolbox, type Request } from "./native.ts";
 import type {
   CallOptions,
@@ -7,6 +8,7 @@ import type {
   Cancellable,
   Decision,
   Envelope,
+  Failure,
   Host,
   Rules,
   Setup,
@@ -56,8 +58,20 @@ export class Toolbox {
   }
 
   /** Judges an edit or write of a file. */
-  async guardWrite(path: string): Promise<Decision> {
-    return this.#run({ method: "guardWrite", path: path.toWellFormed() });
+  async guardWrite(path: string, { rules = "all" }: { rules?: Rules } = {}): Promise<Decision> {
+    return this.#run({ method: "guardWrite", path: path.toWellFormed(), rules });
+  }
+
+  /** The bare layout around `cwd`. Unless it probes, it starts no process and reads no status. */
+  async layout({ probe = "none" }: { probe?: Probe } = {}): Promise<LayoutReport> {
+    return this.#run({ method: "layout", probe });
+  }
+
+  /** Saves the layout's settings. It is no tool, since `postCreate` runs unapproved. */
+  async configureLayout(
+    settings: LayoutSettings,
+  ): Promise<{ ok: true } | Pick<Failure, "ok" | "error">> {
+    return this.#run({ method: "configureLayout", settings });
   }
 
   /** The tools that apply here and that the policy leaves something to do. */

@@ -124,8 +124,11 @@ export interface Setup {
   warnings: string[];
 }
 
-/** With `configured`, the rules against lost work apply only where `branchme.guard` is true. */
-export type Rules = "all" | "configured";
+/**
+ * With `configured`, the rules against lost work apply only where `branchme.guard` is true.
+ * `withoutLayout` also lifts a bare layout's own rule.
+ */
+export type Rules = "all" | "configured" | "withoutLayout";
 
 /** The guard's answer. A reason names the safe call to make instead. */
 export type Decision = { decision: "allow" } | { decision: "deny"; reason: string };

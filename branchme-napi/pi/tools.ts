@@ -1,11 +1,21 @@
 // The catalog as Pi tools.
 import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
-import type { ToolInfo } from "../lib/index.ts";
+import type { ToolInfo, ToolName } from "../lib/index.ts";
 import { PiHost } from "./host.ts";
 import { onlyReads, toolboxFor } from "./toolbox.ts";
 
-export function registerTools(pi: ExtensionAPI, tools: ToolInfo[]): void {
-  for (const tool of tools) pi.registerTool({ ...define(tool), ...ohMyPiFields(tool) });
+/** For the tools that also act on Pi's session: each gets the plain definition and extends it. */
+export type Extensions = Partial<Record<ToolName, (plain: ToolDefinition) => ToolDefinition>>;
+
+export function registerTools(
+  pi: ExtensionAPI,
+  tools: ToolInfo[],
+  extensions: Extensions = {},
+): void {
+  for (const tool of tools) {
+    const plain = define(tool);
+    pi.registerTool({ ...(extensions[tool.name]?.(plain) ?? plain), ...ohMyPiFields(tool) });
+  }
 }
 
 function define(tool: ToolInfo): ToolDefinition {

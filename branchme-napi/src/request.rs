@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use branchme_core::guard::Rules;
+use branchme_core::ops::bare::{ConfigureLayout, LayoutSettings, Probe};
 use branchme_core::{Envelope, Error, Session};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -25,6 +26,13 @@ pub(crate) enum Request {
     },
     GuardWrite {
         path: PathBuf,
+        rules: Rules,
+    },
+    Layout {
+        probe: Probe,
+    },
+    ConfigureLayout {
+        settings: LayoutSettings,
     },
     Setup,
     Tools,
@@ -44,7 +52,17 @@ impl Request {
             }
             Self::Context => session.context().into(),
             Self::Guard { command, rules } => json!(session.guard(&command, rules)),
-            Self::GuardWrite { path } => json!(session.guard_write(path)),
+            Self::GuardWrite { path, rules } => json!(session.guard_write(path, rules)),
+            Self::Layout { probe } => {
+                let (layout, global) = (session.layout(probe), session.global_layout_settings());
+                json!({ "layout": layout.as_ref().ok(), "error": layout.err(), "global": global })
+            }
+            Self::ConfigureLayout { settings } => {
+                match session.run(&ConfigureLayout::new(settings)) {
+                    Ok(_) => json!({ "ok": true }),
+                    Err(error) => json!(Envelope::from(error)),
+                }
+            }
             Self::Setup => json!(Setup::read(session)),
             Self::Tools => json!(session.tools()),
         }

@@ -1,13 +1,16 @@
 use branchme_git::journal::Change;
+use branchme_git::ops::with_upstream;
 use branchme_git::repo::{Counts, Head, Worktree};
 use branchme_git::{
-    AbsolutePath, Base, BranchName, Lock, Operation, Plan, Repo, Result, Transaction, verify_that,
+    AbsolutePath, Base, BranchName, IoContext, Lock, Operation, Plan, RemoteName, Repo, Result,
+    Transaction, verify_that,
 };
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::destination;
+use crate::provision::Supplies;
+use crate::{Provisioned, destination};
 
-/// Adds a linked worktree. It sets no upstream, and copies no untracked or ignored file.
+/// Adds a linked worktree. Unless asked, it sets no upstream and copies no ignored file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CreateWorktree {
@@ -15,6 +18,14 @@ pub struct CreateWorktree {
     pub path: AbsolutePath,
     /// What it checks out.
     pub checkout: Checkout,
+    /// The remote branch that its branch is to follow.
+    pub upstream: Option<(RemoteName, BranchName)>,
+    /// Whether to link the shared env files, and copy the ignored ones that `.worktreeinclude` names.
+    pub provision: bool,
+    /// Whether an empty folder may be at `path`, as a removed `feat/x` leaves at `feat`.
+    pub takes_empty_folder: bool,
+    /// A file for its Git directory, with the content, which is there before it is complete.
+    pub(crate) marker: Option<(&'static str, String)>,
 }
 
 /// What a new worktree checks out.
@@ -37,17 +48,58 @@ pub struct Created {
     pub worktree: Worktree,
     /// Its changes: none, unless a hook or filter made some.
     pub counts: Counts,
+    /// What was linked and copied into it.
+    pub provisioned: Provisioned,
+}
+
+/// A worktree that is about to be made.
+#[derive(Debug)]
+pub struct Site {
+    pub(crate) root: Utf8PathBuf,
+    pub(crate) head: Head,
+    pub(crate) provisioned: Provisioned,
 }
 
 impl CreateWorktree {
     /// A worktree at `path` with `checkout`.
     pub fn new(path: AbsolutePath, checkout: Checkout) -> Self {
-        Self { path, checkout }
+        Self {
+            path,
+            checkout,
+            upstream: None,
+            provision: false,
+            takes_empty_folder: false,
+            marker: None,
+        }
     }
 
     /// A worktree at `path` on a new `branch` that starts at the caller's commit.
     pub fn new_branch(path: AbsolutePath, branch: BranchName) -> Self {
         Self::new(path, Checkout::NewBranch(branch, Base::Head))
+    }
+
+    /// Sets [`Self::provision`].
+    #[must_use]
+    pub fn provision(self, provision: bool) -> Self {
+        Self { provision, ..self }
+    }
+
+    /// The section of configuration that gives the branch its upstream.
+    fn tracking(&self, repo: &Repo) -> Result<Option<(String, Vec<(String, String)>)>> {
+        let wanted = self.branch().zip(self.upstream.as_ref());
+        wanted
+            .map(|(branch, (remote, name))| with_upstream(repo, branch, Some((remote, name))))
+            .transpose()
+    }
+
+    fn complete(&self, tx: &Transaction<'_>, there: &Repo) -> Result<()> {
+        tx.fill_worktree(there)?;
+        if let Some((name, content)) = &self.marker {
+            let file = there.git_dir().join(name);
+            std::fs::write(&file, content).doing("write", &file)?;
+        }
+        self.tracking(tx.repo())?
+            .map_or(Ok(()), |(section, values)| tx.set_config(&section, &values))
     }
 
     fn branch(&self) -> Option<&BranchName> {
@@ -86,7 +138,7 @@ impl CreateWorktree {
 
 impl Operation for CreateWorktree {
     const NAME: &'static str = "create_worktree";
-    type Work = (Utf8PathBuf, Head);
+    type Work = Site;
     type Outcome = Created;
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
@@ -105,7 +157,11 @@ impl Operation for CreateWorktree {
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
         let root = self.path.resolved()?;
-        destination::require_free(repo, &root)?;
+        let is_empty = root.read_dir().is_ok_and(|mut files| files.next().is_none());
+        if !(self.takes_empty_folder && is_empty) {
+            destination::require_nothing_at(&root)?;
+        }
+        destination::require_allowed(repo, &root)?;
         let head = match &self.checkout {
             Checkout::NewBranch(branch, base) => {
                 repo.require_new_branch_name(branch)?;
@@ -119,28 +175,36 @@ impl Operation for CreateWorktree {
             Checkout::Detached(base) => Head::detached(repo.resolve_base(base)?),
         };
         let new = if self.created_branch().is_some() { "new " } else { "" };
+        let tracking =
+            self.tracking(repo)?.map(|(section, values)| Change::config(repo, section, values));
         Ok(Plan::new(
             format_args!("create worktree {root} on {new}{head}"),
-            (root.clone(), head.clone()),
+            Site { root: root.clone(), head: head.clone(), provisioned: Provisioned::default() },
         )
         .touching(
             self.created_branch()
                 .map(|branch| Change::set_ref(branch.full_ref(), None, head.commit)),
         )
-        .touching([Change::add_worktree(root, head)]))
+        .touching([Change::add_worktree(root, head)])
+        .touching(tracking.transpose()?))
     }
 
-    fn apply(&self, tx: &mut Transaction<'_>, (root, head): &mut Self::Work) -> Result<()> {
+    fn apply(&self, tx: &mut Transaction<'_>, site: &mut Site) -> Result<()> {
+        let Site { root, head, provisioned } = site;
         let new_folders: Vec<_> = root.ancestors().take_while(|folder| !folder.exists()).collect();
         let filled =
             tx.register_worktree(root, head, self.created_branch().is_some()).and_then(|_| {
                 let there = tx.repo().open_worktree(root)?;
-                tx.fill_worktree(&there).map(|()| there)
+                self.complete(tx, &there).map(|()| there)
             });
         match filled {
             Ok(there) => {
                 let hooked = run_post_checkout(tx, &there, head);
-                tx.release_worktree(there.git_dir()).and(hooked)
+                tx.release_worktree(there.git_dir())?;
+                if self.provision {
+                    *provisioned = Supplies::of(tx.repo())?.deliver(tx, &there);
+                }
+                hooked
             }
             Err(failure) => {
                 // If this fails too, the driver reports what remains.
@@ -150,13 +214,14 @@ impl Operation for CreateWorktree {
         }
     }
 
-    fn verify(&self, repo: &Repo, (root, head): &Self::Work) -> Result<Created> {
+    fn verify(&self, repo: &Repo, Site { root, head, provisioned }: &Site) -> Result<Created> {
         let worktree = repo.worktree_at(root)?;
         verify_that(
             worktree.head == *head && !worktree.is_half_made(),
             format_args!("{root} is on {head} at the planned commit"),
         )?;
-        Ok(Created { worktree, counts: repo.open_worktree(root)?.status()?.counts() })
+        let counts = repo.open_worktree(root)?.status()?.counts();
+        Ok(Created { worktree, counts, provisioned: provisioned.clone() })
     }
 }
 

@@ -31,21 +31,29 @@ pub(crate) fn enclosing(repo: &Repo, path: &Utf8Path) -> Result<Option<Worktree>
 /// Refuses unless a worktree can be made at the resolved `path`: nothing is there, and it is
 /// outside the repository or in one of its ignored folders.
 pub fn require_free(repo: &Repo, path: &Utf8Path) -> Result<()> {
-    let refuse = |code, why: &dyn std::fmt::Display| {
-        Error::new(code, format_args!("{path} {why}")).with_fact("worktreePath", path)
-    };
+    require_nothing_at(path).and_then(|()| require_allowed(repo, path))
+}
+
+fn refusal(path: &Utf8Path, code: Code, why: &dyn std::fmt::Display) -> Error {
+    Error::new(code, format_args!("{path} {why}")).with_fact("worktreePath", path)
+}
+
+pub(crate) fn require_nothing_at(path: &Utf8Path) -> Result<()> {
     match path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok()) {
         Some(existing) if existing == path => {
-            return Err(refuse(Code::DestinationExists, &"exists already"));
+            Err(refusal(path, Code::DestinationExists, &"exists already"))
         }
-        Some(existing) if !existing.is_dir() => {
-            return Err(refuse(
-                Code::InvalidDestination,
-                &format_args!("is below {existing}, which is no folder"),
-            ));
-        }
-        _ => {}
+        Some(existing) if !existing.is_dir() => Err(refusal(
+            path,
+            Code::InvalidDestination,
+            &format_args!("is below {existing}, which is no folder"),
+        )),
+        _ => Ok(()),
     }
+}
+
+pub(crate) fn require_allowed(repo: &Repo, path: &Utf8Path) -> Result<()> {
+    let refuse = |code, why: &dyn std::fmt::Display| refusal(path, code, why);
     if path.starts_with(repo.common_dir()) || path.iter().any(|part| part == ".git") {
         return Err(refuse(Code::InvalidDestination, &"is inside a Git directory"));
     }

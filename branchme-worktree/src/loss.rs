@@ -98,6 +98,13 @@ impl Loss {
         paths
     }
 
+    pub(crate) fn is_untracked(&self, path: &RepoPath) -> bool {
+        let entries = &self.status.entries;
+        // A path that is both staged and untracked has the staged entry first.
+        let first = entries.partition_point(|entry| entry.path < *path);
+        entries.get(first).is_some_and(|entry| entry.path == *path && entry.is_untracked())
+    }
+
     /// The ignored files and folders, those of submodules too.
     pub fn ignored(&self) -> Vec<RepoPath> {
         self.status.ignored.iter().chain(&self.submodules.ignored).cloned().collect()

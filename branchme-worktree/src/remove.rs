@@ -6,6 +6,7 @@ use branchme_git::{
 };
 
 use crate::Loss;
+use crate::provision::Supplies;
 
 /// Removes a linked worktree and keeps its branch. What it deletes is saved for undo, except
 /// ignored files past the budget.
@@ -18,6 +19,8 @@ pub struct RemoveWorktree {
     pub delete_ignored: bool,
     /// Whether uncommitted changes may go. Dropping the entry of a missing folder needs it too.
     pub discard_changes: bool,
+    /// Whether the entry of a missing folder may go without that, if nothing is staged in it.
+    pub drop_missing: bool,
 }
 
 /// A worktree that is gone.
@@ -39,7 +42,7 @@ pub struct Removed {
 impl RemoveWorktree {
     /// Removes the worktree at `path` if it holds nothing but committed files.
     pub fn new(path: AbsolutePath) -> Self {
-        Self { path, delete_ignored: false, discard_changes: false }
+        Self { path, delete_ignored: false, discard_changes: false, drop_missing: false }
     }
 
     /// Sets [`Self::delete_ignored`].
@@ -54,10 +57,21 @@ impl RemoveWorktree {
         Self { discard_changes, ..self }
     }
 
-    fn require_consent(&self, root: &camino::Utf8Path, loss: &Loss) -> Result<()> {
-        let (changed, ignored) = (loss.changed(), loss.ignored());
+    /// Sets [`Self::drop_missing`].
+    #[must_use]
+    pub fn drop_missing(self, drop_missing: bool) -> Self {
+        Self { drop_missing, ..self }
+    }
+
+    fn require_consent(&self, repo: &Repo, root: &camino::Utf8Path, loss: &Loss) -> Result<()> {
+        let (mut changed, mut ignored) = (loss.changed(), loss.ignored());
+        if !(changed.is_empty() && ignored.is_empty()) {
+            let supplies = Supplies::of(repo)?;
+            changed.retain(|path| !(loss.is_untracked(path) && supplies.can_replace(root, path)));
+            ignored.retain(|path| self.delete_ignored || !supplies.can_replace(root, path));
+        }
         let has_ignored = !ignored.is_empty();
-        let error = if loss.is_missing() && !self.discard_changes {
+        let error = if loss.is_missing() && !self.discard_changes && !self.drop_missing {
             Error::new(Code::WorktreeMissing, format_args!("the folder of worktree {root} is gone"))
         } else if !changed.is_empty() && !self.discard_changes {
             Error::about_paths(Code::DirtyWorktree, format_args!("{root} has uncommitted changes"), changed)
@@ -95,7 +109,7 @@ impl Operation for RemoveWorktree {
         let worktree = repo.worktree_at(&self.path.resolved()?)?;
         let root = worktree.path.clone();
         let loss = Loss::assess(repo, &worktree)?;
-        self.require_consent(&root, &loss)?;
+        self.require_consent(repo, &root, &loss)?;
 
         let state = loss.state()?;
         let detached_at = worktree.head.commit.filter(|_| worktree.is_detached());

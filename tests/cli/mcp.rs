@@ -145,6 +145,11 @@ fn malformed_messages_get_their_errors_before_and_after_the_handshake() {
             (b"\"\xff\"", -32700, None),
             (&[b'['; 100_000], -32700, None),
             (b"[]", -32600, None),
+            (
+                br#"{"jsonrpc":"2.0","id":6,"method":"ping","params":{"a":"\ud83d"}}"#,
+                -32700,
+                Some(6),
+            ),
             (b"{}", -32600, None),
             (br#"{"jsonrpc":"1.0","id":7,"method":"ping"}"#, -32600, Some(7)),
             (br#"{"jsonrpc":"2.0","id":8,"method":5}"#, -32600, Some(8)),

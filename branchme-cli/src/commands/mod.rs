@@ -22,6 +22,7 @@ macro_rules! commands {
 }
 
 mod call;
+mod clone;
 mod commit;
 mod context;
 mod gc;
@@ -47,6 +48,7 @@ commands! {
     Status => status,
     List => list,
     New => new,
+    Clone => clone,
     Commit => commit,
     Sync => sync,
     Push => push,

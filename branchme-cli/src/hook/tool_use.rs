@@ -35,7 +35,7 @@ pub(super) fn judge(session: &Session, tool: &str, input: &Value) -> Decision {
     };
     written
         .iter()
-        .map(|path| session.guard_write(path))
+        .map(|path| session.guard_write(path, Rules::All))
         .find(|decision| *decision != Decision::Allow)
         .unwrap_or(Decision::Allow)
 }

@@ -18,7 +18,8 @@ pub(super) fn create(session: &Session, name: &str) -> Result<Utf8PathBuf> {
         return Ok(worktree.path);
     }
     let path = ops::default_path(&repo, &branch)?;
-    let create = |checkout| session.run(&CreateWorktree::new(path.clone(), checkout));
+    let create =
+        |checkout| session.run(&CreateWorktree::new(path.clone(), checkout).provision(true));
     let created = match create(Checkout::NewBranch(branch.clone(), Base::Head)) {
         Err(error) if error.code() == Code::BranchExists => {
             create(Checkout::ExistingBranch(branch))?
@@ -29,7 +30,7 @@ pub(super) fn create(session: &Session, name: &str) -> Result<Utf8PathBuf> {
     Ok(created.outcome.worktree.path)
 }
 
-/// Nobody is there to consent, so a worktree that holds anything but committed files stays.
+/// Nobody is there to consent, so a worktree that holds anything of its own stays.
 pub(super) fn remove(session: &Session, path: AbsolutePath) -> Result<()> {
     let main = session.moved_to(path.clone()).repo().or_else(|_| session.repo())?.main_worktree();
     let outside = session.moved_to(AbsolutePath::new(main.path)?);

@@ -17,6 +17,11 @@ pub(super) enum Frame {
     Ignored,
 }
 
+#[derive(Deserialize)]
+struct Identified {
+    id: RequestId,
+}
+
 /// Reads a line, of which at most the limit is ever in memory. `None` is the end of input.
 pub(super) fn read(input: &mut impl BufRead) -> io::Result<Option<Frame>> {
     let mut line = Vec::new();
@@ -38,7 +43,9 @@ fn parse(line: &[u8]) -> Frame {
         Ok(json) => json,
         Err(cause) => {
             let error = ErrorData::parse_error(format!("the message is not JSON: {cause}"), None);
-            return Frame::Refused(error, None);
+            // Skipping a string asks less of it than reading it, so half an emoji hides no id.
+            let id = serde_json::from_slice(line).ok().map(|Identified { id }| id);
+            return Frame::Refused(error, id);
         }
     };
     let has = |key| json.get(key).is_some();

@@ -8,7 +8,7 @@ pub(super) fn tool(info: ToolInfo) -> Tool {
     let effects = || info.effects.iter();
     let annotations = ToolAnnotations::new()
         .read_only(effects().all(|effect| matches!(effect, Effect::Read | Effect::Fetch)))
-        .destructive(info.effects.contains(&Effect::Destroy))
+        .destructive(effects().any(|effect| matches!(effect, Effect::Destroy | Effect::Publish)))
         .open_world(effects().any(|effect| matches!(effect, Effect::Fetch | Effect::Publish)));
     let schema = info.input_schema.as_object().cloned().unwrap_or_default();
     Tool::new(info.name, info.description, schema).with_annotations(annotations)

@@ -64,18 +64,13 @@ impl Edit {
             serde_json::from_str::<Value>(text)
                 .map_or_else(|_| text.to_owned(), |json| format!("{json:#}"))
         };
-        let lines = |text: &str| {
-            pretty(text)
-                .lines()
-                .map(|line| line.trim_end_matches(',').to_owned())
-                .collect::<Vec<_>>()
-        };
+        let lines = |text: &str| pretty(text).lines().map(str::to_owned).collect::<Vec<_>>();
         let only_in = |mark: char, these: &str, those: &str| {
             let mut others = lines(those);
             let mut is_matched = |line: &String| {
                 others
                     .iter()
-                    .position(|other| other == line)
+                    .position(|other| other.trim_end_matches(',') == line.trim_end_matches(','))
                     .map(|found| others.remove(found))
                     .is_some()
             };

@@ -28,6 +28,12 @@ impl<'a> Call<'a> {
         self.session.place(worktree_path)
     }
 
+    /// The repository that `folder` is in, which need not be the caller's.
+    pub(crate) fn elsewhere(&self, folder: &std::path::Path) -> Result<Place> {
+        let toolbox = &self.session.toolbox;
+        Ok(Place::own(crate::Repo::discover(toolbox.cwd.join(folder), &toolbox.environment)?))
+    }
+
     pub(crate) fn read<Q: Query>(
         &self,
         place: &Place,

@@ -72,12 +72,16 @@ pub fn catalog() -> Vec<ToolInfo> {
     listings().map(|listing| (listing.describe)()).collect()
 }
 
-pub(crate) fn applicable(repo: Option<&Repo>, policy: &Policy) -> Vec<ToolInfo> {
+pub(crate) fn applicable(
+    repo: Option<&Repo>,
+    is_in_layout: bool,
+    policy: &Policy,
+) -> Vec<ToolInfo> {
     let is_usable =
         |tool: &ToolInfo| tool.effects.first().is_some_and(|effect| policy.allows(*effect));
     let toolsets: Vec<_> = Toolset::ALL
         .iter()
-        .filter(|toolset| policy.offers(**toolset) && applies(**toolset, repo))
+        .filter(|toolset| policy.offers(**toolset) && applies(**toolset, repo, is_in_layout))
         .collect();
     catalog()
         .into_iter()
@@ -85,13 +89,15 @@ pub(crate) fn applicable(repo: Option<&Repo>, policy: &Policy) -> Vec<ToolInfo> 
         .collect()
 }
 
-fn applies(toolset: Toolset, repo: Option<&Repo>) -> bool {
+fn applies(toolset: Toolset, repo: Option<&Repo>, is_in_layout: bool) -> bool {
     match (toolset, repo) {
         // Where a variable is mistyped the tools stay, so that a call can say so.
         #[cfg(feature = "github")]
         (Toolset::Github, Some(repo)) => {
             !crate::github::Site::of(repo).is_err_and(|error| error.code() == Code::NotOnGithub)
         }
+        (Toolset::Managed, _) => !repo.is_some_and(Repo::is_bare),
+        (Toolset::Bare, _) => is_in_layout,
         _ => toolset == Toolset::Git,
     }
 }

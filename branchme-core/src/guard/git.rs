@@ -127,7 +127,7 @@ impl Shell<'_> {
         if git.changes_checkout() {
             // With its Git directory named, Git takes the current folder for the working tree.
             let tree = told("--work-tree", "GIT_WORK_TREE").unwrap_or_else(|| git.folder.clone());
-            protection::change(&owner)
+            protection::change_by(&owner, subcommand)
                 .and_then(|()| owners.of(&tree).map_or(Ok(()), |tree| protection::change(&tree)))?;
         }
         git.moved_branches()
@@ -156,7 +156,7 @@ impl Shell<'_> {
         let switched = git.switches_to(&owner);
         switched.map_or(Ok(()), |_| protection::switch(&owner))?;
         if owner.guards_work {
-            lost_work::git(owners, &owner, &git)?;
+            lost_work::judge(owners, &owner, &git)?;
         }
         switched
             .and_then(|branch| branch.parse().ok())

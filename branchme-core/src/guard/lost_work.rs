@@ -20,19 +20,57 @@ enum Overwrites {
     Both,
 }
 
-pub(super) fn git(owners: &Owners, owner: &Owner, git: &GitCall<'_>) -> Verdict {
+/// What the script's earlier Git commands would have done by now.
+#[derive(Default)]
+pub(super) struct Earlier {
+    may_have_saved: bool,
+    /// Files that are untracked now may be in the index.
+    has_added: bool,
+    /// The changes that are in the files now may be in the stash alone.
+    has_stashed: bool,
+    /// These keep no commit any more.
+    deleted: Vec<BranchName>,
+}
+
+pub(super) fn judge(owners: &Owners, owner: &Owner, git: &GitCall<'_>) -> Verdict {
+    let verdict = destroy(owners, owner, git);
+    let mut earlier = owner.earlier.borrow_mut();
+    verdict.map_err(|Denial(reason)| match earlier.may_have_saved {
+        true => Denial(format!(
+            "{reason} If an earlier part of this command saves it, run that part alone first."
+        )),
+        false => Denial(reason),
+    })?;
+    earlier.may_have_saved |=
+        matches!(git.subcommand, "stash" | "commit" | "merge" | "push" | "branch" | "tag");
+    match (git.subcommand, git.options.first()) {
+        ("add" | "stage", _) => earlier.has_added = true,
+        ("stash", "" | "push" | "save") => earlier.has_stashed = true,
+        ("stash", "apply" | "pop" | "branch") => earlier.has_stashed = false,
+        _ => {}
+    }
+    Ok(())
+}
+
+fn has_stash(owner: &Owner) -> bool {
+    let is_dirty = || owner.repo.status().is_ok_and(|status| !status.entries.is_empty());
+    owner.repo.find_ref("refs/stash").is_ok_and(|stash| stash.is_some())
+        || (owner.earlier.borrow().has_stashed && is_dirty())
+}
+
+fn destroy(owners: &Owners, owner: &Owner, git: &GitCall<'_>) -> Verdict {
     let (repo, o) = (&owner.repo, &git.options);
     match git.subcommand {
         "reset" if o.has("--hard") => {
-            edits(repo, git, &[], Overwrites::Both)?;
-            owner.branch().filter(|_| !o.first().is_empty()).map_or(Ok(()), |branch| commits(repo, branch.as_str(), Some(o.first())))
+            edits(owner, git, &[], Overwrites::Both)?;
+            owner.branch().filter(|_| !o.first().is_empty()).map_or(Ok(()), |branch| commits(owner, branch.as_str(), Some(o.first())))
         }
         "checkout" | "switch" if git.switches_to(owner).is_some() || o.operands.is_empty() => {
             if o.has("-f --force --discard-changes") {
-                edits(repo, git, &[], Overwrites::Both)?;
+                edits(owner, git, &[], Overwrites::Both)?;
             }
             let start = o.operands.first().copied().unwrap_or("HEAD");
-            o.values("-B -C --force-create").iter().try_for_each(|branch| commits(repo, branch, Some(start)))
+            o.values("-B -C --force-create").iter().try_for_each(|branch| commits(owner, branch, Some(start)))
         }
         "checkout" => {
             let is_revision = || o.first().parse::<Revision>().is_ok_and(|first| first.resolve(repo).is_ok());
@@ -40,59 +78,65 @@ pub(super) fn git(owners: &Owners, owner: &Owner, git: &GitCall<'_>) -> Verdict 
             if o.after(revisions).is_empty() && !o.has("-f --force") {
                 return Ok(());
             }
-            edits(repo, git, o.after(revisions), if revisions > 0 { Overwrites::Both } else { Overwrites::Files })
+            edits(owner, git, o.after(revisions), if revisions > 0 { Overwrites::Both } else { Overwrites::Files })
         }
         "restore" => match (o.has("-S --staged"), o.has("-W --worktree")) {
-            (true, true) => edits(repo, git, o.after(0), Overwrites::Both),
-            (true, false) => edits(repo, git, o.after(0), Overwrites::Index),
-            _ => edits(repo, git, o.after(0), Overwrites::Files),
+            (true, true) => edits(owner, git, o.after(0), Overwrites::Both),
+            (true, false) => edits(owner, git, o.after(0), Overwrites::Index),
+            _ => edits(owner, git, o.after(0), Overwrites::Files),
         },
-        "checkout-index" if o.has("-f --force") && !o.has("--prefix") => edits(repo, git, o.after(0), Overwrites::Files),
-        "read-tree" if o.has("--reset") && o.has("-u") => edits(repo, git, &[], Overwrites::Both),
+        "checkout-index" if o.has("-f --force") && !o.has("--prefix") => edits(owner, git, o.after(0), Overwrites::Files),
+        "read-tree" if o.has("--reset") && o.has("-u") => edits(owner, git, &[], Overwrites::Both),
         "rm" if o.has("-f --force") && !o.has("-n --dry-run") => {
-            edits(repo, git, o.after(0), if o.has("--cached") { Overwrites::Index } else { Overwrites::Both })
+            edits(owner, git, o.after(0), if o.has("--cached") { Overwrites::Index } else { Overwrites::Both })
         }
         "clean" if !o.has("-n --dry-run") => clean(repo, git),
-        "stash" if matches!(o.first(), "drop" | "clear") && repo.find_ref("refs/stash").is_ok_and(|stash| stash.is_some()) => Err(Denial(
+        "stash" if matches!(o.first(), "drop" | "clear") && has_stash(owner) => Err(Denial(
             "The stash holds work, and all worktrees share it. Leave it, or ask the user; git_show {\"ref\": \"stash\", \"parent\": 1} shows what is in it.".to_owned(),
         )),
         "branch" if o.has("-r --remotes") => Ok(()),
-        "branch" if o.has("-D") || (o.has("-d --delete") && o.has("-f --force")) => o.operands.iter().try_for_each(|branch| commits(repo, branch, None)),
+        "branch" if o.has("-D") || (o.has("-d --delete") && o.has("-f --force")) => o.operands.iter().try_for_each(|branch| commits(owner, branch, None)),
         "branch" if o.has("-M -C") || (o.has("-m -c --move --copy") && o.has("-f --force")) => match o.operands[..] {
-            [from, to] => commits(repo, to, Some(from)),
-            _ => commits(repo, o.first(), Some("HEAD")),
+            [from, to] => commits(owner, to, Some(from)),
+            _ => commits(owner, o.first(), Some("HEAD")),
         },
-        "branch" if o.has("-f --force") => commits(repo, o.first(), Some(o.after(1).first().unwrap_or(&"HEAD"))),
-        "update-ref" if let Some(branch) = o.first().strip_prefix("refs/heads/") => commits(repo, branch, o.after(1).first().copied().filter(|_| !o.has("-d"))),
+        "branch" if o.has("-f --force") => commits(owner, o.first(), Some(o.after(1).first().unwrap_or(&"HEAD"))),
+        "update-ref" if let Some(branch) = o.first().strip_prefix("refs/heads/") => commits(owner, branch, o.after(1).first().copied().filter(|_| !o.has("-d"))),
         "worktree" if o.first() == "remove" && o.has("-f --force") => {
             o.after(1).iter().try_for_each(|name| worktree(owners, &worktree_named(owner, git, name)))
         }
+        "worktree" => o.values("-B").iter().try_for_each(|branch| commits(owner, branch, Some(o.after(2).first().unwrap_or(&"HEAD")))),
+        "fetch" | "pull" => o.after(1).iter().try_for_each(|refspec| match refspec.trim_start_matches('+').split_once(':') {
+            Some((from, to)) if refspec.starts_with('+') || o.has("-f --force") => commits(owner, to.trim_start_matches("refs/heads/"), Some(from)),
+            _ => Ok(()),
+        }),
         _ => Ok(()),
     }
 }
 
-/// `rm -r` of a whole worktree, or of a Git directory.
+/// `rm -r` of a Git directory, a clone, a worktree, or a folder with the caller's worktrees in it.
 pub(super) fn remove(owners: &Owners, path: &Path) -> Verdict {
-    let is_git_dir = path.ends_with(".git") && path.is_dir();
-    if !is_git_dir && (path.is_symlink() || !path.join(".git").is_file()) {
+    if path.is_symlink() || !path.is_dir() {
         return Ok(());
     }
-    let Some(owner) = owners.of(path).filter(|owner| owner.guards_work) else { return Ok(()) };
-    let unpushed = || {
-        owner
-            .repo
-            .git(["rev-list", "--max-count=1", "--all", "--not", "--remotes", "--"])
-            .read()
-            .unwrap_or_default()
-    };
-    match is_git_dir {
-        true if unpushed().is_empty() => Ok(()),
-        true => Err(Denial(format!(
-            "{} holds commits that no remote has. Call push_branch {{}} first, or ask the user.",
-            quoted(path.display())
-        ))),
-        false => worktree(owners, path),
+    let guarded = |path: &Path| owners.of(path).filter(|owner| owner.guards_work);
+    let own = guarded(owners.start()).and_then(|own| own.repo.worktrees().ok()).unwrap_or_default();
+    let roots = own.into_iter().map(|worktree| PathBuf::from(worktree.path));
+    for root in roots.filter(|root| root.starts_with(path) && root != path).chain([path.to_owned()])
+    {
+        let Some(owner) = guarded(&root) else { continue };
+        let words = ["rev-list", "--max-count=1", "--all", "--not", "--remotes", "--"];
+        if owner.repo.common_dir().starts_with(path)
+            && !owner.repo.git(words).read().unwrap_or_default().is_empty()
+        {
+            return Err(Denial(format!(
+                "{} holds commits that no remote has. Call push_branch {{}} first, or ask the user.",
+                quoted(path.display())
+            )));
+        }
+        worktree(owners, &root)?;
     }
+    Ok(())
 }
 
 /// Git also takes the last parts of a worktree's path for its name.
@@ -123,9 +167,16 @@ fn worktree(owners: &Owners, root: &Path) -> Verdict {
     if lost.is_empty() {
         return Ok(());
     }
+    if owner.repo.git_dir() == owner.repo.common_dir() {
+        return Err(Denial(format!(
+            "This would lose {}. Call commit_changes and push_branch there, or ask the user.",
+            listed(&lost)
+        )));
+    }
+    let from = if owners.start().starts_with(root) { " from another worktree" } else { "" };
     let call = json!({ "worktreePath": owner.repo.location(), "discardChanges": !status.entries.is_empty(), "deleteIgnored": !status.ignored.is_empty() });
     Err(Denial(format!(
-        "This would lose {}. If they may go, call remove_worktree {call}, which saves them for undo.",
+        "This would lose {}. If they may go, call remove_worktree {call}{from}, which saves them for undo.",
         listed(&lost)
     )))
 }
@@ -135,7 +186,8 @@ fn pathspecs<'a>(paths: &[&'a str]) -> Vec<&'a str> {
     if paths.iter().any(|path| path.contains(UNKNOWN)) { Vec::new() } else { paths.to_vec() }
 }
 
-fn edits(repo: &Repo, git: &GitCall<'_>, paths: &[&str], overwrites: Overwrites) -> Verdict {
+fn edits(owner: &Owner, git: &GitCall<'_>, paths: &[&str], overwrites: Overwrites) -> Verdict {
+    let (repo, has_added) = (&owner.repo, owner.earlier.borrow().has_added);
     let folder = if git.folder.starts_with(repo.location()) {
         &git.folder
     } else {
@@ -146,7 +198,11 @@ fn edits(repo: &Repo, git: &GitCall<'_>, paths: &[&str], overwrites: Overwrites)
         "--porcelain=v1",
         "-z",
         "--no-renames",
-        "--untracked-files=no",
+        if has_added && overwrites == Overwrites::Both {
+            "--untracked-files=all"
+        } else {
+            "--untracked-files=no"
+        },
         "--ignore-submodules=all",
         "--",
     ];
@@ -201,14 +257,21 @@ fn clean(repo: &Repo, git: &GitCall<'_>) -> Verdict {
 }
 
 /// A move of `branch` to the revision `to`, or its deletion.
-fn commits(repo: &Repo, branch: &str, to: Option<&str>) -> Verdict {
+fn commits(owner: &Owner, branch: &str, to: Option<&str>) -> Verdict {
+    let repo = &owner.repo;
+    if branch.contains(UNKNOWN) {
+        return Err(Denial("There is no telling which branches this would take, or what is only on them. Name them, or use git branch -d, which spares unmerged ones.".to_owned()));
+    }
     let found = branch
         .parse::<BranchName>()
         .ok()
         .and_then(|branch| Some((repo.find_branch(&branch).ok()??, branch)));
     let Some((head, branch)) = found else { return Ok(()) };
     let target = to.and_then(|to| to.parse::<Revision>().ok()?.resolve(repo).ok());
-    let Ok(Some(commit)) = repo.only_on(&branch, head, target) else { return Ok(()) };
+    let mut earlier = owner.earlier.borrow_mut();
+    let going = [&earlier.deleted[..], std::slice::from_ref(&branch)].concat();
+    earlier.deleted.extend(to.is_none().then(|| branch.clone()));
+    let Ok(Some(commit)) = repo.only_on(&going, head, target) else { return Ok(()) };
     let instead = match to {
         Some(_) => format!(
             "To take a commit's changes back, call revert_changes with commit {commit}; to replay the branch elsewhere, rebase_branch."

@@ -28,13 +28,15 @@ use crate::{Session, text};
 
 /// Which rules apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Rules {
     /// Protected checkouts stay as they are, and nothing is done that would lose work.
     All,
     /// Protected checkouts stay as they are. Lost work counts only where `branchme.guard` is true.
     Configured,
+    /// As [`Self::Configured`], but a bare layout's own rule is lifted.
+    WithoutLayout,
 }
 
 /// The guard's answer. It serialises to `{"decision": "allow"}` or `{"decision": "deny", "reason"}`.
@@ -63,9 +65,9 @@ impl Session {
     }
 
     /// Judges an edit or write of the file at `path`, which may be relative to the working directory.
-    pub fn guard_write(&self, path: impl AsRef<Path>) -> Decision {
+    pub fn guard_write(&self, path: impl AsRef<Path>, rules: Rules) -> Decision {
         self.decide(|| {
-            let owners = Owners::new(&self.toolbox, Rules::Configured);
+            let owners = Owners::new(&self.toolbox, rules);
             protection::write(&owners, &owner::resolve(owners.start(), path.as_ref(), true))
         })
     }

@@ -6,6 +6,8 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::Rules;
+use super::lost_work::Earlier;
+use crate::ops::bare::Layout;
 use crate::{BranchName, Environment, Policy, Repo, Toolbox};
 
 const MOST_LINKS: usize = 40;
@@ -63,6 +65,7 @@ pub(super) struct Owner {
     pub guards_work: bool,
     /// The branches that it may be on by now: its own, and those that the script switches to.
     branches: RefCell<Vec<BranchName>>,
+    pub earlier: RefCell<Earlier>,
 }
 
 impl Owners {
@@ -128,23 +131,10 @@ impl Owners {
         let repo = Repo::discover(folder, &self.environment).ok()?;
         let config = repo.config();
         // Read directly, so that a mistake in another setting lifts no protection.
-        let mut policy =
-            config.all("branchme.protected").fold(self.policy.clone(), Policy::protect);
-        let is_bare_layout = repo.common_dir().file_name() == Some(".bare") && repo.is_bare();
-        if is_bare_layout {
-            let mut patterns: Vec<_> = config.all("bare-worktrees.protected").collect();
-            patterns.extend(patterns.is_empty().then_some("release/*"));
-            let head = std::fs::read_to_string(repo.common_dir().join("HEAD")).unwrap_or_default();
-            let named = head
-                .trim()
-                .strip_prefix("ref: refs/heads/")
-                .filter(|name| *name != ".invalid")
-                .map(str::to_owned);
-            let default = named
-                .or_else(|| Some(repo.default_branch().ok()??.to_string()))
-                .unwrap_or_else(|| "main".to_owned());
-            policy = patterns.into_iter().fold(policy.protect(default), Policy::protect);
-        }
+        let policy = config.all("branchme.protected").fold(self.policy.clone(), Policy::protect);
+        let layout = Layout::of(&repo).filter(|_| self.rules != Rules::WithoutLayout);
+        let is_bare_layout = layout.is_some();
+        let policy = policy.and(&layout.map(|layout| layout.policy()).unwrap_or_default());
         let branch = repo.root().and_then(|_| repo.head()).ok().and_then(|head| head.branch);
         let guards_work = self.guards_all_work() || config.is_true("branchme.guard");
         Some(Owner {
@@ -152,6 +142,7 @@ impl Owners {
             is_bare_layout,
             guards_work,
             branches: Vec::from_iter(branch).into(),
+            earlier: RefCell::default(),
             repo,
         })
     }

@@ -65,7 +65,7 @@ const PROGRAMS: &[Program] = &[
     (&["eslint", "stylelint", "oxlint"], "-c --config --ext", |o| when(o.has("--fix"), or_here(o.after(0)))),
     (&["clang-format"], "", |o| when(o.all.iter().any(|word| word == "-i"), each(o.after(0), Write))),
     (&["ruff", "biome"], "--config --select", |o| when(o.has("--fix --write") || (o.first() == "format" && !o.has("--check --diff")), or_here(o.after(1)))),
-    (&["go"], "", |o| when(o.first() == "fmt", here())),
+    (&["go"], "", |o| when(matches!(o.operands[..], ["fmt" | "get", ..] | ["mod", "tidy" | "edit" | "vendor", ..]), here())),
     // Programs that run another.
     (&["command"], "+", |o| when(!o.has("-v -V"), run(o.after(0)))),
     (&["builtin", "exec", "nohup", "setsid", "busybox", "npx", "bunx", "uvx", "time", "chronic"], "+ -a -p -f -o --package --from", |o| run(o.after(0))),
@@ -74,7 +74,8 @@ const PROGRAMS: &[Program] = &[
     (&["sudo", "doas"], "+ -u -g -h -p -C -D --user --group --chdir", |o| vec![Run(words(o.after(0)), o.value("-D --chdir").map(Into::into))]),
     (&["env"], "+ -u -C -S --unset --chdir", |o| vec![Run([o.value("-S").unwrap_or_default().split_whitespace().map(Into::into).collect(), words(o.after(0))].concat(), o.value("-C --chdir").map(Into::into))]),
     (&["xargs"], "+ -I -n -P -L -d -a -s -E --max-args --max-procs --delimiter", |o| vec![RunOnInput(words(o.after(0)), o.value("-I").map(Into::into))]),
-    (&["npm", "pnpm", "yarn", "uv", "poetry"], "+", |o| when(matches!(o.first(), "exec" | "dlx" | "run"), run(o.after(1)))),
+    (&["npm", "pnpm", "yarn", "bun", "uv", "poetry"], "+", package_manager),
+    (&["python", "python3"], "+", |o| when(o.has("-m"), run(o.after(0)))),
     (&["watch"], "+ -n --interval", |o| vec![Script(Some(o.operands.join(" ")), Vec::new())]),
     (&["sh", "bash", "zsh", "dash", "ksh"], "+ -o -O --rcfile", shell),
     // Other front ends of Git.
@@ -195,6 +196,18 @@ fn cargo(o: &Options<'_>) -> Vec<Deed> {
         _ => has("--fix"),
     };
     when(edits, each(&[o.value("--manifest-path -C").unwrap_or(".")], Write))
+}
+
+fn package_manager(o: &Options<'_>) -> Vec<Deed> {
+    match o.first() {
+        "exec" | "dlx" | "run" => run(o.after(1)),
+        "add" | "remove" | "rm" | "uninstall" => {
+            when(!o.all.iter().any(|word| word == "-g" || word == "--global"), here())
+        }
+        "install" | "patch" | "unlink" | "env" => Vec::new(),
+        // Some run any program that the project has installed.
+        _ => run(o.after(0)),
+    }
 }
 
 fn shell(o: &Options<'_>) -> Vec<Deed> {

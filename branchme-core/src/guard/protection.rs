@@ -6,18 +6,33 @@ use serde_json::json;
 
 use super::owner::{Owner, Owners};
 use super::{Denial, Verdict};
+use crate::BranchName;
 use crate::ops::default_path;
 use crate::text::quoted;
 
 /// The call that gives the agent a place to work.
 fn way_out(owner: &Owner) -> String {
-    let path = "my-task".parse().and_then(|branch| default_path(&owner.repo, &branch)).ok();
-    let call = json!({ "worktreePath": path, "branchName": "my-task", "branchMode": "new" });
-    format!("Call create_worktree {call}, with a name that fits the task, and work there.")
+    let is_taken =
+        |name: &BranchName| owner.repo.find_branch(name).is_ok_and(|found| found.is_some());
+    let names = ["my-task".to_owned()].into_iter().chain((2..100).map(|n| format!("my-task-{n}")));
+    let branch = names.filter_map(|name| name.parse().ok()).find(|name| !is_taken(name));
+    let call = if owner.is_bare_layout {
+        format!("worktree {}", json!({ "action": "create", "branch": branch }))
+    } else {
+        let path = branch.as_ref().and_then(|branch| default_path(&owner.repo, branch).ok());
+        let call = json!({ "worktreePath": path, "branchName": branch, "branchMode": "new" });
+        format!("create_worktree {call}")
+    };
+    format!("Call {call}, with a name that fits the task, and work there.")
 }
 
 /// Any change to the worktree's files, index or `HEAD`.
 pub(super) fn change(owner: &Owner) -> Verdict {
+    change_by(owner, "")
+}
+
+/// [`change`], with advice that fits Git's `subcommand`.
+pub(super) fn change_by(owner: &Owner, subcommand: &str) -> Verdict {
     let what = match (owner.protected_branch(), owner.repo.root()) {
         (Some(branch), Ok(root)) => format!(
             "{} is on the protected branch {}, and is read-only",
@@ -29,7 +44,17 @@ pub(super) fn change(owner: &Owner) -> Verdict {
         }
         _ => return Ok(()),
     };
-    Err(Denial(format!("{what}. {}", way_out(owner))))
+    let instead = match subcommand {
+        "pull" => "To catch up, call pull_branch {}.",
+        "branch" => "To delete a merged branch, call retire_branch.",
+        "push" => "Call push_branch with the worktreePath of the branch that is to be pushed.",
+        "merge" => "From the branch's own worktree, call push_branch {} and then pull_request.",
+        "checkout" | "switch" if !owner.is_bare_layout => {
+            "To leave this branch, call change_branch or create_branch."
+        }
+        _ => return Err(Denial(format!("{what}. {}", way_out(owner)))),
+    };
+    Err(Denial(format!("{what}. {instead}")))
 }
 
 /// A write to the real `path`.
@@ -84,7 +109,7 @@ pub(super) fn switch(owner: &Owner) -> Verdict {
 pub(super) fn change_worktrees(owner: &Owner) -> Verdict {
     if owner.is_bare_layout {
         return Err(Denial(format!(
-            "In a bare layout, git worktree only lists. To remove one, call remove_worktree. {}",
+            "In a bare layout, git worktree only lists. To remove one, call worktree with the action remove. {}",
             way_out(owner)
         )));
     }

@@ -25,7 +25,7 @@ pub(super) fn judge(owner: &Owner, push: &Options<'_>) -> Verdict {
     for branch in destinations(owner, push, &refspecs, current.as_ref()) {
         protection::move_branch(owner, &branch)?;
     }
-    protection::change(owner)?;
+    protection::change_by(owner, "push")?;
     if !owner.guards_work {
         return Ok(());
     }
@@ -50,7 +50,7 @@ pub(super) fn require_no_force(push: &Options<'_>) -> Verdict {
 }
 
 fn forced() -> Denial {
-    Denial("A force push can destroy others' work. Call push_branch {}; if that is rejected, bring the remote's commits in with fetch_branch {} and rebase_branch {}.".to_owned())
+    Denial("A force push can destroy others' work. Call push_branch {}, whose refusal names the next step. If pushed commits were rebased or amended, only the user can replace them.".to_owned())
 }
 
 /// The remote's branches that it may move.

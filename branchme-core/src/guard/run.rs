@@ -207,7 +207,10 @@ impl Shell<'_> {
             }),
             ("pwd", _) => text(folder.to_string_lossy().into_owned()),
             ("cat" | "sort" | "uniq" | "tee", []) => self.input.clone(),
-            ("mktemp", _) if !arguments.iter().any(|word| word.contains("XXX") || word == "-p") => {
+            // Each prints a new folder that is in no protected checkout.
+            ("mktemp", _) | ("branchme", ["new", ..])
+                if !arguments.iter().any(|word| word.contains("XXX") || word == "-p") =>
+            {
                 let made = resolve(folder, &std::env::temp_dir().join(UNKNOWN), true);
                 self.owners.expect_folder(made.clone());
                 text(made.to_string_lossy().into_owned())

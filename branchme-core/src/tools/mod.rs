@@ -1,11 +1,13 @@
 //! The tools' wire forms, one to a file: arguments in, `text` and `details` out.
 
+mod bare;
 mod branch;
 #[cfg(feature = "github")]
 mod github;
 mod index;
 mod inspect;
 mod journal;
+mod managed;
 mod merge;
 mod remote;
 mod shapes;
@@ -20,6 +22,8 @@ pub(crate) const GROUPS: &[&[Listing]] = &[
     inspect::TOOLS,
     index::TOOLS,
     worktree::TOOLS,
+    managed::TOOLS,
+    bare::TOOLS,
     merge::TOOLS,
     sync::TOOLS,
     remote::TOOLS,
@@ -35,12 +39,10 @@ mod prelude {
     pub(super) use serde_json::{Value, json};
 
     pub(super) use super::shapes::{self, Merge};
-    #[cfg(feature = "github")]
-    pub(super) use crate::Toolset;
     pub(super) use crate::catalog::{Call, Tool};
     pub(super) use crate::text::{self, quoted};
     pub(super) use crate::{
         AbsolutePath, Base, BranchName, Effect, Error, Fingerprint, LiteralPath, ObjectId,
-        RemoteName, Reply, Result, Revision, ops,
+        RemoteName, Reply, Result, Revision, Toolset, ops,
     };
 }

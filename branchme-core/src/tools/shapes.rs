@@ -3,8 +3,9 @@
 use branchme_git::repo::{Counts, Worktree};
 use serde_json::{Value, json};
 
+use crate::ops::Removed;
 use crate::text::{self, PATH_LIMIT};
-use crate::{Repo, RepoPath};
+use crate::{Code, Error, Repo, RepoPath, Result};
 
 /// Most paths that a reply lists.
 pub(super) const LISTED_PATHS: usize = 100;
@@ -87,4 +88,38 @@ pub(super) fn page(
 /// What Git said, for `details.output`.
 pub(super) fn output(said: &str) -> String {
     text::block(said, text::SUMMARY_LIMIT)
+}
+
+/// The page of `all` that follows the item whose key is `after`, and the cursor of the next.
+pub(super) fn page_after<'a, T>(
+    all: &'a [T],
+    after: Option<&str>,
+    size: usize,
+    key: impl Fn(&T) -> &str,
+) -> Result<(&'a [T], Option<&'a str>)> {
+    let start = match after {
+        None => 0,
+        Some(after) => {
+            1 + all.iter().position(|item| key(item) == after).ok_or_else(|| {
+                Error::new(
+                    Code::StaleExpectation,
+                    format_args!("{} is no longer listed", quoted_path(after)),
+                )
+                .with_hint("Call again without after.")
+            })?
+        }
+    };
+    let page = &all[start..all.len().min(start + size)];
+    Ok((page, page.last().filter(|_| start + size < all.len()).map(key)))
+}
+
+/// That a worktree is gone, and what went with it.
+pub(super) fn removal(removed: &Removed) -> String {
+    format!("Removed worktree {}.{}", quoted_path(&removed.worktree.path), losses(removed))
+}
+
+pub(super) fn losses(removed: &Removed) -> String {
+    let lists = [("Discarded", &removed.discarded), ("Deleted ignored", &removed.ignored)];
+    let lines = lists.into_iter().filter(|(_, paths)| !paths.is_empty());
+    lines.map(|(what, paths)| format!("\n{what}: {}", quoted_paths(paths))).collect()
 }

@@ -246,7 +246,7 @@ impl Inverse {
             self.changes.iter().any(|change| matches!(change, Change::Checkout { .. }));
         for (name, from, to) in self.ref_moves(|_| true).into_iter().filter(|_| takes_files) {
             if let (Some(branch), Some(from)) = (BranchName::from_ref(name), from)
-                && let Some(commit) = repo.only_on(&branch, from, to)?
+                && let Some(commit) = repo.only_on(&[branch], from, to)?
             {
                 cautions.push(format!(
                     "commit {commit} ends up on no branch; it is kept until this undo expires"

@@ -67,6 +67,7 @@ impl<'a> Driver<'a> {
     pub fn run<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Receipt<O::Outcome>> {
         let policy = self.judge(repo, O::NAME, O::TOOLSET, &operation.effects())?;
         let mut confirmed = None;
+        let remarks = operation.fetch_first(self, repo);
         loop {
             let mut tx = self.begin(repo, operation, policy.clone())?;
             self.host.progress(O::NAME, Step::Plan);
@@ -75,21 +76,33 @@ impl<'a> Driver<'a> {
 
             let question = (plan.preview(operation), plan.basis);
             let is_required = policy.wants_confirmation(&question.0.effects);
+            let asks = is_required || plan.asks || plan.unless_confirmed.is_some();
             match &confirmed {
                 Some(confirmed) if *confirmed != question => {
                     return Err(Error::new(
                         Code::ConcurrentChange,
-                        "the repository changed while the user was being asked",
+                        "the repository changed while the user was being asked, or a script ran",
                     ));
                 }
-                None if is_required || plan.asks || plan.unless_confirmed.is_some() => {
+                None if asks || plan.prepares => {
                     drop(tx);
-                    self.confirm(&question.0, is_required, plan.unless_confirmed)?;
+                    if asks {
+                        self.confirm(&question.0, is_required, plan.unless_confirmed)?;
+                    }
+                    operation.prepare(repo, &plan.work)?;
                     confirmed = Some(question);
                 }
                 _ => {
+                    remarks.iter().for_each(|remark| tx.warn(remark));
                     let result = tx.carry_out(operation, plan);
-                    return tx.finish(result).map_err(|error| blame_a_crash(repo, error));
+                    let mut receipt =
+                        tx.finish(result).map_err(|error| blame_a_crash(repo, error))?;
+                    return match operation.follow_up(repo, &mut receipt) {
+                        Ok(()) => Ok(receipt),
+                        Err(error) => Err(error
+                            .with_state(crate::State::Partial)
+                            .with_fact("operationId", receipt.operation_id)),
+                    };
                 }
             }
         }
@@ -114,7 +127,7 @@ impl<'a> Driver<'a> {
     }
 
     /// Judges and confirms a change for which there is no repository yet.
-    pub(crate) fn permit(&self, preview: &Preview, is_dry_run: bool) -> Result<()> {
+    pub fn permit(&self, preview: &Preview, is_dry_run: bool) -> Result<()> {
         self.policy.judge(preview.tool, Toolset::Git, &preview.effects)?;
         if !is_dry_run && self.policy.wants_confirmation(&preview.effects) {
             self.confirm(preview, true, None)?;

@@ -2,7 +2,7 @@ use std::fmt::Display;
 
 use crate::journal::{Change, OperationId, Undoable};
 use crate::{
-    BranchName, Code, Effect, Error, Fingerprint, Lock, ObjectId, Repo, Result, Toolset,
+    BranchName, Code, Driver, Effect, Error, Fingerprint, Lock, ObjectId, Repo, Result, Toolset,
     Transaction,
 };
 
@@ -24,7 +24,7 @@ pub trait Query {
     fn read(&self, repo: &Repo) -> Result<Self::Answer>;
 }
 
-/// A request that changes something. Only a [`Driver`](crate::Driver) can run it.
+/// A request that changes something. Only a [`Driver`] can run it.
 pub trait Operation {
     /// The tool's name.
     const NAME: &'static str;
@@ -45,11 +45,22 @@ pub trait Operation {
         None
     }
 
+    /// Runs first, with no lock held, to fetch what the plan will read. It gives warnings.
+    fn fetch_first(&self, _driver: &Driver<'_>, _repo: &Repo) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The locks that it needs. It is asked again under them, so keep it cheap.
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>>;
 
     /// Only reads. Refuses, or says what will change.
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>>;
+
+    /// Runs a user's script with no lock held, once a [preparing](Plan::preparing) plan is
+    /// confirmed. The plan is then made again.
+    fn prepare(&self, _repo: &Repo, _work: &Self::Work) -> Result<()> {
+        Ok(())
+    }
 
     /// Acts, once. The driver works out what a failure left behind.
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Self::Work) -> Result<()>;
@@ -57,6 +68,11 @@ pub trait Operation {
     /// Reads the result back. It is also asked when `apply` failed after changing something,
     /// since Git reports failure for, say, a `post-checkout` hook's sake.
     fn verify(&self, repo: &Repo, work: &Self::Work) -> Result<Self::Outcome>;
+
+    /// Runs a user's script after the change, with no lock held. A failure makes the call partial.
+    fn follow_up(&self, _repo: &Repo, _receipt: &mut Receipt<Self::Outcome>) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// The `verify` of a workflow whose steps have verified themselves, and whose last step left
@@ -76,6 +92,7 @@ pub struct Plan<W> {
     pub(super) pins: Vec<ObjectId>,
     pub(super) warnings: Vec<String>,
     pub(super) asks: bool,
+    pub(super) prepares: bool,
     pub(super) unless_confirmed: Option<Error>,
     pub(super) basis: Option<Fingerprint>,
 }
@@ -92,9 +109,51 @@ impl<W> Plan<W> {
             pins: Vec::new(),
             warnings: Vec::new(),
             asks: false,
+            prepares: false,
             unless_confirmed: None,
             basis: None,
         }
+    }
+
+    /// The same plan as part of a larger one, whose work `extend` makes.
+    pub fn map<V>(self, extend: impl FnOnce(W) -> V) -> Plan<V> {
+        let Self {
+            summary,
+            work,
+            changes,
+            moves,
+            pins,
+            warnings,
+            asks,
+            prepares,
+            unless_confirmed,
+            basis,
+        } = self;
+        Plan {
+            summary,
+            work: extend(work),
+            changes,
+            moves,
+            pins,
+            warnings,
+            asks,
+            prepares,
+            unless_confirmed,
+            basis,
+        }
+    }
+
+    /// Adds further steps to the summary.
+    pub fn and(mut self, steps: impl IntoIterator<Item = impl Display>) -> Self {
+        let summary =
+            steps.into_iter().fold(self.summary, |all, step| format!("{all}, and {step}"));
+        self.summary = crate::text::line(&summary, crate::text::SUMMARY_LIMIT);
+        self
+    }
+
+    /// What it hands to `apply`.
+    pub fn work(&self) -> &W {
+        &self.work
     }
 
     /// Declares what it touches, which is all that undo and recovery need.
@@ -132,6 +191,11 @@ impl<W> Plan<W> {
         self
     }
 
+    /// Has [`Operation::prepare`] run before the change.
+    pub fn preparing(self) -> Self {
+        Self { prepares: true, ..self }
+    }
+
     /// With a `refusal`, has the user confirm the plan, and fails with it where nobody can be asked.
     pub fn unless_confirmed(self, refusal: Option<Error>) -> Self {
         Self { unless_confirmed: refusal, ..self }
@@ -164,6 +228,13 @@ pub struct Preview {
     pub effects: Vec<Effect>,
     /// What the caller should know.
     pub warnings: Vec<String>,
+}
+
+impl Preview {
+    /// The preview of a change that has no repository to plan in.
+    pub fn new(tool: &'static str, summary: String, effects: Vec<Effect>) -> Self {
+        Self { tool, summary, effects, warnings: Vec::new() }
+    }
 }
 
 /// A change that was made and verified.

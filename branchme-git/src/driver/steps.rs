@@ -12,7 +12,7 @@ use crate::{BranchName, Code, Error, Result, State, Step};
 impl Transaction<'_> {
     /// Runs another operation as a step of this one, under its locks and in its journal entry.
     pub fn compose<O: Operation>(&mut self, operation: &O) -> Result<O::Outcome> {
-        self.policy.judge(O::NAME, O::TOOLSET, &operation.effects())?;
+        self.policy.judge_effects(O::NAME, &operation.effects())?;
         self.repo = self.repo.reopen()?;
         if let Some(lock) =
             operation.locks(&self.repo)?.iter().find(|lock| !self.open.entry.locks.contains(lock))

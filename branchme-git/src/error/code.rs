@@ -36,7 +36,7 @@ codes! {
     InvalidArguments = "invalid_arguments", "Correct the argument and call again.";
     /// No tool has this name.
     UnknownTool = "unknown_tool", "Pick a name from the tool list.";
-    /// A `branchme.*` setting has a value that can't be understood.
+    /// A setting has a value that can't be understood.
     InvalidSetting = "invalid_setting", "Correct the value with git config.";
     /// A name or path would have to be altered to be shown, so it can't be acted on.
     InexactIdentity = "inexact_identity", "Use a name in UTF-8, without control characters or anything that looks like a token.";
@@ -144,7 +144,15 @@ codes! {
     DestinationExists = "destination_exists", "Choose a path that does not exist yet.";
     /// A worktree can't be made at the destination.
     InvalidDestination = "invalid_destination", "Choose a path outside the repository, or inside one of its ignored folders.";
-    /// The changes would conflict, so the rebase or revert was not made.
+    /// The worktree is not below the managed root, or lacks the ownership marker.
+    NotManaged = "not_managed", "Pick a path from worktree_list, or use remove_worktree for other worktrees.";
+    /// The folder is in no bare layout.
+    NotBareLayout = "not_bare_layout", "Use create_worktree here, or ask the user to run branchme clone --bare-layout.";
+    /// The project's setup script has not been approved as it is now.
+    SetupNotApproved = "setup_not_approved", "Have the user review the script, then pass setupHookApproved: true and facts.setupHookId.";
+    /// The project's setup script failed, or can't be run here.
+    SetupFailed = "setup_failed", "Ask the user to mend the script.";
+    /// The changes would conflict, so the rebase, revert or move was not made.
     Conflict = "conflict", "Make the change by editing the files instead.";
     /// There is nothing to commit, or a named path has no change.
     NothingToCommit = "nothing_to_commit", "See what has changed with git_status.";

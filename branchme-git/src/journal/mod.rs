@@ -4,6 +4,7 @@
 //! before, saves what could be destroyed, and notes how it stands after. Undo then needs no
 //! knowledge of the operation: it checks `after` and restores `before`.
 
+mod carry;
 mod change;
 mod debris;
 mod describe;
@@ -18,6 +19,7 @@ mod store;
 mod vault;
 mod worktree_state;
 
+pub use carry::Carry;
 pub use change::{Change, Span};
 pub use debris::Debris;
 pub use entry::{Actor, Ending, Entry, OperationId, Undoable};

@@ -99,10 +99,7 @@ impl InitRepository {
             );
         }
         let summary = format!("make a repository in {root} on branch {}", self.initial_branch);
-        Ok((
-            root,
-            Preview { tool: NAME, summary, effects: vec![Effect::Change], warnings: Vec::new() },
-        ))
+        Ok((root, Preview::new(NAME, summary, vec![Effect::Change])))
     }
 }
 

@@ -75,7 +75,8 @@ impl Config {
         self.entries().filter_map(in_section).collect()
     }
 
-    pub(crate) fn parse_bool(value: &str) -> Option<bool> {
+    /// Reads a value as Git reads a flag.
+    pub fn parse_bool(value: &str) -> Option<bool> {
         gix::config::Boolean::try_from(value.as_bytes().as_bstr()).ok().map(bool::from)
     }
 

@@ -183,10 +183,10 @@ impl Repo {
         Ok(only_here.args(["--not", "--branches", "--tags", "--remotes", "--"]).read()?.is_empty())
     }
 
-    /// The newest commit, merges aside, that would lose its last ref if `branch` went `from` one commit `to` another.
+    /// The newest commit, merges aside, that would lose its last ref if `branches` went `from` one commit `to` another.
     pub fn only_on(
         &self,
-        branch: &crate::BranchName,
+        branches: &[crate::BranchName],
         from: ObjectId,
         to: Option<ObjectId>,
     ) -> Result<Option<ObjectId>> {
@@ -194,7 +194,8 @@ impl Repo {
             .git(["rev-list", "--max-count=1", "--no-merges", &from.to_string(), "--not"])
             .args(to.map(|to| to.to_string()));
         let output = list
-            .args([&format!("--exclude={branch}"), "--branches", "--tags", "--remotes", "--"])
+            .args(branches.iter().map(|branch| format!("--exclude={branch}")))
+            .args(["--branches", "--tags", "--remotes", "--"])
             .read()?;
         records(&output, b'\n').map(ObjectId::from_git).next().transpose()
     }
@@ -216,6 +217,19 @@ impl Repo {
         }
         let output = self.git(["rev-parse", &format!("{commit}^@")]).read()?;
         records(&output, b'\n').map(ObjectId::from_git).collect()
+    }
+
+    /// When `commit` was committed.
+    pub fn commit_time(&self, commit: ObjectId) -> Result<jiff::Timestamp> {
+        let seconds = match self.in_process(|gix| self.commits.borrow_mut().node(gix, commit.0)) {
+            Some(node) => node.time,
+            None => {
+                let words = ["rev-list", "--no-walk", "--no-commit-header", "--format=%ct"];
+                let output = self.git(words).arg(commit.to_string()).arg("--").read()?;
+                output.to_str_lossy().trim().parse().map_err(|_| unexpected(&output))?
+            }
+        };
+        Ok(jiff::Timestamp::from_second(seconds).unwrap_or_default())
     }
 
     /// The first `limit` commits that `git log` shows from `tip`.

@@ -59,6 +59,7 @@ assert.deepEqual(tools.map(essence), catalog.map(essence));
 const hints = (name) => tools.find((tool) => tool.name === name).annotations;
 assert.ok(hints("branch_status").readOnlyHint);
 assert.ok(hints("push_branch").openWorldHint);
+assert.ok(hints("push_branch").destructiveHint);
 assert.deepEqual(hints("retire_branch"), {
   readOnlyHint: false,
   destructiveHint: true,

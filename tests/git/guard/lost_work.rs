@@ -91,3 +91,30 @@ fn configured_rules_wait_for_the_setting() {
     repo.git(&["config", "branchme.guard", "true"]);
     assert_eq!(denied(), [true; 2]);
 }
+
+#[test]
+fn a_clone_and_a_folder_of_worktrees_count_too() {
+    let repo = Dir::repo();
+    denies(&repo, "no remote has", "rm -rf ../repo\nrm -rf .git\nrm -rf ..");
+    branchme_tests::Origin::of(&repo);
+    let task = repo.worktree("task");
+    allows(&repo, "rm -rf ../repo\nrm -rf ../trees\nrm -rf ../colleague");
+    task.write("new", "x");
+    denies(&repo, "remove_worktree", "rm -rf ../trees");
+    denies(&task, "from another worktree", "git worktree remove --force .");
+    denies(repo.write("new", "x"), "commit_changes", "rm -rf ../repo");
+}
+
+#[test]
+fn earlier_commands_of_the_script_count() {
+    let repo = Dir::repo();
+    repo.worktree("task").commit("f", "x");
+    denies(&repo, "is only on", "git worktree add -B task ../x\ngit fetch . +main:task");
+    repo.git(&["branch", "copy", "task"]);
+    denies(&repo, "is only on", "git branch -D task copy\ngit branch -D task; git branch -D copy");
+    denies(&repo, "no telling", "git branch | xargs git branch -D\ngit branch -D $(git branch)");
+    denies(repo.write("new", "x"), "uncommitted", "git add . && git reset --hard");
+    denies(&repo, "stash holds work", "git stash -u && git stash drop");
+    allows(&repo, "git stash -u; git stash apply; git stash drop");
+    denies(repo.write("README.md", "x"), "alone first", "git stash && git reset --hard");
+}

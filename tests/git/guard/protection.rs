@@ -138,7 +138,7 @@ fn only_a_bare_layout_forbids_switches_and_worktree_changes() {
 fn edits_are_judged_by_where_they_land() {
     for (Project { task, .. }, is_bare) in Project::both().into_iter().zip([true, false]) {
         std::os::unix::fs::symlink("../main/new", task.path.join("dangling")).unwrap();
-        let passes = |path: &str| task.session().guard_write(path) == Decision::Allow;
+        let passes = |path: &str| task.session().guard_write(path, Rules::All) == Decision::Allow;
         assert_eq!(["f", "new/file", "../../home/x"].map(passes), [true; 3]);
         assert_eq!(["../main/f", "../../link/a/b", "dangling"].map(passes), [false; 3]);
         assert_eq!(passes("../.shared-env/.env"), !is_bare);
@@ -148,10 +148,28 @@ fn edits_are_judged_by_where_they_land() {
 #[test]
 fn a_denial_names_the_call_that_works() {
     for Project { main, .. } in Project::both() {
-        let Decision::Deny { reason } = main.session().guard_write("f") else { panic!("allowed") };
-        let call = &reason[reason.find('{').unwrap()..=reason.find('}').unwrap()];
-        let call: branchme_tests::Value = call.parse().unwrap();
-        main.ok("create_worktree", call.clone());
-        allows(&main.sandbox.dir(call["worktreePath"].as_str().unwrap()), "rm f");
+        for _ in 0..2 {
+            let reason = reason(&main, "touch f", Rules::All).unwrap();
+            let (tool, call) = reason.split_once("Call ").unwrap().1.split_once(' ').unwrap();
+            let call = call[..=call.find('}').unwrap()]
+                .replace("/sandbox/", main.sandbox.path("").as_str());
+            let made = main.ok(tool, call.parse().unwrap());
+            let path = made.pointer("/worktree/path").unwrap_or(&made["handoff"]["cwd"]);
+            allows(&main.sandbox.dir(path.as_str().unwrap()), "rm f");
+        }
+        denies(&main, "pull_branch", "git pull --ff-only");
+        denies(&main, "retire_branch", "git branch -d other");
+        denies(
+            &main,
+            "read-only",
+            "pnpm prettier --write .\npython -m black .\ngo mod tidy\nyarn add x",
+        );
+        allows(&main, r#"cd "$(branchme new fix)" && echo x > f"#);
     }
+}
+
+#[test]
+fn a_layouts_own_rule_can_be_lifted_but_not_the_users() {
+    let denied = |dir: &Dir| reason(dir, "rm f", Rules::WithoutLayout).is_some();
+    assert_eq!(Project::both().map(|project| denied(&project.main)), [false, true]);
 }

@@ -11,6 +11,9 @@ pub(super) struct Arguments {
     /// For new: commit id, branch or origin/x. Default: HEAD
     #[serde(skip_serializing_if = "Option::is_none")]
     base_ref: Option<Base>,
+    /// Bring .worktreeinclude and shared env files
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    provision: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -22,7 +25,7 @@ enum BranchMode {
 
 impl Tool for Arguments {
     const NAME: &'static str = "create_worktree";
-    const DESCRIPTION: &'static str = "Add a separate checkout for a task. Wait for the result, then work in its path. Copies no ignored files.";
+    const DESCRIPTION: &'static str = "Add a separate checkout for a task. Wait for the result, then work in its path. Copies no ignored files unless asked.";
     const EFFECTS: &'static [Effect] = &[Effect::Change];
 
     fn call(self, call: &Call<'_>) -> Result<Reply> {
@@ -36,7 +39,7 @@ impl Tool for Arguments {
         };
         let repo = call.here()?;
         let source = repo.head()?;
-        call.change(&repo, &CreateWorktree::new(self.worktree_path.clone(), checkout), |created| {
+        call.change(&repo, &CreateWorktree::new(self.worktree_path.clone(), checkout).provision(self.provision), |created| {
             let (path, head) = (&created.worktree.path, created.worktree.head.commit);
             let summary = format!("Worktree {} is ready on branch {}.", shapes::quoted_path(path), quoted(&self.branch_name));
             let details = json!({
@@ -60,7 +63,7 @@ impl Tool for Arguments {
                     },
                 },
                 "handoff": { "cwd": path, "branch": self.branch_name, "head": head, "ready": true, "summary": summary },
-            });
+            }).merge(self.provision.then(|| json!(created.provisioned)));
             let unclean = (!created.counts.is_clean()).then(|| "a hook or filter left changes in the new worktree".to_owned());
             Reply::new(format!("{summary} Work there, and pass its path as worktreePath."), details).warning(unclean)
         })

@@ -49,12 +49,7 @@ impl Tool for Arguments {
                 },
                 "handoff": { "cwd": null, "branch": branch, "head": head, "ready": false, "summary": summary },
             });
-            for (what, paths) in [("Discarded", &removed.discarded), ("Deleted ignored", &removed.ignored)] {
-                if !paths.is_empty() {
-                    summary += &format!("\n{what}: {}", shapes::quoted_paths(paths));
-                }
-            }
-            Reply::new(summary, details)
+            Reply::new(summary + &shapes::losses(&removed), details)
         })
     }
 }

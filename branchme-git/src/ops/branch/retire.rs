@@ -31,6 +31,16 @@ pub enum MergeProof {
     Content,
 }
 
+impl Repo {
+    /// Why the work up to `head` counts as merged into `target`, if it does.
+    pub fn merge_proof(&self, head: ObjectId, target: ObjectId) -> Result<Option<MergeProof>> {
+        if self.is_ancestor(head, target)? {
+            return Ok(Some(MergeProof::Ancestry));
+        }
+        Ok(self.has_changes_of(target, head)?.then_some(MergeProof::Content))
+    }
+}
+
 /// A branch that was deleted.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -57,13 +67,6 @@ impl RetireBranch {
 
     fn section(&self) -> String {
         format!("branch.{}", self.branch)
-    }
-
-    fn prove(&self, repo: &Repo, target: ObjectId) -> Result<Option<MergeProof>> {
-        if repo.is_ancestor(self.expected_head, target)? {
-            return Ok(Some(MergeProof::Ancestry));
-        }
-        Ok(repo.has_changes_of(target, self.expected_head)?.then_some(MergeProof::Content))
     }
 }
 
@@ -97,7 +100,7 @@ impl Operation for RetireBranch {
             return Err(refuse(Code::StaleExpectation, why).with_fact("head", head));
         }
         repo.require_unoccupied(branch)?;
-        let proof = self.prove(repo, target_head)?;
+        let proof = repo.merge_proof(head, target_head)?;
         if proof.is_none() && !force {
             return Err(refuse(
                 Code::NotMerged,

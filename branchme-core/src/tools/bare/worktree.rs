@@ -1,0 +1,181 @@
+use crate::Code;
+use crate::ops::bare::{
+    CreateInLayout, Diagnose, Entered, Findings, LayoutState, LayoutWorktree, Mend, Probe,
+    RemoveFromLayout, Survey, UseWorktree,
+};
+use crate::session::Place;
+use crate::tools::prelude::*;
+
+const PAGE: usize = 100;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Arguments {
+    action: Action,
+    /// For create, use, remove
+    branch: Option<String>,
+    from: Option<String>,
+    /// Take uncommitted changes along
+    #[serde(default, rename = "move")]
+    move_changes: bool,
+    /// Drops changes and the branch
+    #[serde(default)]
+    force: bool,
+    delete_branch: Option<bool>,
+    fix: Option<bool>,
+    after: Option<String>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Action {
+    Create,
+    Use,
+    List,
+    Status,
+    Link,
+    Remove,
+    Doctor,
+}
+
+impl Tool for Arguments {
+    const NAME: &'static str = "worktree";
+    const DESCRIPTION: &'static str = "Worktrees of this bare layout, one per branch. Protected ones are read-only: create or use another before changing files.";
+    const TOOLSET: Toolset = Toolset::Bare;
+    const EFFECTS: &'static [Effect] =
+        &[Effect::Read, Effect::Change, Effect::Destroy, Effect::Fetch];
+
+    fn call(self, call: &Call<'_>) -> Result<Reply> {
+        let repo = call.session().layout_place()?;
+        let reply = match self.action {
+            Action::Create => {
+                let mut request = CreateInLayout::new(self.branch()?.parse()?);
+                let from = self.from.as_deref().filter(|from| !from.is_empty());
+                request.from = from.map(str::parse).transpose()?;
+                request.move_changes = self.move_changes;
+                call.change(&repo, &request, entered)
+            }
+            Action::Use => {
+                let mut request = UseWorktree::new(self.branch()?);
+                request.move_changes = self.move_changes;
+                call.change(&repo, &request, entered)
+            }
+            Action::Link => {
+                let root = repo.root().map_err(|_| {
+                    Error::new(Code::NoWorkingTree, "no worktree is active")
+                        .with_hint("Pick one with the action use, or link them all with doctor.")
+                })?;
+                let mut request = UseWorktree::new(root.as_str());
+                request.must_link = true;
+                call.change(&repo, &request, entered)
+            }
+            Action::List => self.list(call.answer(&repo, &Survey::default())?),
+            Action::Status => call.read(&repo, &Survey::new(Probe::Active), status),
+            Action::Remove => self.remove(call, &repo),
+            Action::Doctor if self.fix == Some(false) => {
+                call.read(&repo, &Diagnose::default(), doctor)
+            }
+            Action::Doctor => call.change(&repo, &Mend::default(), doctor),
+        };
+        reply.map(|mut reply| {
+            reply.details["action"] = json!(self.action);
+            reply
+        })
+    }
+}
+
+impl Arguments {
+    fn branch(&self) -> Result<&str> {
+        let branch = self.branch.as_deref().map(str::trim).filter(|branch| !branch.is_empty());
+        branch.ok_or_else(|| {
+            Error::invalid(format_args!("the action {} needs branch", json!(self.action)))
+        })
+    }
+
+    fn list(&self, state: LayoutState) -> Result<Reply> {
+        let (page, next) =
+            shapes::page_after(&state.worktrees, self.after.as_deref(), PAGE, |worktree| {
+                &worktree.name
+            })?;
+        let more = next.map(|next| format!("More follow: call again with after {}.", quoted(next)));
+        let none = page.is_empty().then(|| "There is no worktree.".to_owned());
+        let text = Vec::from_iter(page.iter().map(line).chain(more).chain(none)).join("\n");
+        let details = json!({ "root": state.root, "worktrees": page, "next": next });
+        Ok(Reply::new(text, details).warning(state.warnings))
+    }
+
+    fn remove(&self, call: &Call<'_>, repo: &Place) -> Result<Reply> {
+        let mut request = RemoveFromLayout::new(self.branch()?);
+        (request.force, request.delete_branch) =
+            (self.force, self.delete_branch.unwrap_or(self.force));
+        call.change(repo, &request, |gone| {
+            let (worktree, mut text) = (&gone.removed.worktree, shapes::removal(&gone.removed));
+            if let Some(branch) = &worktree.head.branch {
+                let fate = if gone.is_branch_deleted { "is deleted" } else { "remains" };
+                text += &format!("\nBranch {} {fate}.", quoted(branch));
+            }
+            let removed = json!({ "path": worktree.path, "branch": worktree.head.branch });
+            Reply::new(text, json!({ "removed": removed, "branchDeleted": gone.is_branch_deleted }))
+        })
+    }
+}
+
+fn line(worktree: &LayoutWorktree) -> String {
+    let marks = [
+        (worktree.active, "active"),
+        (worktree.protected, "protected"),
+        (worktree.branch.is_none(), "detached"),
+        (worktree.missing, "missing"),
+    ];
+    let marks = Vec::from_iter(marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark));
+    let branch = worktree.branch.as_ref().map_or("(detached)", BranchName::as_str);
+    let [branch, path] =
+        [branch, worktree.path.as_str()].map(|cell| text::line(cell, text::PATH_LIMIT));
+    format!("{branch}\t{path}\t{}", marks.join(", ")).trim_end().to_owned()
+}
+
+fn standing(worktree: &LayoutWorktree) -> String {
+    let head = worktree
+        .branch
+        .as_ref()
+        .map_or("no branch".to_owned(), |branch| format!("branch {}", quoted(branch)));
+    let protection = if worktree.protected { "protected and read-only" } else { "writable" };
+    format!("Worktree {} is on {head}, and is {protection}.", shapes::quoted_path(&worktree.path))
+}
+
+fn entered(entered: Entered) -> Reply {
+    let Entered { worktree, provisioned, moved, .. } = &entered;
+    let counts = [
+        ("Linked", provisioned.links.linked.len()),
+        ("Copied", provisioned.copied),
+        ("Moved the changes of", moved.len()),
+    ];
+    let done = counts.iter().filter(|(_, count)| *count > 0);
+    let text = done.fold(standing(worktree), |text, (verb, count)| {
+        format!("{text} {verb} {}.", text::count(*count, "file"))
+    });
+    let moved = &moved[..moved.len().min(shapes::LISTED_PATHS)];
+    Reply::new(text, json!({ "worktree": worktree, "moved": moved }).merge([json!(provisioned)]))
+}
+
+fn status(state: LayoutState) -> Reply {
+    let active = state.worktrees.iter().find(|worktree| worktree.active);
+    let mut text =
+        active.map_or("No worktree is active, and the root is read-only.".to_owned(), standing);
+    if let Some(live) = active.and_then(|active| active.live) {
+        text += if live.dirty { " It has uncommitted changes." } else { " It is clean." };
+        if live.missing_links > 0 {
+            text += &format!(
+                " It lacks {}: call the action link.",
+                text::count(live.missing_links, "link")
+            );
+        }
+    }
+    Reply::new(text, json!({ "root": state.root, "active": active })).warning(state.warnings)
+}
+
+fn doctor(findings: Findings) -> Reply {
+    let lines = findings.lines();
+    let text = if lines.is_empty() { "Nothing is amiss.".to_owned() } else { lines.join("\n") };
+    Reply::new(text::bound(text, text::SUMMARY_LIMIT), json!(findings))
+}

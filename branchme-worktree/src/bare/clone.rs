@@ -1,0 +1,93 @@
+use std::fs;
+use std::time::Duration;
+
+use branchme_git::repo::git_in;
+use branchme_git::{
+    AbsolutePath, Driver, Effect, Environment, Error, IoContext, Preview, Repo, Result, State, text,
+};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{CreateInLayout, DEFAULT_SHARED_ENV, GIT_DIR};
+use crate::destination;
+
+/// A large repository on a slow line takes long, and the caller can cancel.
+const DEADLINE: Duration = Duration::from_secs(12 * 60 * 60);
+
+/// Clones a repository into a new bare layout, with a worktree for its default branch.
+///
+/// It uses the user's own credential helpers and SSH keys, and never prompts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CloneLayout {
+    /// Anything that `git clone` takes. A local path must be absolute.
+    pub url: String,
+    /// The layout's root, which must be empty or not exist.
+    pub root: AbsolutePath,
+}
+
+/// A new layout.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Cloned {
+    /// Its root.
+    pub root: Utf8PathBuf,
+    /// The default branch's worktree; `None` if that branch has no commit.
+    pub worktree: Option<Utf8PathBuf>,
+    /// What the caller should know.
+    pub warnings: Vec<String>,
+}
+
+impl CloneLayout {
+    /// Clones `url` into `root`.
+    pub fn new(url: impl Into<String>, root: AbsolutePath) -> Self {
+        Self { url: url.into(), root }
+    }
+
+    /// Makes the layout. It is no [`Operation`](branchme_git::Operation), as those need a repository.
+    pub fn run(&self, driver: Driver<'_>, environment: &Environment) -> Result<Cloned> {
+        let root = self.root.resolved()?;
+        let was_there = root.read_dir().is_ok_and(|mut files| files.next().is_none());
+        if !was_there {
+            destination::require_nothing_at(&root)?;
+        }
+        let summary = format!("clone {} into {root}", text::quoted(&self.url));
+        driver
+            .permit(&Preview::new("clone", summary, vec![Effect::Change, Effect::Fetch]), false)?;
+
+        fs::create_dir_all(&root).doing("make", &root)?;
+        // Git takes back a clone that fails, so only our own folder is left to go.
+        self.fetch(&root, environment)
+            .inspect_err(|_| drop((!was_there).then(|| fs::remove_dir(&root))))?;
+        furnish(driver, root, environment).map_err(|error: Error| error.with_state(State::Partial))
+    }
+
+    /// One local branch, and a tracking ref for every branch, as in an ordinary clone.
+    fn fetch(&self, root: &Utf8Path, environment: &Environment) -> Result<()> {
+        let words = ["clone", "--quiet", "--bare", "--single-branch", "--origin=origin"];
+        git_in(root, environment, words)
+            .args(["--config=remote.origin.fetch=+refs/heads/*:refs/remotes/origin/*", "--"])
+            .args([&self.url, GIT_DIR])
+            .deadline(DEADLINE)
+            .cancel(environment.cancel())
+            .run_unlocked()?
+            .success()
+            .map(drop)
+    }
+}
+
+fn furnish(driver: Driver<'_>, root: Utf8PathBuf, environment: &Environment) -> Result<Cloned> {
+    let (link, shared) = (root.join(".git"), root.join(DEFAULT_SHARED_ENV));
+    // With this, plain Git works in the root too.
+    fs::write(&link, format!("gitdir: ./{GIT_DIR}\n")).doing("write", &link)?;
+    fs::create_dir(&shared).doing("make", &shared)?;
+    let repo = Repo::discover(root.join(GIT_DIR), environment)?;
+    let head = repo.head()?;
+    let Some(branch) = head.branch.filter(|_| head.commit.is_some()) else {
+        let warnings = vec!["its default branch has no commit, so there is no worktree".to_owned()];
+        return Ok(Cloned { root, worktree: None, warnings });
+    };
+    let tracking = format!("refs/remotes/origin/{branch}");
+    repo.git(["symbolic-ref", "refs/remotes/origin/HEAD", &tracking]).run_unlocked()?.success()?;
+    let receipt = driver.run(&repo, &CreateInLayout::new(branch))?;
+    Ok(Cloned { root, worktree: Some(receipt.outcome.worktree.path), warnings: receipt.warnings })
+}

@@ -1,0 +1,179 @@
+use std::time::Duration;
+
+use branchme_git::journal::Carry;
+use branchme_git::ops::FetchRemote;
+use branchme_git::process::Command;
+use branchme_git::{
+    AbsolutePath, Base, BranchName, Code, Driver, Error, Lock, Operation, Plan, Receipt, Repo,
+    Result, Revision, Toolset, Transaction, finished, text,
+};
+use serde_json::json;
+
+use super::enter::{moved, moving};
+use super::{Entered, Layout};
+use crate::create::Site;
+use crate::provision::Supplies;
+use crate::{Checkout, CreateWorktree, Provisioned};
+
+const POST_CREATE_DEADLINE: Duration = Duration::from_secs(600);
+
+/// Makes the worktree `<root>/<branch>`, links and copies into it, and runs `postCreate`.
+///
+/// It checks out the local branch, else follows the remote's of that name, else starts a new one.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CreateInLayout {
+    /// The branch.
+    pub branch: BranchName,
+    /// Where a new branch starts; `None` for the base branch.
+    pub from: Option<Revision>,
+    /// Whether the uncommitted changes of the caller's worktree move there.
+    pub move_changes: bool,
+}
+
+#[derive(Debug)]
+pub struct Work {
+    layout: Layout,
+    create: CreateWorktree,
+    site: Site,
+    carry: Option<Carry>,
+    provisioned: Option<Provisioned>,
+}
+
+impl CreateInLayout {
+    /// A worktree for `branch`.
+    pub fn new(branch: BranchName) -> Self {
+        Self { branch, from: None, move_changes: false }
+    }
+
+    fn path(&self, layout: &Layout) -> Result<AbsolutePath> {
+        let path = AbsolutePath::new(layout.root.join(self.branch.as_str()))?;
+        let resolved = path.resolved()?;
+        let flaw = if resolved != *path {
+            "goes through a link"
+        } else if layout.shared_env().folder().is_some_and(|shared| path.starts_with(shared)) {
+            "is in the shared env folder"
+        } else {
+            return Ok(path);
+        };
+        Err(Error::new(Code::InvalidDestination, format_args!("{path} {flaw}"))
+            .with_hint("Choose another branch name."))
+    }
+
+    fn request(&self, repo: &Repo, layout: &Layout) -> Result<CreateWorktree> {
+        let branch = self.branch.clone();
+        let mut create =
+            CreateWorktree::new(self.path(layout)?, Checkout::ExistingBranch(branch.clone()));
+        create.takes_empty_folder = true;
+        let remote = repo.require_remote(None).ok();
+        let on_remote = |name: &BranchName| match &remote {
+            Some(remote) => {
+                Ok(repo.find_ref(&repo.mirror_of(remote, name))?.map(|found| found.target))
+            }
+            None => Result::<_>::Ok(None),
+        };
+        let published = on_remote(&branch)?;
+        // `git clone --bare` leaves local branches that follow nothing.
+        if published.is_some() && repo.upstream(&branch).is_none() {
+            create.upstream = remote.clone().zip(Some(branch.clone()));
+        }
+        if repo.find_branch(&branch)?.is_none() {
+            let base = match (published, &self.from) {
+                (Some(commit), _) => Base::Commit(commit),
+                (None, Some(from)) => Base::Commit(from.resolve(repo)?),
+                (None, None) => match layout.settings.base_branch.parse()? {
+                    base if repo.find_branch(&base)?.is_some() => Base::Branch(base),
+                    base => on_remote(&base)?.map_or(Base::Branch(base), Base::Commit),
+                },
+            };
+            create.checkout = Checkout::NewBranch(branch, base);
+        }
+        Ok(create)
+    }
+}
+
+impl Operation for CreateInLayout {
+    const NAME: &'static str = super::TOOL;
+    const TOOLSET: Toolset = Toolset::Bare;
+    type Work = Work;
+    type Outcome = Entered;
+
+    fn fetch_first(&self, driver: &Driver<'_>, repo: &Repo) -> Vec<String> {
+        let is_wanted = Layout::of(repo).is_some_and(|layout| layout.settings.fetch_before_create);
+        let fetched = is_wanted.then(|| driver.run(repo, &FetchRemote::new(None, true)));
+        Vec::from_iter(fetched.and_then(Result::err).map(|error| format!("not fetched: {error}")))
+    }
+
+    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
+        let path = self.path(&Layout::require_sound(repo)?)?;
+        let mut locks = CreateWorktree::new_branch(path, self.branch.clone()).locks(repo)?;
+        locks.extend(Lock::worktree(repo).ok().filter(|_| self.move_changes));
+        Ok(locks)
+    }
+
+    fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
+        let layout = Layout::require_sound(repo)?;
+        repo.require_unoccupied(&self.branch).map_err(|error| {
+            let call = json!({ "action": "use", "branch": self.branch });
+            error.with_hint(format_args!("Call worktree {call}."))
+        })?;
+        let create = self.request(repo, &layout)?;
+        let plan = create.plan(repo)?;
+        let carry =
+            if self.move_changes { layout.carry(repo, plan.work().head.commit)? } else { None };
+        let exists =
+            matches!(create.checkout, Checkout::ExistingBranch(_)) || create.upstream.is_some();
+        let unused = self.from.as_ref().filter(|_| exists);
+        let commands = layout.settings.post_create.iter();
+        Ok(plan
+            .and(moving(repo, carry.as_ref()))
+            .and(commands.map(|command| format!("run {}", text::quoted(command))))
+            .warning(unused.map(|from| {
+                format!("{} exists already, so it did not start from {from}", self.branch)
+            }))
+            .warning(layout.unknown_keys.clone())
+            .touching(carry.as_ref().map(Carry::departure))
+            .map(|site| Work { layout, create, site, carry, provisioned: None }))
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
+        // A failed post-checkout hook leaves a worktree that is whole.
+        let made = work.create.apply(tx, &mut work.site);
+        let there = match tx.repo().open_worktree(&work.site.root) {
+            Ok(there) => there,
+            Err(missing) => return made.and(Err(missing)),
+        };
+        work.carry.as_ref().map_or(Ok(()), |carry| carry.apply(tx, &there))?;
+        work.provisioned = Some(Supplies::of(tx.repo())?.deliver(tx, &there));
+        made
+    }
+
+    fn verify(&self, repo: &Repo, work: &Work) -> Result<Entered> {
+        Ok(Entered {
+            provisioned: finished(&work.provisioned)?,
+            worktree: work.layout.describe(repo, &work.create.verify(repo, &work.site)?.worktree),
+            moved: moved(work.carry.as_ref()),
+        })
+    }
+
+    /// A command that fails stops neither the others nor the call.
+    fn follow_up(&self, repo: &Repo, receipt: &mut Receipt<Entered>) -> Result<()> {
+        let (root, environment) = (&receipt.outcome.worktree.path, repo.environment());
+        let deadline = repo.settings()?.timeout.max(POST_CREATE_DEADLINE);
+        for command in Layout::require(repo)?.settings.post_create {
+            let label = format!("postCreate {}", text::quoted(&command));
+            let shell = Command::new("sh", root, environment).args(["-c", &command]);
+            match shell
+                .labelled(&label)
+                .deadline(deadline)
+                .cancel(environment.cancel())
+                .run_unlocked()
+            {
+                Ok(output) if output.is_success() => {}
+                Ok(output) => receipt.warnings.push(output.last_words()),
+                Err(error) => receipt.warnings.push(format!("{label} did not finish: {error}")),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,178 @@
+use branchme_git::repo::records;
+use branchme_git::{
+    AbsolutePath, Lock, Operation, Plan, Query, Repo, RepoPath, Result, State, Toolset,
+    Transaction, text,
+};
+use camino::Utf8PathBuf;
+use serde::Serialize;
+
+use super::{Layout, UseWorktree, linked_worktrees};
+use crate::RemoveWorktree;
+
+/// Looks for what is amiss in a layout.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Diagnose;
+
+/// Makes the missing links and drops the entries of missing folders, unless they hold work.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Mend;
+
+/// What was amiss before any mending. Worktrees go by their path below the root.
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Findings {
+    /// Shared files that are not linked.
+    pub missing_links: Vec<Files>,
+    /// Real files that are in a link's way.
+    pub conflicts: Vec<Files>,
+    /// Worktrees on no branch.
+    pub detached: Vec<Detached>,
+    /// Worktrees whose folder is gone.
+    pub prunable: Vec<String>,
+    /// What was mended.
+    pub fixed: Option<Fixed>,
+    #[serde(skip)]
+    root: Utf8PathBuf,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Files {
+    worktree: String,
+    files: Vec<RepoPath>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Detached {
+    worktree: String,
+    /// Commits on no local or remote branch.
+    unpushed: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Fixed {
+    linked: usize,
+    pruned: usize,
+}
+
+impl Findings {
+    /// Each finding, and then what was mended, in words.
+    pub fn lines(&self) -> Vec<String> {
+        let files = |Files { worktree, files }: &Files, what: &str| {
+            format!("{worktree}: {what}: {}", text::enumerate(files.iter().take(5), files.len()))
+        };
+        let mut lines =
+            Vec::from_iter(self.missing_links.iter().map(|found| files(found, "not linked")));
+        lines.extend(
+            self.conflicts.iter().map(|found| files(found, "a real file is in a link's way")),
+        );
+        lines.extend(self.detached.iter().map(|Detached { worktree, unpushed }| {
+            format!("{worktree}: detached, with {} on no branch", text::count(*unpushed, "commit"))
+        }));
+        lines
+            .extend(self.prunable.iter().map(|worktree| format!("{worktree}: its folder is gone")));
+        let fixed = self.fixed.filter(|fixed| fixed.linked + fixed.pruned > 0);
+        lines.extend(fixed.map(|Fixed { linked, pruned }| {
+            format!(
+                "Made {} and pruned {}.",
+                text::count(linked, "link"),
+                text::count(pruned, "worktree")
+            )
+        }));
+        lines
+    }
+}
+
+impl Query for Diagnose {
+    const NAME: &'static str = super::TOOL;
+    const TOOLSET: Toolset = Toolset::Bare;
+    type Answer = Findings;
+
+    fn read(&self, repo: &Repo) -> Result<Findings> {
+        let layout = Layout::require_sound(repo)?;
+        let mut findings = Findings { root: layout.root.clone(), ..Findings::default() };
+        for found in linked_worktrees(repo)? {
+            let worktree = layout.name_of(&found);
+            if let Some(commit) = found.head.commit.filter(|_| found.is_detached()) {
+                let own = repo.git([
+                    "rev-list",
+                    &commit.to_string(),
+                    "--not",
+                    "--branches",
+                    "--remotes",
+                    "--",
+                ]);
+                let unpushed = records(&own.read()?, b'\n').count();
+                findings.detached.push(Detached { worktree: worktree.clone(), unpushed });
+            }
+            let Ok(links) = repo.within(&found.path, |there| Ok(layout.shared_env().survey(there)))
+            else {
+                findings.prunable.push(worktree);
+                continue;
+            };
+            let listed = |files: Vec<_>| {
+                (!files.is_empty()).then(|| Files { worktree: worktree.clone(), files })
+            };
+            findings.missing_links.extend(listed(links.linked));
+            findings.conflicts.extend(listed(links.conflicts));
+        }
+        Ok(findings)
+    }
+}
+
+impl Operation for Mend {
+    const NAME: &'static str = super::TOOL;
+    const TOOLSET: Toolset = Toolset::Bare;
+    type Work = Findings;
+    type Outcome = Findings;
+
+    /// Only those of what it mends, so that it waits for no agent at work elsewhere.
+    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
+        let Findings { missing_links, prunable, root, .. } = Diagnose.read(repo)?;
+        let mut locks = Vec::from_iter(
+            missing_links.iter().map(|found| Lock::Worktree(root.join(&found.worktree))),
+        );
+        for name in prunable {
+            locks.extend(RemoveWorktree::new(AbsolutePath::new(root.join(name))?).locks(repo)?);
+        }
+        Ok(locks)
+    }
+
+    fn plan(&self, repo: &Repo) -> Result<Plan<Findings>> {
+        let findings = Diagnose.read(repo)?;
+        let [linking, pruning] = [findings.missing_links.len(), findings.prunable.len()]
+            .map(|worktrees| text::count(worktrees, "worktree"));
+        Ok(Plan::new(
+            format_args!("link shared files into {linking} and prune {pruning}"),
+            findings,
+        ))
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>, findings: &mut Findings) -> Result<()> {
+        let mut fixed = Fixed::default();
+        for Files { worktree, .. } in &findings.missing_links {
+            let mut link = UseWorktree::new(findings.root.join(worktree));
+            link.must_link = true;
+            fixed.linked += tx.compose(&link)?.provisioned.links.linked.len();
+        }
+        for name in &findings.prunable {
+            let path = AbsolutePath::new(findings.root.join(name))?;
+            match tx.compose(&RemoveWorktree::new(path).drop_missing(true)) {
+                Ok(_) => fixed.pruned += 1,
+                Err(error) if error.state() == State::Unchanged => {
+                    tx.warn(format_args!("{name} was not pruned: {error}"))
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        findings.fixed = Some(fixed);
+        Ok(())
+    }
+
+    /// Each step has verified itself.
+    fn verify(&self, _: &Repo, findings: &Findings) -> Result<Findings> {
+        branchme_git::finished(&findings.fixed).map(|_| findings.clone())
+    }
+}

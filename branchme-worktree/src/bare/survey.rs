@@ -1,0 +1,154 @@
+use branchme_git::repo::Worktree;
+use branchme_git::{BranchName, Query, Repo, Result, Toolset};
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+
+use super::{Layout, LayoutSettings};
+
+/// Reads a layout and its worktrees. With [`Probe::None`] it starts no process and reads no status.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Survey {
+    /// The worktrees whose [`Live`] state is read too.
+    pub probe: Probe,
+}
+
+/// Which worktrees to look into.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Probe {
+    /// None.
+    #[default]
+    None,
+    /// The caller's.
+    Active,
+    /// Each one.
+    All,
+}
+
+/// A bare layout as the caller finds it.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LayoutState {
+    /// The folder that holds `.bare`.
+    pub root: Utf8PathBuf,
+    /// The branch that is always protected.
+    pub default_branch: String,
+    /// Whether the repository sets `sharedEnv`, as a setup does.
+    pub configured: bool,
+    /// The settings in force.
+    pub settings: LayoutSettings,
+    /// The worktrees, by path.
+    pub worktrees: Vec<LayoutWorktree>,
+    /// How many shared files are not linked into the caller's worktree.
+    pub missing_links: usize,
+    /// What is wrong with the settings.
+    pub warnings: Vec<String>,
+}
+
+/// One worktree of a layout.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LayoutWorktree {
+    /// `None` when detached.
+    pub branch: Option<BranchName>,
+    /// Its root.
+    pub path: Utf8PathBuf,
+    /// Its path below the layout's root.
+    pub name: String,
+    /// Whether it is read-only.
+    pub protected: bool,
+    /// Whether the caller is in it.
+    pub active: bool,
+    /// Whether its folder is gone.
+    pub missing: bool,
+    /// `None` unless it was probed and could be read.
+    pub live: Option<Live>,
+}
+
+/// What takes a look into a worktree.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Live {
+    /// Whether it has uncommitted changes, links to shared files aside.
+    pub dirty: bool,
+    /// Commits that its upstream lacks.
+    pub ahead: usize,
+    /// Commits that only its upstream has.
+    pub behind: usize,
+    /// Whether its upstream was deleted.
+    pub gone: bool,
+    /// Shared files that are not linked.
+    pub missing_links: usize,
+}
+
+impl Survey {
+    /// A survey that looks into these worktrees.
+    pub fn new(probe: Probe) -> Self {
+        Self { probe }
+    }
+}
+
+impl Layout {
+    pub(super) fn describe(&self, repo: &Repo, worktree: &Worktree) -> LayoutWorktree {
+        let configured = repo.config().all("branchme.protected");
+        let policy = configured.fold(self.policy(), branchme_git::Policy::protect);
+        LayoutWorktree {
+            protected: worktree.head.branch.as_ref().is_some_and(|branch| policy.protects(branch)),
+            branch: worktree.head.branch.clone(),
+            path: worktree.path.clone(),
+            name: self.name_of(worktree),
+            active: worktree.git_dir == repo.git_dir(),
+            missing: worktree.is_missing,
+            live: None,
+        }
+    }
+
+    fn probe(&self, there: &Repo) -> Result<Live> {
+        let (head, shared) = (there.head()?, self.shared_env());
+        let upstream = head.branch.and_then(|branch| there.upstream(&branch));
+        let divergence = head.commit.map(|commit| there.divergence_from(commit, upstream.as_ref()));
+        let divergence = divergence.transpose()?.flatten();
+        let status = there.status()?;
+        Ok(Live {
+            dirty: status
+                .entries
+                .iter()
+                .any(|entry| !shared.is_linked(there.location(), &entry.path)),
+            ahead: divergence.unwrap_or_default().ahead,
+            behind: divergence.unwrap_or_default().behind,
+            gone: upstream.is_some() && divergence.is_none(),
+            missing_links: shared.survey(there).linked.len(),
+        })
+    }
+}
+
+impl Query for Survey {
+    const NAME: &'static str = super::TOOL;
+    const TOOLSET: Toolset = Toolset::Bare;
+    type Answer = LayoutState;
+
+    fn read(&self, repo: &Repo) -> Result<LayoutState> {
+        let layout = Layout::require(repo)?;
+        let describe = |worktree: &Worktree| {
+            let mut described = layout.describe(repo, worktree);
+            if self.probe == Probe::All || (self.probe == Probe::Active && described.active) {
+                described.live = repo.within(&worktree.path, |there| layout.probe(there)).ok();
+            }
+            described
+        };
+        Ok(LayoutState {
+            worktrees: super::linked_worktrees(repo)?.iter().map(describe).collect(),
+            missing_links: repo.root().map_or(0, |_| layout.shared_env().survey(repo).linked.len()),
+            configured: repo.config().get("bare-worktrees.sharedEnv").is_some(),
+            warnings: [layout.mistakes, layout.unknown_keys].concat(),
+            root: layout.root,
+            default_branch: layout.default_branch,
+            settings: layout.settings,
+        })
+    }
+}

@@ -1,0 +1,144 @@
+use branchme_git::ops::RetireBranch;
+use branchme_git::{
+    AbsolutePath, BranchName, Code, Effect, Error, Lock, ObjectId, Operation, Plan, Repo, Result,
+    Toolset, Transaction,
+};
+use camino::Utf8PathBuf;
+use serde::Serialize;
+
+use super::Managed;
+use crate::{Removal, RemoveWorktree, Removed};
+
+/// Removes a clean managed worktree, and the branch that was made with it, which must be merged.
+/// Its ignored files are deleted, and saved for undo within the budget.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RemoveManaged {
+    /// Its root.
+    pub path: AbsolutePath,
+    /// Whether the branch stays, merged or not.
+    pub keep_branch: bool,
+}
+
+/// What became of a removed worktree's branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum BranchFate {
+    /// It went too.
+    Deleted,
+    /// It stays.
+    Preserved,
+    /// There was none.
+    NotApplicable,
+}
+
+/// A managed worktree that is gone.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ManagedRemoved {
+    /// The repository's main worktree.
+    pub main: Utf8PathBuf,
+    /// The worktree as it was.
+    pub managed: Managed,
+    /// What went with it.
+    pub removed: Removed,
+    /// What became of its branch.
+    pub branch: BranchFate,
+}
+
+impl RemoveManaged {
+    /// Removes the worktree at `path`.
+    pub fn new(path: AbsolutePath, keep_branch: bool) -> Self {
+        Self { path, keep_branch }
+    }
+
+    fn removal(&self) -> RemoveWorktree {
+        RemoveWorktree::new(self.path.clone()).delete_ignored(true).drop_missing(true)
+    }
+
+    fn retirement(&self, repo: &Repo, managed: &Managed) -> Result<Option<RetireBranch>> {
+        let head = managed.worktree.head.clone();
+        let Some((branch, commit)) = head.branch.zip(head.commit) else { return Ok(None) };
+        let default = repo.default_branch()?;
+        if self.keep_branch || !managed.marker.owns(&branch) || default.as_ref() == Some(&branch) {
+            return Ok(None);
+        }
+        let main = repo.worktree_at(&super::main_worktree(repo)?)?;
+        let Some(target) = main.head.branch.or(default) else {
+            return Err(not_merged(&branch, "any branch that the main worktree is on"));
+        };
+        require_merged(repo, &branch, commit, &target)?;
+        Ok(Some(RetireBranch::new(branch, commit, target)))
+    }
+}
+
+/// An upstream that is gone says nothing against it.
+fn require_merged(
+    repo: &Repo,
+    branch: &BranchName,
+    head: ObjectId,
+    target: &BranchName,
+) -> Result<()> {
+    let upstream = repo.upstream(branch).map(|upstream| upstream.tracking_ref);
+    repo.require_branch(target)?;
+    for name in [target.full_ref()].into_iter().chain(upstream) {
+        if let Some(found) = repo.find_ref(&name)?
+            && repo.merge_proof(head, found.target)?.is_none()
+        {
+            return Err(not_merged(branch, found.short_name()));
+        }
+    }
+    Ok(())
+}
+
+fn not_merged(branch: &BranchName, target: &str) -> Error {
+    Error::new(Code::NotMerged, format_args!("branch {branch} is not merged into {target}"))
+        .with_hint("Merge it first, or pass keepBranch: true to remove only the worktree.")
+        .with_fact("branch", branch)
+}
+
+impl Operation for RemoveManaged {
+    const NAME: &'static str = "worktree_remove";
+    const TOOLSET: Toolset = Toolset::Managed;
+    type Work = (Managed, Removal);
+    type Outcome = ManagedRemoved;
+
+    fn effects(&self) -> Vec<Effect> {
+        self.removal().effects()
+    }
+
+    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
+        self.removal().locks(repo)
+    }
+
+    fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
+        super::main_worktree(repo)?;
+        let (root, path) = (super::root(repo.environment())?, self.path.resolved()?);
+        let managed = Managed::of(repo, &root, repo.worktree_at(&path)?).ok_or_else(|| {
+            let message = format_args!(
+                "{path} is not a managed worktree: those are below {root}, and marked"
+            );
+            Error::new(Code::NotManaged, message).with_fact("worktreePath", &path)
+        })?;
+        let plan = Removal::plan(repo, self.removal(), || self.retirement(repo, &managed));
+        plan.map(|plan| plan.map(|removal| (managed, removal))).map_err(|error| match error.code() {
+            Code::DirtyWorktree => error.with_hint("Commit them. If the user wants them gone, call remove_worktree with discardChanges: true."),
+            _ => error,
+        })
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>, (_, removal): &mut Self::Work) -> Result<()> {
+        removal.apply(tx)
+    }
+
+    fn verify(&self, repo: &Repo, (managed, removal): &Self::Work) -> Result<ManagedRemoved> {
+        let branch = match managed.worktree.head.branch {
+            _ if removal.deletes_branch() => BranchFate::Deleted,
+            Some(_) => BranchFate::Preserved,
+            None => BranchFate::NotApplicable,
+        };
+        let (removed, main) = (removal.finished()?, super::main_worktree(repo)?);
+        Ok(ManagedRemoved { main, managed: managed.clone(), removed, branch })
+    }
+}

@@ -1,0 +1,72 @@
+//! Copies untracked files from the worktree that has them.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+
+use branchme_git::{IoContext, Repo, RepoPath, Result, symlink, text};
+use camino::Utf8Path;
+
+use super::{make_folder_for, place};
+
+/// Patterns as in `.gitignore`, at the root of the source.
+pub(super) const INCLUDE_FILE: &str = ".worktreeinclude";
+
+/// The files of `source` that are both ignored and named by its [`INCLUDE_FILE`].
+pub(super) fn included(source: &Repo) -> Result<Vec<RepoPath>> {
+    let file = source.location().join(INCLUDE_FILE);
+    if !file.is_file() {
+        return Ok(Vec::new());
+    }
+    let patterns = tempfile::NamedTempFile::new().doing("make a file in", std::env::temp_dir())?;
+    let saved = fs::read(&file).doing("read", &file)?;
+    fs::write(&patterns, text::decode(&saved).as_bytes()).doing("write", &patterns)?;
+    let list = source.git(["ls-files", "-z", "--others", "--ignored", "--exclude-from"]);
+    let listed = list.arg(patterns.path()).read()?;
+
+    // The prefix keeps a leading colon from being pathspec magic. A final slash is a repository.
+    let files = RepoPath::split_nul(&listed).filter(|path| !path.as_bytes().ends_with(b"/"));
+    let named: Vec<u8> = files.flat_map(|path| [b"./", path.as_bytes(), b"\0"].concat()).collect();
+    let ignored = source.git(["check-ignore", "-z", "--stdin"]).input(named).output()?;
+    ignored.answer()?;
+    let unprefixed = |path: RepoPath| path.as_bytes().strip_prefix(b"./").map(RepoPath::from_git);
+    Ok(RepoPath::split_nul(&ignored.stdout).filter_map(unprefixed).collect())
+}
+
+/// Copies one file or link unless something is in its place, and says whether it did.
+pub(super) fn copy(source: &Utf8Path, root: &Utf8Path, path: &RepoPath) -> io::Result<bool> {
+    let (from, to) = (place(source, path)?, place(root, path)?);
+    if to.symlink_metadata().is_ok() {
+        return Ok(false);
+    }
+    let kind = from.symlink_metadata()?.file_type();
+    if kind.is_symlink() {
+        let target = from.read_link()?;
+        if target.is_absolute() || !from.canonicalize()?.starts_with(source.canonicalize()?) {
+            return Err(io::Error::other("the link would lead out of the worktree"));
+        }
+        make_folder_for(&to)?;
+        symlink(&target, &to)?;
+    } else if kind.is_file() {
+        make_folder_for(&to)?;
+        // This clones the file where the file system can.
+        fs::copy(&from, &to).inspect_err(|_| drop(fs::remove_file(&to)))?;
+    } else {
+        return Ok(false);
+    }
+    Ok(true)
+}
+
+/// Whether `source` has at `path` just what the worktree at `root` has.
+pub(super) fn is_copy(source: &Utf8Path, root: &Utf8Path, path: &RepoPath) -> bool {
+    let compare = || {
+        let (original, copy) = (place(source, path)?, place(root, path)?);
+        let [first, second] = [original.symlink_metadata()?, copy.symlink_metadata()?];
+        if !(first.is_file() && second.is_file() && first.len() == second.len()) {
+            return Ok(original.read_link()? == copy.read_link()?);
+        }
+        let bytes = |file| File::open(file).map(|file| BufReader::new(file).bytes());
+        let mut pairs = bytes(&original)?.zip(bytes(&copy)?);
+        io::Result::Ok(pairs.all(|pair| matches!(pair, (Ok(first), Ok(second)) if first == second)))
+    };
+    compare().unwrap_or(false)
+}
