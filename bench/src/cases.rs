@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::fixture::{Fixture, output};
 use crate::measure::{Side, process};
-use crate::{Result, guard};
+use crate::{Result, guard, layout};
 
 pub(crate) struct Case {
     pub name: &'static str,
@@ -60,6 +60,12 @@ pub(crate) const ALL: &[Case] = &[
         may_start_git: false,
         set_up: || guard::hook(guard::WRITE),
     },
+    Case {
+        name: "layout start-up in process, 40 worktrees, 12 shared files / git worktree list",
+        goal: 1.0,
+        may_start_git: false,
+        set_up: layout::start_up,
+    },
 ];
 
 fn context_and_status(commits: usize) -> Result<[Side; 2]> {
@@ -72,11 +78,7 @@ fn context_and_status(commits: usize) -> Result<[Side; 2]> {
     let same = fixture.clone();
     Ok([
         process(move || fixture.branchme(&["context"])),
-        process(move || {
-            let mut status = same.command("git");
-            status.args(["status", "--porcelain=v2", "--branch"]);
-            Ok(status)
-        }),
+        process(move || Ok(same.git_command(&["status", "--porcelain=v2", "--branch"]))),
     ])
 }
 

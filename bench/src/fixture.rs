@@ -8,6 +8,8 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, thread};
 
+use branchme_core::{Cancel, Environment, Session, Toolbox};
+
 use crate::Result;
 
 const FILES: usize = 1000;
@@ -59,8 +61,22 @@ impl Fixture {
         Ok(command)
     }
 
+    /// The library, as if started in `folder` with this `PATH`.
+    pub(crate) fn session(&self, folder: &str, path: &str) -> Session {
+        let home = self.0.path().display().to_string();
+        let variables = [("PATH", path), ("HOME", &home), ("GIT_CONFIG_NOSYSTEM", "1")];
+        let toolbox = Toolbox::new(self.path(folder)).with_environment(Environment::new(variables));
+        toolbox.blocking(&Cancel::default())
+    }
+
+    pub(crate) fn git_command(&self, arguments: &[&str]) -> Command {
+        let mut git = self.command("git");
+        git.args(arguments);
+        git
+    }
+
     pub(crate) fn git(&self, arguments: &[&str]) -> Result<String> {
-        output(self.command("git").args(arguments))
+        output(&mut self.git_command(arguments))
     }
 }
 

@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::rc::Rc;
 
 use branchme_core::guard::{Decision, Rules};
-use branchme_core::{Cancel, Environment, Toolbox};
 use serde_json::json;
 
 use crate::Result;
@@ -19,10 +18,8 @@ pub(crate) const WRITE: &str = "sed -i 's/a/b/' src/0/1.txt && git add src";
 pub(crate) fn in_process(command: &'static str) -> Result<[Side; 2]> {
     let (fixture, baseline) = set_up()?;
     let guard = move |path: &str| {
-        let home = fixture.path("..").display().to_string();
-        let variables = [("PATH", path), ("HOME", &home), ("GIT_CONFIG_NOSYSTEM", "1")];
-        let toolbox = Toolbox::new(fixture.path("")).with_environment(Environment::new(variables));
-        match timed(|| toolbox.blocking(&Cancel::default()).guard(command, Rules::All)) {
+        let session = fixture.session("", path);
+        match timed(|| session.guard(command, Rules::All)) {
             (elapsed, Decision::Allow) => Ok(elapsed),
             (_, Decision::Deny { reason }) => Err(reason.into()),
         }
@@ -52,10 +49,6 @@ fn set_up() -> Result<(Rc<Fixture>, Side)> {
     let fixture = Rc::new(Fixture::repository(10)?);
     fixture.git(&["config", "branchme.protected", "release/*"])?;
     let same = fixture.clone();
-    let baseline = process(move || {
-        let mut version = same.command("git");
-        version.arg("--version");
-        Ok(version)
-    });
+    let baseline = process(move || Ok(same.git_command(&["--version"])));
     Ok((fixture, baseline))
 }

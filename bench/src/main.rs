@@ -6,6 +6,7 @@
 mod cases;
 mod fixture;
 mod guard;
+mod layout;
 mod measure;
 mod memory;
 

@@ -60,7 +60,7 @@ fn guard_exits_with_zero_either_way() {
         "deny"
     );
     let huge = feed(&tree, &["guard", "--json", "-"], &vec![b'a'; 3 << 20]);
-    assert!(huge.exits(0).stdout.contains("256 KiB"));
+    assert!(huge.exits(0).stdout.contains("Split it up"));
 }
 
 #[test]
@@ -107,8 +107,10 @@ fn a_session_starts_with_the_context_where_there_is_one() {
 #[test]
 fn a_hosts_worktree_is_made_reused_and_removed_without_loss() {
     let repo = Dir::repo();
+    repo.write(".worktreeinclude", ".env").write(".env", "secret");
     let create = || hook(&repo, "WorktreeCreate", json!({ "name": "bold-oak" })).exits(0).stdout;
     let tree = repo.sandbox.dir(create().trim_end());
+    assert_eq!(tree.read(".env"), "secret");
     assert_eq!(
         (tree.git(&["branch", "--show-current"]), create()),
         ("worktree-bold-oak".into(), format!("{}\n", tree.path))

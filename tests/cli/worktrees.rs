@@ -133,3 +133,33 @@ fn new_takes_the_place_of_a_half_made_worktree_or_an_empty_folder() {
     repo.branchme(&["new", "feat"]).exits(0);
     assert!(!repo.git(&["worktree", "list"]).contains("locked"));
 }
+
+#[test]
+fn clone_makes_a_bare_layout_that_new_follows() {
+    let seed = Dir::repo();
+    assert_snapshot!(seed.branchme(&["-C", "../home", "clone", "--bare-layout", "../repo/.git/"]), @r"
+    out| /sandbox/home/repo/main
+    err| Made a bare layout in /sandbox/home/repo
+    exit 0
+    ");
+    let root = seed.sandbox.dir("home/repo");
+    root.write(".shared-env/.env", "shared");
+    assert_eq!(
+        root.branchme(&["new", "feat/x"]).exits(0).stdout,
+        format!("{}/feat/x\n", root.path)
+    );
+    assert_eq!(root.read("feat/x/.env"), "shared");
+    root.branchme(&["remove", "feat/x"]).exits(0);
+    seed.branchme(&["clone", "--bare-layout", ".", root.path.as_str()]).exits(1);
+}
+
+#[test]
+fn new_and_the_included_files_come_and_go_together() {
+    let repo = Dir::repo();
+    repo.write(".worktreeinclude", ".env")
+        .write(".env", "secret")
+        .branchme(&["new", "fix"])
+        .exits(0);
+    assert_eq!(repo.read("../repo.worktrees/fix/.env"), "secret");
+    repo.branchme(&["remove", "fix"]).exits(0);
+}

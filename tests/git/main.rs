@@ -5,5 +5,6 @@ mod flow;
 mod guard;
 mod index;
 mod inspect;
+mod placements;
 mod reads;
 mod remotes;

@@ -61,7 +61,7 @@ impl CloneLayout {
         furnish(driver, root, environment).map_err(|error: Error| error.with_state(State::Partial))
     }
 
-    /// One local branch, and a tracking ref for every branch, as in an ordinary clone.
+    /// Only the default branch becomes a local one, as in an ordinary clone.
     fn fetch(&self, root: &Utf8Path, environment: &Environment) -> Result<()> {
         let words = ["clone", "--quiet", "--bare", "--single-branch", "--origin=origin"];
         git_in(root, environment, words)
@@ -81,6 +81,9 @@ fn furnish(driver: Driver<'_>, root: Utf8PathBuf, environment: &Environment) -> 
     fs::write(&link, format!("gitdir: ./{GIT_DIR}\n")).doing("write", &link)?;
     fs::create_dir(&shared).doing("make", &shared)?;
     let repo = Repo::discover(root.join(GIT_DIR), environment)?;
+    let others =
+        repo.git(["fetch", "--quiet", "origin"]).deadline(DEADLINE).cancel(environment.cancel());
+    others.run_unlocked()?.success()?;
     let head = repo.head()?;
     let Some(branch) = head.branch.filter(|_| head.commit.is_some()) else {
         let warnings = vec!["its default branch has no commit, so there is no worktree".to_owned()];

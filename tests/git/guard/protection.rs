@@ -42,7 +42,7 @@ fn changes_in_a_protected_checkout_are_denied() {
             rsync -a $OUT/ .
             cargo fmt
             prettier --write"#;
-        denies(&main, "create_worktree", table);
+        denies(&main, if main.has("../.bare") { "Call " } else { "read-only" }, table);
     }
 }
 

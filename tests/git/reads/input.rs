@@ -11,7 +11,7 @@ fn sample(schema: &Value, repo: &Dir) -> Value {
     let value = |name: &str| match name {
         "worktreePath" => json!(repo.sandbox.path("new")),
         "expectedHead" => json!("1".repeat(40)),
-        "force" => json!(false),
+        "force" | "confirmed" => json!(false),
         "number" => json!(1),
         "labels" => json!(["bug"]),
         "url" => json!("https://host/r"),

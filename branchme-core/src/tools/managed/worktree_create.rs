@@ -57,8 +57,8 @@ impl Tool for Arguments {
     const EFFECTS: &'static [Effect] = &[Effect::Change];
 
     fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let request = self.request()?;
-        call.change(&super::repository(call, self.repo_path.as_ref())?, &request, |made| {
+        let (repo, request) = (super::repository(call, self.repo_path.as_ref())?, self.request()?);
+        call.change(&repo, &request, |made| {
             let (worktree, (mode, branch, base)) = (&made.created.worktree, request.mode.parts());
             let target = json!({ "repoPath": made.main, "worktreePath": worktree.path });
             let status = if made.script.is_some() { "completed" } else { "skipped" };
