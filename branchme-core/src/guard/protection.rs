@@ -97,13 +97,14 @@ pub(super) fn unreadable(owners: &Owners, folder: &Path) -> Verdict {
 }
 
 pub(super) fn switch(owner: &Owner) -> Verdict {
+    change_by(owner, "switch")?;
     if owner.is_bare_layout {
         return Err(Denial(format!(
             "In a bare layout each worktree keeps its branch. {}",
             way_out(owner)
         )));
     }
-    change(owner)
+    Ok(())
 }
 
 pub(super) fn change_worktrees(owner: &Owner) -> Verdict {

@@ -42,7 +42,7 @@ fn changes_in_a_protected_checkout_are_denied() {
             rsync -a $OUT/ .
             cargo fmt
             prettier --write"#;
-        denies(&main, if main.has("../.bare") { "Call " } else { "read-only" }, table);
+        denies(&main, "read-only", table);
     }
 }
 

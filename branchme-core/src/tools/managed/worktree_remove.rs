@@ -21,15 +21,15 @@ impl Tool for Arguments {
     const EFFECTS: &'static [Effect] = &[Effect::Destroy, Effect::Change];
 
     fn call(self, call: &Call<'_>) -> Result<Reply> {
+        let request = RemoveManaged::new(
+            parsed("worktreePath", Some(&self.worktree_path))?,
+            self.keep_branch,
+        );
         let named = super::repository(call, self.repo_path.as_ref())?;
         if !self.confirmed {
             return Err(Error::new(Code::NotConfirmed, "the removal is not confirmed")
                 .with_hint("Ask the user, then pass confirmed: true."));
         }
-        let request = RemoveManaged::new(
-            parsed("worktreePath", Some(&self.worktree_path))?,
-            self.keep_branch,
-        );
         // From its own place, the caller can't remove the worktree that it is in.
         let repo =
             call.here().ok().filter(|own| own.common_dir() == named.common_dir()).unwrap_or(named);
