@@ -10,6 +10,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::provision::Supplies;
 use crate::{Provisioned, destination};
 
+/// The name of a section of configuration, and its keys and values.
+type Section = (String, Vec<(String, String)>);
+
 /// Adds a linked worktree. Unless asked, it sets no upstream and copies no ignored file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -85,7 +88,7 @@ impl CreateWorktree {
     }
 
     /// The section of configuration that gives the branch its upstream.
-    fn tracking(&self, repo: &Repo) -> Result<Option<(String, Vec<(String, String)>)>> {
+    fn tracking(&self, repo: &Repo) -> Result<Option<Section>> {
         let wanted = self.branch().zip(self.upstream.as_ref());
         wanted
             .map(|(branch, (remote, name))| with_upstream(repo, branch, Some((remote, name))))

@@ -19,7 +19,7 @@ pub(super) fn included(source: &Repo) -> Result<Vec<RepoPath>> {
     }
     let patterns = tempfile::NamedTempFile::new().doing("make a file in", std::env::temp_dir())?;
     let saved = fs::read(&file).doing("read", &file)?;
-    fs::write(&patterns, text::decode(&saved).as_bytes()).doing("write", &patterns)?;
+    fs::write(&patterns, text::decode(&saved).replace('\r', "\n")).doing("write", &patterns)?;
     let list = source.git(["ls-files", "-z", "--others", "--ignored", "--exclude-from"]);
     let listed = list.arg(patterns.path()).read()?;
 
