@@ -1,0 +1,34 @@
+// /worktree:remove
+import { jsonArguments } from "./arguments.ts";
+import { type Batch, planBatch, removeBatch } from "./batch.ts";
+import { pickSeveral } from "./checklist.ts";
+import { askInventory, choices, noneIn, times, type Worktree } from "./inventory.ts";
+import type { Run } from "./run.ts";
+
+const EXAMPLE = { worktreePath: "/absolute/path/to/worktree", confirmed: true, keepBranch: true };
+const SCOPES = {
+  "The worktrees, and the merged branches that were made with them": false,
+  "Only the worktrees": true,
+};
+
+export function remove(run: Run): Promise<void> {
+  return run.exclusively(async () => {
+    const given = jsonArguments(run, EXAMPLE);
+    if (!given) return removeBatch(run, await askBatch(run));
+    const { text, details } = await run.call<Worktree>("Removing", "worktree_remove", given);
+    await run.report(`${text}\nIt was ${times(details)}.`, details);
+  });
+}
+
+async function askBatch(run: Run): Promise<Batch> {
+  const found = await askInventory(run);
+  if (!found.worktrees.length) throw new Error(noneIn(found));
+  const picks = await pickSeveral(run.ctx, "Worktrees to remove", choices(found.worktrees));
+  const keepBranch =
+    picks.some(({ branch }) => branch) && (await run.select("What is to go?", SCOPES));
+
+  const batch = await planBatch(run, { repoPath: found.repoPath, keepBranch }, picks);
+  const lines = batch.items.map(({ worktree, plan }) => `- ${plan}\n  ${times(worktree)}`);
+  await run.confirm(`Remove ${picks.length === 1 ? "this worktree" : "these worktrees"}?`, lines);
+  return batch;
+}

@@ -1,0 +1,97 @@
+// One run of a command: its dialogs, its calls of tools and its report.
+import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { matchesKey } from "@earendil-works/pi-tui";
+import type { ToolName } from "../../lib/index.ts";
+import { PiHost } from "../host.ts";
+import { toolboxFor } from "../toolbox.ts";
+import { printable, report } from "./messages.ts";
+import type { Progress, Show } from "./progress.ts";
+import { Refusal } from "./refusal.ts";
+
+/** What all runs in a session have in common. */
+export interface Shared {
+  pi: ExtensionAPI;
+  progress: Progress;
+  /** Aborts when the session is replaced or Pi quits. */
+  ended: AbortSignal;
+  busyWith: string | undefined;
+}
+
+/** The user closed a dialog, which ends the command without a word. */
+export class Dismissed extends Error {}
+
+export function answered<T>(answer: T | undefined): T {
+  if (answer === undefined) throw new Dismissed();
+  return answer;
+}
+
+export class Run {
+  readonly ctx: ExtensionCommandContext;
+  readonly command: string;
+  /** What follows the command's name. */
+  readonly text: string;
+  readonly #shared: Shared;
+
+  constructor(shared: Shared, ctx: ExtensionCommandContext, command: string, text: string) {
+    this.#shared = shared;
+    this.ctx = ctx;
+    this.command = command;
+    this.text = text;
+  }
+
+  /** Keeps other commands from opening dialogs or moving the session meanwhile. */
+  async exclusively(work: () => Promise<void>): Promise<void> {
+    const { busyWith } = this.#shared;
+    if (busyWith) throw new Error(`${busyWith} is still running. Try again when it has ended.`);
+    this.#shared.busyWith = this.command;
+    try {
+      await work();
+    } finally {
+      this.#shared.busyWith = undefined;
+    }
+  }
+
+  requireIdle(): void {
+    if (this.ctx.isIdle()) return;
+    throw new Error(`${this.command} needs an idle agent. Let the turn end, or interrupt it.`);
+  }
+
+  async input(title: string): Promise<string> {
+    return answered(await this.ctx.ui.input(printable(title))).trim();
+  }
+
+  async select<T>(title: string, choices: Record<string, T>): Promise<T> {
+    return answered(choices[answered(await this.ctx.ui.select(title, Object.keys(choices)))]);
+  }
+
+  async confirm(title: string, lines: string[]): Promise<void> {
+    if (!(await this.ctx.ui.confirm(title, printable(lines.join("\n"))))) throw new Dismissed();
+  }
+
+  showing<T>(title: string, work: (show: Show) => Promise<T>): Promise<T> {
+    return this.#shared.progress.during(this.ctx, title, work);
+  }
+
+  /** Calls a tool with `title` in the footer. Escape cancels it, and a failure is thrown. */
+  async call<Details>(title: string, tool: ToolName, args: object, { dryRun = false } = {}) {
+    const { ctx } = this;
+    const interrupt = new AbortController();
+    const signal = AbortSignal.any([interrupt.signal, this.#shared.ended]);
+    const stopListening = ctx.ui.onTerminalInput((keys) => {
+      // During a turn, Escape is meant for the agent.
+      if (matchesKey(keys, "escape") && ctx.isIdle()) interrupt.abort();
+      return undefined;
+    });
+    const envelope = await this.showing(title, (show) => {
+      const host = new PiHost(ctx, undefined);
+      host.progress = ({ step }) => show(`${title}: ${step}`);
+      return toolboxFor(ctx, host).call<string>(tool, args, { signal, dryRun });
+    }).finally(stopListening);
+    if (!envelope.ok) throw new Refusal(envelope);
+    return { text: envelope.modelText, details: envelope.details as Details };
+  }
+
+  report(text: string, details?: object): Promise<void> {
+    return report(this.#shared.pi, this.ctx, text, details);
+  }
+}
