@@ -42,7 +42,9 @@ export function run<T>(
 /** `null` says that there is nobody to ask. */
 async function ask(host: Host, question: Question, signal: AbortSignal | undefined) {
   if (question.kind === "draft") {
-    return (await host.draft?.(question.prompt, { signal }))?.toWellFormed() ?? null;
+    const draft = (await host.draft?.(question.prompt, { signal })) ?? null;
+    if (draft === null || typeof draft === "string") return draft?.toWellFormed() ?? null;
+    throw new TypeError(`\`host.draft\` must return a string or undefined, not a ${typeof draft}`);
   }
   return (await host.confirm?.(question.change, { signal })) ?? null;
 }

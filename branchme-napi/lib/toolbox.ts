@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { checkHost, checkOptions } from "./checks.ts";
 import { run } from "./job.ts";
 import type { LayoutReport, LayoutSettings, Probe } from "./layout.ts";
 import { addon, type NativeToolbox, type Request } from "./native.ts";
@@ -26,7 +27,10 @@ export class Toolbox {
   readonly #native: NativeToolbox;
   readonly #host: Host;
 
-  constructor({ cwd, env = process.env, host = {}, ...rest }: ToolboxOptions) {
+  constructor(given: ToolboxOptions) {
+    if (typeof given?.cwd !== "string") throw new TypeError("`cwd` must be a folder's path");
+    const { cwd, env = process.env, host = {}, ...rest } = given;
+    checkHost(host);
     const options = { ...rest, cwd: resolve(cwd), env };
     this.#native = new (addon().NativeToolbox)(JSON.stringify(options));
     this.#host = host;
@@ -35,10 +39,8 @@ export class Toolbox {
   /** Calls a tool. A refusal, a failure and a cancellation are envelopes too. */
   call<Name extends string>(name: Name, ...rest: CallParameters<Name>): Promise<Envelope>;
   async call(name: string, args: unknown = {}, options: CallOptions = {}): Promise<Envelope> {
-    const { signal, dryRun = false, ...rest } = options;
-    // A misspelt `dryRun` must not make the change.
-    const [unknown] = Object.keys(rest);
-    if (unknown !== undefined) throw new TypeError(`unknown option \`${unknown}\``);
+    const { signal, dryRun = false } = checkOptions(options, ["signal", "dryRun"]);
+    if (typeof dryRun !== "boolean") throw new TypeError("`dryRun` must be true or false");
 
     const { envelope, modelText } = await this.#run<{ envelope: Envelope; modelText: string }>(
       { method: "call", tool: name.toWellFormed(), arguments: JSON.stringify(args), dryRun },
@@ -48,22 +50,26 @@ export class Toolbox {
   }
 
   /** The block that tells a model where it stands. A failure is reported inside it. */
-  context({ signal }: Cancellable = {}): Promise<string> {
+  async context(options: Cancellable = {}): Promise<string> {
+    const { signal } = checkOptions(options, ["signal"]);
     return this.#run({ method: "context" }, signal);
   }
 
   /** Judges a shell command that would start in `cwd`. */
-  async guard(command: string, { rules = "all" }: { rules?: Rules } = {}): Promise<Decision> {
+  async guard(command: string, options: { rules?: Rules } = {}): Promise<Decision> {
+    const { rules = "all" } = checkOptions(options, ["rules"]);
     return this.#run({ method: "guard", command: command.toWellFormed(), rules });
   }
 
   /** Judges an edit or write of a file. */
-  async guardWrite(path: string, { rules = "all" }: { rules?: Rules } = {}): Promise<Decision> {
+  async guardWrite(path: string, options: { rules?: Rules } = {}): Promise<Decision> {
+    const { rules = "all" } = checkOptions(options, ["rules"]);
     return this.#run({ method: "guardWrite", path: path.toWellFormed(), rules });
   }
 
   /** The bare layout around `cwd`. Unless it probes, it starts no process and reads no status. */
-  async layout({ probe = "none" }: { probe?: Probe } = {}): Promise<LayoutReport> {
+  async layout(options: { probe?: Probe } = {}): Promise<LayoutReport> {
+    const { probe = "none" } = checkOptions(options, ["probe"]);
     return this.#run({ method: "layout", probe });
   }
 
@@ -86,7 +92,7 @@ export class Toolbox {
 
   async #run<T>(request: Request, signal?: AbortSignal): Promise<T> {
     // Checked before the job starts, after which a throw would leave it running unheard.
-    if (signal !== undefined && typeof signal.addEventListener !== "function") {
+    if (signal !== undefined && typeof signal?.addEventListener !== "function") {
       throw new TypeError("`signal` is no AbortSignal");
     }
     return run(this.#native, request, this.#host, signal);

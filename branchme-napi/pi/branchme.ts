@@ -2,9 +2,12 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { catalog, type ToolInfo } from "../lib/index.ts";
 import { trackApplicableTools } from "./activation.ts";
+import { registerBare } from "./bare/index.ts";
+import { registerRouting } from "./bare/routing.ts";
 import { registerCommand } from "./command.ts";
 import { registerContext } from "./context.ts";
 import { registerGuard } from "./guard.ts";
+import { registerManaged } from "./managed/index.ts";
 import { registerTools } from "./tools.ts";
 import { registerUnavailable } from "./unavailable.ts";
 
@@ -17,9 +20,11 @@ export default function branchme(pi: ExtensionAPI): void {
     registerUnavailable(pi, error instanceof Error ? error.message : String(error));
     return;
   }
-  registerTools(pi, tools);
+  // Handlers run in this order, and the guard must see a call before routing rewrites it.
   trackApplicableTools(pi, tools);
+  registerTools(pi, tools, { ...registerManaged(pi), ...registerBare(pi) });
   registerContext(pi, tools);
   registerGuard(pi);
+  registerRouting(pi);
   registerCommand(pi);
 }

@@ -1,6 +1,7 @@
 // /branchme, which only informs.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Setup, ToolInfo } from "../lib/index.ts";
+import { locate } from "./bare/place.ts";
 import { say, showPanel } from "./output.ts";
 import { onlyReads, toolboxFor } from "./toolbox.ts";
 
@@ -14,7 +15,7 @@ export function registerCommand(pi: ExtensionAPI): void {
     async handler(args, ctx) {
       const word = args.split("\n", 1)[0]?.trim().toLowerCase();
       if (!word) {
-        await showPanel(ctx, "BranchMe", status(await toolboxFor(ctx).setup()));
+        await showPanel(ctx, "BranchMe", status(await toolboxFor(await locate(ctx)).setup()));
       } else if (["help", "--help", "-h"].includes(word)) {
         say(ctx, help(await toolboxFor(ctx).tools()));
       } else {
@@ -40,23 +41,26 @@ function help(tools: ToolInfo[]): string {
   const publishes = (tool: ToolInfo) => tool.effects.includes("publish");
   const local = changing.filter((tool) => !publishes(tool));
   return [
-    "# BranchMe",
+    "BranchMe",
     "",
     'Ask in plain words: "commit this", "open a pull request", "undo that".',
     "The model calls tools that check each change before it runs and verify it afterwards.",
     "",
-    "## Commands",
-    "- `/branchme`: the branch, the GitHub repository and the token's source",
-    "- `/branchme help`: this page",
+    "Commands",
+    "- /branchme: the branch, the GitHub repository and the token's source",
+    "- /branchme help: this page",
+    ...(tools.some(({ name }) => name === "worktree")
+      ? ["- /wt help: the bare layout's commands"]
+      : []),
     "",
-    "## Tools that apply here",
+    "Tools that apply here",
     ...list("Read", tools.filter(onlyReads)),
     ...list("Change", local),
     ...list("Publish", changing.filter(publishes)),
     "",
-    "## Settings",
-    "- `GITHUB_TOKEN` or `GH_TOKEN`, in the environment or `.env`: needed for pull requests",
-    "- `git config branchme.protected main`: no tool moves or deletes that branch",
-    "- `git config branchme.readOnly true`: no tool changes anything",
+    "Settings",
+    "- GITHUB_TOKEN or GH_TOKEN, in the environment or .env: needed for pull requests",
+    "- git config branchme.protected main: that branch and its checkout are read-only",
+    "- git config branchme.readOnly true: BranchMe's tools change nothing; Pi's bash, edit and write still can",
   ].join("\n");
 }

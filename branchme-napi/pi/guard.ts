@@ -1,10 +1,12 @@
 // Puts Pi's own bash, edit and write through the guard.
+import { resolve } from "node:path";
 import type {
   ExtensionAPI,
   ExtensionContext,
   ToolCallEvent,
 } from "@earendil-works/pi-coding-agent";
 import type { Decision } from "../lib/index.ts";
+import { locate } from "./bare/place.ts";
 import { asPiReads } from "./paths.ts";
 import { toolboxFor } from "./toolbox.ts";
 
@@ -17,12 +19,16 @@ export function registerGuard(pi: ExtensionAPI): void {
 }
 
 async function judge(event: ToolCallEvent, ctx: ExtensionContext): Promise<Decision | undefined> {
+  if (!["bash", "edit", "write"].includes(event.toolName)) return undefined;
+  const place = await locate(ctx);
+  const rules = place.enforcement === "on" ? "configured" : "withoutLayout";
   const { command, path } = event.input as Record<string, unknown>;
   if (event.toolName === "bash" && typeof command === "string") {
-    return toolboxFor(ctx).guard(command, { rules: "configured" });
+    return toolboxFor(place).guard(command, { rules });
   }
-  if (["edit", "write"].includes(event.toolName) && typeof path === "string") {
-    return toolboxFor(ctx).guardWrite(asPiReads(path));
+  if (typeof path === "string") {
+    // Pi drops each `..` before the system follows any link.
+    return toolboxFor(place).guardWrite(resolve(place.cwd, asPiReads(path)), { rules });
   }
   return undefined;
 }

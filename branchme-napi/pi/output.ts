@@ -11,8 +11,12 @@ export function say(ctx: ExtensionContext, text: string, level: "info" | "warnin
 }
 
 /** Says something that nobody asked for, so never among a script's output. */
-export function alert(ctx: ExtensionContext, text: string): void {
-  if (ctx.hasUI) ctx.ui.notify(text, "error");
+export function alert(
+  ctx: ExtensionContext,
+  text: string,
+  level: "warning" | "error" = "error",
+): void {
+  if (ctx.hasUI) ctx.ui.notify(text, level);
   else process.stderr.write(`${text}\n`);
 }
 

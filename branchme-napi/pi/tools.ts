@@ -1,8 +1,9 @@
 // The catalog as Pi tools.
 import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { ToolInfo, ToolName } from "../lib/index.ts";
+import { toolboxForCall } from "./bare/routing.ts";
 import { PiHost } from "./host.ts";
-import { onlyReads, toolboxFor } from "./toolbox.ts";
+import { onlyReads } from "./toolbox.ts";
 
 /** For the tools that also act on Pi's session: each gets the plain definition and extends it. */
 export type Extensions = Partial<Record<ToolName, (plain: ToolDefinition) => ToolDefinition>>;
@@ -35,7 +36,8 @@ function define(tool: ToolInfo): ToolDefinition {
 
     async execute(_id, args, signal, onUpdate, ctx) {
       const host = new PiHost(ctx, onUpdate);
-      const envelope = await toolboxFor(ctx, host).call<string>(tool.name, args, { signal });
+      const toolbox = await toolboxForCall(ctx, tool.name, args, host);
+      const envelope = await toolbox.call<string>(tool.name, args, { signal });
       return {
         content: [{ type: "text", text: envelope.modelText }],
         details: envelope.ok ? envelope.details : { error: envelope.error },
@@ -52,7 +54,7 @@ function refuseCoercedFlags(tool: ToolInfo, raw: unknown): unknown {
     const isFlag = tool.inputSchema.properties[name]?.type === "boolean";
     if (isFlag && value != null && typeof value !== "boolean") {
       throw new Error(
-        `invalid_arguments (nothing changed): ${tool.name}: ${name} must be the JSON value true or false`,
+        `invalid_arguments (nothing changed): ${tool.name}: ${name} must be the JSON value true or false\nNext: Call again with true or false, written without quotes.`,
       );
     }
   }

@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
 import { toolNames } from "./support/model.js";
-import { connectPi, needsPi, PACKAGE, preparePi, runPi } from "./support/pi.js";
+import { connectPi, needsPi, PACKAGE, runPi } from "./support/pi.js";
 import { Sandbox } from "./support/sandbox.js";
+import { needsTerminal, openTerminal } from "./support/terminal.js";
 
 const STATUS = /Branch: main\s+GitHub repository: acme\/widgets\s+GitHub token: not set/;
 
@@ -20,7 +19,9 @@ test("/branchme prints in print mode, and keeps JSON mode's output JSON", needsP
   const sandbox = onGitHub(t);
   assert.match((await runPi(sandbox, "print", "/branchme")).stdout, STATUS);
   const { stdout, stderr, requests } = await runPi(sandbox, "json", "/branchme help");
-  assert.match(stderr, /^# BranchMe$/m);
+  assert.match(stderr, /^BranchMe$/m);
+  assert.match(stderr, /readOnly true: BranchMe's tools change nothing/);
+  assert.doesNotMatch(stderr, /^#|`/m);
   assert.doesNotMatch(stdout, /BranchMe/);
   assert.deepEqual(requests, []);
 });
@@ -38,29 +39,14 @@ test("/branchme notifies in RPC mode", needsPi, async (t) => {
   assert.deepEqual(pi.requests, []);
 });
 
-test("/branchme is a panel in the terminal UI", {
-  ...needsPi,
-  skip: needsPi.skip || (spawnSync("tmux", ["-V"]).status !== 0 && "tmux is not installed"),
-}, async (t) => {
-  const sandbox = onGitHub(t);
-  const { node, args, env } = await preparePi(sandbox);
-  const server = ["-S", join(sandbox.folder, "tmux"), "-f", "/dev/null"];
-  const tmux = (...words) =>
-    execFileSync("tmux", [...server, ...words], { cwd: sandbox.repo, env, encoding: "utf8" });
-  async function screen(isReady) {
-    while (!isReady(tmux("capture-pane", "-p"))) await setTimeout(100, null, { signal: t.signal });
-    return tmux("capture-pane", "-p");
-  }
-  tmux("new-session", "-d", "-x", "80", "-y", "60", node, ...args);
-  sandbox.defer(() => tmux("kill-server"));
-
-  await screen((text) => text.includes("[Extensions]"));
-  tmux("send-keys", "/branchme ", "Enter");
+test("/branchme is a panel in the terminal UI", needsTerminal, async (t) => {
+  const { press, screen } = await openTerminal(t, onGitHub(t));
+  press("/branchme ", "Enter");
   assert.match(await screen((text) => text.includes("Any key closes")), STATUS);
-  tmux("send-keys", "q");
+  press("q");
   await screen((text) => !text.includes("Any key closes"));
-  tmux("send-keys", "/branchme help", "Enter");
-  assert.match(await screen((text) => text.includes("## Settings")), /- Read: branch_status/);
+  press("/branchme help", "Enter");
+  assert.match(await screen((text) => text.includes("branchme.readOnly")), /- Read: branch_status/);
 });
 
 test("without its addon the extension says so, and Pi works", needsPi, async (t) => {

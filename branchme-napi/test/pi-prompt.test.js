@@ -53,3 +53,11 @@ test("the context is sent when it is news, and never breaks the cache", needsPi,
   await pi.prompt("Five");
   assert.match(textOf(pi.requests.at(-1).messages.at(-1)), /Branch: "elsewhere"/);
 });
+
+test("nothing that the model is told names a tool that is off", needsPi, async (t) => {
+  const sandbox = new Sandbox(t);
+  for (const tools of ["read,bash", "read,git_log"]) {
+    const { requests } = await runPi(sandbox, "json", "Hello", { args: ["--tools", tools] });
+    assert.doesNotMatch(JSON.stringify(requests), /Git Context|branch_status|undo_operation/);
+  }
+});

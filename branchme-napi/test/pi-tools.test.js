@@ -22,7 +22,7 @@ test("refusals reach the model, and coerced consent is one", needsPi, async (t) 
   });
 
   const results = toolResults(requests.at(-1));
-  assert.match(results[0], /force must be the JSON value true or false/);
+  assert.match(results[0], /force must be the JSON value true or false\nNext: /);
   assert.match(results[1], /force must be the JSON value true or false/);
   assert.match(results[2], /^not_confirmed \(nothing changed\): .*\nNext: /);
   assert.match(results[3], /drafted no subject .*the script says no/);

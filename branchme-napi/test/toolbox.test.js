@@ -49,6 +49,22 @@ test("a misspelt limit throws rather than being ignored", async (t) => {
   assert.deepEqual(sandbox.branches(), ["main"]);
 });
 
+test("a mistake in an option is named", async (t) => {
+  const sandbox = new Sandbox(t);
+  for (const options of [undefined, {}]) assert.throws(() => new Toolbox(options), /`cwd` must/);
+  assert.throws(() => sandbox.toolbox({ host: { confrim() {} } }), /unknown option `confrim`/);
+  assert.throws(() => sandbox.toolbox({ host: { confirm: true } }), /`host.confirm` must be a f/);
+
+  const toolbox = sandbox.toolbox({ host: { draft: () => 3 } });
+  await assert.rejects(toolbox.guard("ls", { rule: "all" }), /unknown option `rule`/);
+  await assert.rejects(toolbox.guardWrite("a", { rule: "all" }), /unknown option `rule`/);
+  await assert.rejects(toolbox.layout({ prob: "all" }), /unknown option `prob`/);
+  await assert.rejects(toolbox.context({ signal: null }), /`signal` is no AbortSignal/);
+  sandbox.write("a.txt", "a\n");
+  await assert.rejects(toolbox.call("commit_changes", { action: "commit" }), /`host.draft` must/);
+  assert.equal(sandbox.git("status", "--porcelain"), "?? a.txt");
+});
+
 test("the policy hides tools and refuses calls", async (t) => {
   const sandbox = new Sandbox(t);
   sandbox.write("a.txt", "a\n");

@@ -36,7 +36,7 @@ export async function preparePi(sandbox, { script = [], extension = PACKAGE, arg
 
 async function start(sandbox, mode, options) {
   const { requests, node, args, env } = await preparePi(sandbox, options);
-  const child = spawn(node, [...args, ...mode], { cwd: sandbox.repo, env });
+  const child = spawn(node, [...args, ...mode], { cwd: options?.cwd ?? sandbox.repo, env });
   const closed = once(child, "close");
   sandbox.defer(() => child.kill() && closed);
   return { child, closed, requests, stderr: text(child.stderr) };

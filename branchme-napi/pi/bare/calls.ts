@@ -1,0 +1,53 @@
+// The tool `worktree`, called for a person.
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Envelope, ErrorCode, Policy, Success, ToolArguments } from "../../lib/index.ts";
+import { PiHost } from "../host.ts";
+import { say } from "../output.ts";
+import { toolboxForCall } from "./routing.ts";
+import { Refusal } from "./words.ts";
+
+/** In place of the hints that name a tool's arguments. */
+const NEXT_STEPS: Partial<Record<ErrorCode, string>> = {
+  worktree_not_found: "See /wt list, or make it with /wt new.",
+  branch_occupied: "Switch into it with /wt use.",
+  no_working_tree: "Pick a worktree with /wt, or link them all with /wt doctor --fix.",
+};
+const NEXT_STEPS_OF_REMOVAL: typeof NEXT_STEPS = {
+  dirty_worktree: "Commit them, or add --force to drop them.",
+  not_merged: "Merge it, leave --branch out, or add --force to drop its commits.",
+  current_worktree: "This session is in it. Leave it with /wt use first.",
+};
+
+export async function callWorktree(
+  ctx: ExtensionContext,
+  args: ToolArguments["worktree"],
+  { dryRun, limits }: { dryRun?: boolean; limits?: Policy } = {},
+): Promise<Envelope> {
+  const toolbox = await toolboxForCall(ctx, "worktree", args, new PiHost(ctx, undefined), limits);
+  return toolbox.call("worktree", args, { dryRun });
+}
+
+/** Calls, and throws a failure as a refusal. */
+export async function demand(
+  ctx: ExtensionContext,
+  args: ToolArguments["worktree"],
+): Promise<Success> {
+  const envelope = await callWorktree(ctx, args);
+  if (envelope.ok) return envelope;
+  const { code, message, hint, state } = envelope.error;
+  const steps = args.action === "remove" ? { ...NEXT_STEPS, ...NEXT_STEPS_OF_REMOVAL } : NEXT_STEPS;
+  throw new Refusal(
+    state === "unchanged" ? `${message}\nNext: ${steps[code] ?? hint}` : envelope.modelText,
+  );
+}
+
+export function inWords({ text, warnings }: Success): string {
+  return [text, ...warnings.map((warning) => `Warning: ${warning}`)].join("\n");
+}
+
+export async function report(
+  ctx: ExtensionContext,
+  args: ToolArguments["worktree"],
+): Promise<void> {
+  say(ctx, inWords(await demand(ctx, args)));
+}

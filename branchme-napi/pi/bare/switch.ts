@@ -1,0 +1,32 @@
+// Moves the session into the active worktree. Where it can't move, routing takes its calls there.
+import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { moveSession, whyImmovable } from "../managed/move.ts";
+import { Progress } from "../managed/progress.ts";
+import { messageOf } from "../managed/refusal.ts";
+import { Run } from "../managed/run.ts";
+import { say } from "../output.ts";
+import { type Place, whereCallsGo } from "./place.ts";
+
+export function sessionSwitcher(pi: ExtensionAPI) {
+  const ended = new AbortController();
+  pi.on("session_shutdown", () => ended.abort());
+  const shared = { pi, progress: new Progress(pi), ended: ended.signal, busyWith: undefined };
+
+  return async function switchInto(ctx: ExtensionCommandContext, place: Place, news: string) {
+    if (!place.routed) return say(ctx, news);
+    const stay = (cause: string) =>
+      say(ctx, `${news}\nThe session did not move: ${cause}\n${whereCallsGo(place)}`.trim());
+    const obstacle = whyImmovable(ctx);
+    if (obstacle) return stay(`${obstacle}.`);
+
+    const run = new Run(shared, ctx, "/wt", "");
+    // A message follows the session, where a notice would be cleared from the screen.
+    if (news) await run.report(news);
+    try {
+      await moveSession(run, place.cwd);
+    } catch (error) {
+      if (ended.signal.aborted) throw error;
+      stay(messageOf(error));
+    }
+  };
+}

@@ -1,0 +1,194 @@
+// The user in a bare layout: /wt.
+import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { test } from "node:test";
+import { bash, Layout, worktree, write } from "./support/layout.js";
+import { call, textOf } from "./support/model.js";
+import { needsPi } from "./support/pi.js";
+import { needsTerminal, openTerminal } from "./support/terminal.js";
+
+const yes = () => ({ confirmed: true });
+const branches = (layout) => layout.bare("branch", "--format=%(refname:short)").split("\n");
+
+test("new, use, sync and the picker move the session", needsPi, async (t) => {
+  const layout = new Layout(t);
+  layout.put("main/draft", "mine\n");
+  layout.bare("config", "bare-worktrees.postCreate", "echo broken; exit 3");
+  const pi = await layout.connect({
+    script: ["Hi.", worktree("create", "y"), "Made.", write("a")],
+  });
+  async function assertIn(name) {
+    pi.send({ type: "bash", command: "pwd" });
+    const { data } = await pi.until({ type: "response", command: "bash" });
+    assert.equal(data.output.trim(), layout.path(name));
+    assert.doesNotMatch(pi.footers().at(-1), /↪/);
+  }
+
+  await pi.wt("new x --from main --move");
+  await assertIn("x");
+  assert.ok(layout.has("x/draft") && !layout.has("main/draft"));
+  await pi.prompt("Hello");
+  assert.match(pi.requests[0].messages.map(textOf).join("\n"), /Warning: .*broken/s);
+
+  await pi.prompt("Make y");
+  assert.match(await pi.wt("list"), /main \(read-only\)\n {2}x\n {2}y \(active\)/);
+  await pi.wt("sync");
+  await assertIn("y");
+  assert.match(await pi.wt("sync"), /in y already/);
+  await pi.wt("use main");
+  await assertIn("main");
+  await pi.wt("", () => ({ value: "x" }));
+  await assertIn("x");
+  await pi.prompt("Write");
+  assert.ok(layout.has("x/a"));
+  assert.ok(pi.requests.at(-1).messages.some((message) => textOf(message) === "Hello"));
+});
+
+test("a temporary session is routed instead of moved", needsPi, async (t) => {
+  const layout = new Layout(t);
+  const pi = await layout.connect({ script: [write("a")], args: ["--no-session"] });
+  assert.match(await pi.wt("new x"), /did not move: a temporary session.*routed there/s);
+  await pi.prompt("Write");
+  assert.ok(layout.has("x/a"));
+});
+
+test("off needs a yes, lifts the layout's rule, and survives a resume", needsPi, async (t) => {
+  const layout = new Layout(t);
+  const commit = call("commit_changes", { action: "commit", message: "feat: add files" });
+  const pi = await layout.connect({ script: [[write("a"), bash("touch b"), commit]] });
+  assert.match(await pi.wt("off"), /stays on/);
+  await pi.wt("off", yes);
+  assert.deepEqual([pi.footers().at(-1), pi.bus().at(-1).enforcement], ["wt off", "off"]);
+  await pi.prompt("Go");
+  assert.equal(layout.in("main", "show", "--name-only", "--format="), "a\nb");
+
+  const resumed = { args: ["--continue"] };
+  await layout.run([write("c")], resumed);
+  await layout.run([], { ...resumed, prompt: "/wt on" });
+  assert.match((await layout.run([], { ...resumed, prompt: "/wt off" })).stderr, /asks first/);
+  await layout.run([write("d")], resumed);
+  assert.ok(layout.has("main/c") && !layout.has("main/d"));
+});
+
+test("rm, link and doctor do only what their flags say", needsPi, async (t) => {
+  const layout = new Layout(t);
+  for (const name of ["home", "dirty", "merged"]) layout.add(name);
+  layout.put("dirty/a", "a\n");
+  const pi = await layout.connect({ from: "home" });
+  for (const [words, answer] of [
+    ["rm", /branch is missing\.\nUsage: \/wt rm <branch> \[--force\] \[--branch\]/],
+    ["rm dirty --froce", /--froce.*\nUsage/],
+    ["rm dirty merged", /"merged" is one word too many/],
+    ["new x --from", /--from.*\nUsage/],
+    ["constructor", /no subcommand/],
+    ["use nowhere", /Next: See \/wt list/],
+    ["rm main --force", /protected/],
+    ["rm home", /This session is in it/],
+    ["rm dirty", /add --force/],
+    ["rm dirty --force", /remains/],
+    [`rm "${layout.path("merged")}" --branch`, /is deleted/],
+  ]) {
+    assert.match(await pi.wt(words), answer);
+  }
+  assert.deepEqual(branches(layout), ["dirty", "home", "main"]);
+  assert.ok(!layout.has("dirty") && !layout.has("merged"));
+
+  layout.put(".shared-env/.env", "KEY=1\n");
+  assert.match(await pi.wt("doctor"), /home: not linked/);
+  await pi.until({ statusText: "⎇ home ⚠1 links" });
+  await pi.wt("link");
+  assert.ok(layout.has("home/.env") && !layout.has("main/.env"));
+  await pi.wt("doctor --fix");
+  assert.ok(layout.has("main/.env"));
+});
+
+test("clean drops no work without showing it", needsPi, async (t) => {
+  const layout = new Layout(t);
+  for (const name of ["done", "dirty", "unmerged", "release/1"]) layout.addGone(name);
+  for (const name of ["local", "missing"]) layout.add(name);
+  rmSync(layout.path("missing"), { recursive: true });
+  layout.put("dirty/notes.txt", "mine\n");
+  for (const name of ["dirty", "unmerged"]) layout.in(name, "commit", "--allow-empty", "-m", name);
+  layout.put("unmerged/work", "work\n");
+  layout.in("unmerged", "add", ".");
+  layout.in("unmerged", "commit", "-m", "work");
+  layout.put("dirty/work", "work\n");
+  layout.in("dirty", "add", "work");
+  layout.in("dirty", "commit", "-m", "more work");
+  assert.match((await layout.run([], { prompt: "/wt clean" })).stderr, /Nothing was removed/);
+
+  const pi = await layout.connect();
+  const losses = [];
+  const tickingAll = (confirmed) => (question) => {
+    if (question.method === "confirm") return losses.push(question.message) && { confirmed };
+    return { value: question.options.find((line) => line.startsWith("[ ]")) ?? "Go on" };
+  };
+  assert.match(await pi.wt("clean", tickingAll(false)), /Kept dirty.*Kept unmerged/s);
+  assert.deepEqual(branches(layout), ["dirty", "local", "main", "release/1", "unmerged"]);
+  assert.equal(layout.read("dirty/notes.txt"), "mine\n");
+  console.log(losses);
+  assert.match(losses[0], /notes\.txt/);
+  for (const loss of losses) assert.match(loss, /unmerged|lacks/);
+
+  await pi.wt("clean", tickingAll(true));
+  assert.deepEqual(branches(layout), ["local", "main", "release/1"]);
+});
+
+test("setup over RPC keeps quotes and an emptied list", needsPi, async (t) => {
+  const layout = new Layout(t);
+  layout.add("release/1");
+  const pi = await layout.connect({ from: "release/1", script: [write("a")] });
+  const answers = { Protected: "", "Post-create": 'echo "a, b" > made\n\ntrue' };
+  assert.match(await pi.wt("setup"), /Nothing was saved/);
+  const said = await pi.wt("setup", ({ title, prefill, options }) => ({
+    value: answers[title.split(" ")[0]] ?? prefill ?? options[0],
+  }));
+  assert.match(said, /^Saved in .*Nothing is amiss/s);
+  await pi.prompt("Write");
+  await pi.wt("new x");
+  assert.ok(layout.has("release/1/a"));
+  assert.equal(layout.read("x/made"), "a, b\n");
+});
+
+test(
+  "the setup screen, the picker, clean and the footer in a terminal",
+  needsTerminal,
+  async (t) => {
+    const layout = new Layout(t);
+    for (const name of ["done", "dirty"]) layout.addGone(name);
+    layout.put("dirty/a", "a\n");
+    const { press, screen: look } = await openTerminal(t, layout, { cwd: layout.path("main") });
+    const screen = async (x) =>
+      console.log(
+        (await look(x))
+          .replace(/\n{3,}/g, "\n")
+          .split("\n")
+          .slice(-24)
+          .join("\n"),
+      );
+    await screen(/⌂ main · ro/);
+
+    press("/wt setup", "Enter");
+    await screen(/Shared env folder +\.shared-env/);
+    press("C-u", "../out", "Down", "Down", "Down", "hot/*", "Down", "Down", "Down", "Space", "C-s");
+    await screen(/not saved: sharedenv.*hot\/\*/s);
+    press("C-u", ".env.d", ...Array(10).fill("Enter"));
+    await screen(/Saved in/);
+    const { settings } = (await layout.toolbox({ cwd: layout.root }).layout()).layout;
+    assert.deepEqual(
+      [settings.sharedEnv, settings.protected, settings.fetchBeforeCreate],
+      [".env.d", ["release/*", "hot/*"], true],
+    );
+
+    press("/wt clean", "Enter");
+    await screen(/\[ \] dirty: .*\[x\] done: /s);
+    press("Enter");
+    await screen(/"done" is deleted/);
+    assert.deepEqual(branches(layout), ["dirty", "main"]);
+
+    press("/wt ", "Enter");
+    await screen(/Switch into a worktree.*main \(active, read-only\)/s);
+    press("Enter");
+    await screen(/session is now in.*⎇ dirty/s);
+  },
+);
