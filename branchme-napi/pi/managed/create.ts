@@ -54,6 +54,8 @@ async function askName(run: Run, repoPath: string | undefined): Promise<string> 
       await check(run, { repoPath, name, mode: "detached", baseRef: "HEAD" });
       return name;
     } catch (error) {
+      if (isRefusal(error, "cancelled")) throw error;
+      // Any other refusal is not about the name, and the whole request is checked later.
       if (!isRefusal(error, "invalid_arguments", "destination_exists")) return name;
       flaw = `${error.failure.message}\n`;
     }
