@@ -148,9 +148,10 @@ test("a batch is checked first, checked again, and stops at a failure", needsPi,
   sandbox.write(".git/info/exclude", ".env\n");
   const pi = await sandbox.connect();
   async function pick(...names) {
+    const { worktrees } = (await pi.command("list")).details;
+    const ticking = ({ message }) => ({ confirmed: names.includes(message.split(" ")[0]) });
     pi.begin("remove");
-    for (const name of names) await pi.answer("select", choosing(`[ ] ${name} (`));
-    await pi.answer("select", choosing("Go on"));
+    for (const _ of worktrees) await pi.answer("confirm", ticking);
     await pi.answer("select", choosing("merged branches"));
   }
   /** Says yes, after something has happened behind the dialog. */
@@ -198,7 +199,7 @@ test("a move is refused during a turn and during another command", needsPi, asyn
   assert.match(reports(pi.events)[0].content, /needs an idle agent/);
 
   pi.begin("remove");
-  const { id } = await pi.until({ method: "select" });
+  const { id } = await pi.until({ method: "confirm" });
   assert.match((await pi.command("switch", target)).content, /remove is still running/);
   pi.send({ type: "extension_ui_response", id, cancelled: true });
   await pi.end();

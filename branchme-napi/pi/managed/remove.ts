@@ -1,9 +1,9 @@
 // /worktree:remove
+import { tick } from "../bare/checklist.ts";
 import { jsonArguments } from "./arguments.ts";
 import { type Batch, planBatch, removeBatch } from "./batch.ts";
-import { pickSeveral } from "./checklist.ts";
 import { askInventory, choices, noneIn, times, type Worktree } from "./inventory.ts";
-import type { Run } from "./run.ts";
+import { Dismissed, type Run } from "./run.ts";
 
 const EXAMPLE = { worktreePath: "/absolute/path/to/worktree", confirmed: true, keepBranch: true };
 const SCOPES = {
@@ -23,7 +23,7 @@ export function remove(run: Run): Promise<void> {
 async function askBatch(run: Run): Promise<Batch> {
   const found = await askInventory(run);
   if (!found.worktrees.length) throw new Error(noneIn(found));
-  const picks = await pickSeveral(run.ctx, "Worktrees to remove", choices(found.worktrees));
+  const picks = await pick(run, found.worktrees);
   const keepBranch =
     picks.some(({ branch }) => branch) && (await run.select("What is to go?", SCOPES));
 
@@ -31,4 +31,12 @@ async function askBatch(run: Run): Promise<Batch> {
   const lines = batch.items.map(({ worktree, plan }) => `- ${plan}\n  ${times(worktree)}`);
   await run.confirm(`Remove ${picks.length === 1 ? "this worktree" : "these worktrees"}?`, lines);
   return batch;
+}
+
+async function pick(run: Run, worktrees: Worktree[]): Promise<Worktree[]> {
+  const lines = Object.entries(choices(worktrees));
+  const offered = lines.map(([label, worktree]) => ({ label, worktree, isTicked: false }));
+  const ticked = await tick(run.ctx, "Pick for removal", offered);
+  if (!ticked.length) throw new Dismissed();
+  return ticked.map(({ worktree }) => worktree);
 }

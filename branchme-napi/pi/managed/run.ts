@@ -20,7 +20,7 @@ export interface Shared {
 /** The user closed a dialog, which ends the command without a word. */
 export class Dismissed extends Error {}
 
-export function answered<T>(answer: T | undefined): T {
+function answered<T>(answer: T | undefined): T {
   if (answer === undefined) throw new Dismissed();
   return answer;
 }
