@@ -148,6 +148,14 @@ test("the active worktree survives a resume", needsPi, async (t) => {
   assert.match(results(run).at(-1), /protected branch "main"/);
 });
 
+test("routing ends when worktree_create moves the session", needsPi, async (t) => {
+  const layout = new Layout(t);
+  const managed = call("worktree_create", { name: "away", mode: "detached" });
+  const run = await layout.run([worktree("create", "x"), managed, write("a")]);
+  const [, away] = /^worktree (.*away.*)$/m.exec(layout.bare("worktree", "list", "--porcelain"));
+  assert.ok(existsSync(join(away, "a")) && !layout.has("x/a"), results(run).join("\n"));
+});
+
 test("the footer and the bus follow, and the prompt's cache holds", needsPi, async (t) => {
   const layout = new Layout(t);
   const work = [worktree("create", "x"), call("push_branch"), write("a"), commit, write("b")];

@@ -108,13 +108,11 @@ test("clean drops no work without showing it", needsPi, async (t) => {
   for (const name of ["local", "missing"]) layout.add(name);
   rmSync(layout.path("missing"), { recursive: true });
   layout.put("dirty/notes.txt", "mine\n");
-  for (const name of ["dirty", "unmerged"]) layout.in(name, "commit", "--allow-empty", "-m", name);
-  layout.put("unmerged/work", "work\n");
-  layout.in("unmerged", "add", ".");
-  layout.in("unmerged", "commit", "-m", "work");
-  layout.put("dirty/work", "work\n");
-  layout.in("dirty", "add", "work");
-  layout.in("dirty", "commit", "-m", "more work");
+  for (const name of ["dirty", "unmerged"]) {
+    layout.put(`${name}/work`, "work\n");
+    layout.in(name, "add", "work");
+    layout.in(name, "commit", "--message", name);
+  }
   assert.match((await layout.run([], { prompt: "/wt clean" })).stderr, /Nothing was removed/);
 
   const pi = await layout.connect();
@@ -126,12 +124,12 @@ test("clean drops no work without showing it", needsPi, async (t) => {
   assert.match(await pi.wt("clean", tickingAll(false)), /Kept dirty.*Kept unmerged/s);
   assert.deepEqual(branches(layout), ["dirty", "local", "main", "release/1", "unmerged"]);
   assert.equal(layout.read("dirty/notes.txt"), "mine\n");
-  console.log(losses);
-  assert.match(losses[0], /notes\.txt/);
-  for (const loss of losses) assert.match(loss, /unmerged|lacks/);
+  assert.match(losses[0], /with changes to notes\.txt\?/);
+  assert.match(losses[1], /Warning: branch unmerged has work that main lacks/);
 
   await pi.wt("clean", tickingAll(true));
-  assert.deepEqual(branches(layout), ["local", "main", "release/1"]);
+  assert.deepEqual(branches(layout), ["dirty", "local", "main", "release/1"]);
+  assert.ok(!layout.has("dirty") && !layout.has("unmerged"));
 });
 
 test("setup over RPC keeps quotes and an emptied list", needsPi, async (t) => {
@@ -157,16 +155,8 @@ test(
     const layout = new Layout(t);
     for (const name of ["done", "dirty"]) layout.addGone(name);
     layout.put("dirty/a", "a\n");
-    const { press, screen: look } = await openTerminal(t, layout, { cwd: layout.path("main") });
-    const screen = async (x) =>
-      console.log(
-        (await look(x))
-          .replace(/\n{3,}/g, "\n")
-          .split("\n")
-          .slice(-24)
-          .join("\n"),
-      );
-    await screen(/⌂ main · ro/);
+    const { press, screen } = await openTerminal(t, layout, { cwd: layout.path("main") });
+  await screen(/⌂ main · ro/);
 
     press("/wt setup", "Enter");
     await screen(/Shared env folder +\.shared-env/);

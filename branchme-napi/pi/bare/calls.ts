@@ -1,6 +1,6 @@
 // The tool `worktree`, called for a person.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Envelope, ErrorCode, Policy, Success, ToolArguments } from "../../lib/index.ts";
+import type { Envelope, ErrorCode, Host, Policy, Success, ToolArguments } from "../../lib/index.ts";
 import { PiHost } from "../host.ts";
 import { say } from "../output.ts";
 import { toolboxForCall } from "./routing.ts";
@@ -18,12 +18,19 @@ const NEXT_STEPS_OF_REMOVAL: typeof NEXT_STEPS = {
   current_worktree: "This session is in it. Leave it with /wt use first.",
 };
 
+/** With `askWith`, the user is shown the plan of a removal and those warnings, and must say yes. */
 export async function callWorktree(
   ctx: ExtensionContext,
   args: ToolArguments["worktree"],
-  { dryRun, limits }: { dryRun?: boolean; limits?: Policy } = {},
+  { dryRun, askWith }: { dryRun?: boolean; askWith?: string[] } = {},
 ): Promise<Envelope> {
-  const toolbox = await toolboxForCall(ctx, "worktree", args, new PiHost(ctx, undefined), limits);
+  const asker = new PiHost(ctx, undefined);
+  const host: Host = {
+    confirm: (change, options) =>
+      asker.confirm({ ...change, warnings: [...(askWith ?? []), ...change.warnings] }, options),
+  };
+  const limits: Policy = askWith ? { confirm: ["destroy"] } : {};
+  const toolbox = await toolboxForCall(ctx, "worktree", args, host, limits);
   return toolbox.call("worktree", args, { dryRun });
 }
 

@@ -2,6 +2,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { LayoutWorktree } from "../../lib/index.ts";
 import { PiHost } from "../host.ts";
+import { printable } from "../managed/messages.ts";
 import { say } from "../output.ts";
 import { toolboxFor } from "../toolbox.ts";
 import { callWorktree, inWords } from "./calls.ts";
@@ -12,8 +13,8 @@ interface Candidate extends Choice {
   worktree: LayoutWorktree;
 }
 
-const removal = ({ path }: LayoutWorktree, force = false) =>
-  ({ action: "remove", branch: path, deleteBranch: true, force }) as const;
+const removal = ({ path }: LayoutWorktree) =>
+  ({ action: "remove", branch: path, deleteBranch: true }) as const;
 
 export async function clean(ctx: ExtensionContext): Promise<void> {
   const toolbox = toolboxFor(ctx, new PiHost(ctx, undefined));
@@ -47,16 +48,18 @@ async function assess(ctx: ExtensionContext, worktree: LayoutWorktree): Promise<
   const plan = await callWorktree(ctx, removal(worktree), { dryRun: true });
   const cause = `${nameOf(worktree)}: its ${worktree.missing ? "folder" : "upstream"} is gone`;
   const risks = plan.ok ? plan.warnings : [plan.error.message];
-  return { worktree, label: [cause, ...risks].join("; "), isTicked: risks.length === 0 };
+  return { worktree, label: printable([cause, ...risks].join("; ")), isTicked: risks.length === 0 };
 }
 
 async function remove(ctx: ExtensionContext, { worktree }: Candidate): Promise<string> {
   let outcome = await callWorktree(ctx, removal(worktree));
-  if (!outcome.ok && ["dirty_worktree", "not_merged"].includes(outcome.error.code)) {
-    // The question shows the plan itself, with the changes and commits that it drops.
-    outcome = await callWorktree(ctx, removal(worktree, true), {
-      limits: { confirm: ["destroy"] },
-    });
+  if (!outcome.ok && outcome.error.code === "not_merged") {
+    const askWith = [`${outcome.error.message}, and those commits go with it`];
+    outcome = await callWorktree(ctx, { ...removal(worktree), force: true }, { askWith });
+  } else if (!outcome.ok && outcome.error.code === "dirty_worktree") {
+    // Force would also drop unmerged commits, of which this refusal says nothing.
+    const keepingBranch = { ...removal(worktree), force: true, deleteBranch: false };
+    outcome = await callWorktree(ctx, keepingBranch, { askWith: ["uncommitted changes are dropped"] });
   }
   if (outcome.ok) return inWords(outcome);
   const { state, message } = outcome.error;

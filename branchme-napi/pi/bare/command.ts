@@ -1,6 +1,8 @@
 // /wt and its subcommands.
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Layout, LayoutWorktree, ToolArguments } from "../../lib/index.ts";
+import { printable } from "../managed/messages.ts";
+import { Dismissed } from "../managed/run.ts";
 import { say } from "../output.ts";
 import { demand, inWords, report } from "./calls.ts";
 import { clean } from "./clean.ts";
@@ -46,6 +48,7 @@ export function registerWt(pi: ExtensionAPI, status: Status): void {
         status.probeSoon(ctx);
         if (destination) await switchInto(ctx, place, destination.news);
       } catch (error) {
+        if (error instanceof Dismissed) return;
         if (!(error instanceof Refusal)) throw error;
         say(ctx, error.message, "warning");
       }
@@ -136,7 +139,7 @@ function label(worktree: LayoutWorktree, { active }: Place): string {
     worktree.branch === null && "detached",
     worktree.missing && "missing",
   ].filter(Boolean);
-  return marks.length ? `${nameOf(worktree)} (${marks.join(", ")})` : nameOf(worktree);
+  return printable(nameOf(worktree) + (marks.length ? ` (${marks.join(", ")})` : ""));
 }
 
 function listing(place: Place, { root, worktrees, configured }: Layout): string {

@@ -31,6 +31,8 @@ export function registerBare(pi: ExtensionAPI): Extensions {
     await releaseBetweenRuns(ctx);
     const place = await status.publish(ctx);
     const { layout, global, error } = place;
+    // Otherwise it would apply again if the session moved back.
+    if (place.hasLapsedChoice) activate(pi, ctx, null);
     const warnings = new Set([...global.mistakes, ...(layout?.warnings ?? [])]);
     if (!layout && global.warnWhenNotBare === true && event.reason === "startup") {
       warnings.add(error?.message ?? NO_LAYOUT);

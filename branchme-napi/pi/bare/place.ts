@@ -3,6 +3,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { LayoutReport, LayoutWorktree, Policy } from "../../lib/index.ts";
 import { toolboxFor } from "../toolbox.ts";
+import { Refusal } from "./words.ts";
 
 const ENTRY_TYPE = "bare-worktrees";
 
@@ -23,6 +24,8 @@ export interface Place extends LayoutReport {
   routed: boolean;
   /** The path of the chosen worktree, if it can't be found any more. */
   lost: string | null;
+  /** Whether a worktree was chosen before the session moved. */
+  hasLapsedChoice: boolean;
   enforcement: Enforcement;
 }
 
@@ -46,6 +49,7 @@ export async function locate(ctx: ExtensionContext): Promise<Place> {
     active: chosen ?? worktrees.find((worktree) => worktree.active) ?? null,
     routed,
     lost: chosen ? null : path,
+    hasLapsedChoice: !applies && Boolean(choice?.active),
     enforcement: entries.findLast((saved) => saved?.enforcement)?.enforcement ?? "on",
   };
 }
@@ -63,8 +67,8 @@ export function enforce(pi: ExtensionAPI, enforcement: Enforcement): void {
 /** The folder for a call. What was meant for a worktree that is lost must not run in another. */
 export function requireFolder({ cwd, lost, error }: Place): string {
   if (lost === null) return cwd;
-  if (error) throw new Error(`Nothing ran: ${error.message}\nNext: ${error.hint}`);
-  throw new Error(
+  if (error) throw new Refusal(`Nothing ran: ${error.message}\nNext: ${error.hint}`);
+  throw new Refusal(
     `Nothing ran: the active worktree ${JSON.stringify(lost)} is gone.\nNext: Call worktree with the action use or create.`,
   );
 }
