@@ -156,7 +156,7 @@ test(
     for (const name of ["done", "dirty"]) layout.addGone(name);
     layout.put("dirty/a", "a\n");
     const { press, screen } = await openTerminal(t, layout, { cwd: layout.path("main") });
-  await screen(/⌂ main · ro/);
+    await screen(/⌂ main · ro/);
 
     press("/wt setup", "Enter");
     await screen(/Shared env folder +\.shared-env/);

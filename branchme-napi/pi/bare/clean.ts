@@ -59,7 +59,9 @@ async function remove(ctx: ExtensionContext, { worktree }: Candidate): Promise<s
   } else if (!outcome.ok && outcome.error.code === "dirty_worktree") {
     // Force would also drop unmerged commits, of which this refusal says nothing.
     const keepingBranch = { ...removal(worktree), force: true, deleteBranch: false };
-    outcome = await callWorktree(ctx, keepingBranch, { askWith: ["uncommitted changes are dropped"] });
+    outcome = await callWorktree(ctx, keepingBranch, {
+      askWith: ["uncommitted changes are dropped"],
+    });
   }
   if (outcome.ok) return inWords(outcome);
   const { state, message } = outcome.error;
