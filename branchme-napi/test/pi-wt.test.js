@@ -118,8 +118,9 @@ test("clean drops no work without showing it", needsPi, async (t) => {
   const pi = await layout.connect();
   const losses = [];
   const tickingAll = (confirmed) => (question) => {
-    if (question.method === "confirm") return losses.push(question.message) && { confirmed };
-    return { value: question.options.find((line) => line.startsWith("[ ]")) ?? "Go on" };
+    if (question.title.startsWith("Remove these")) return yes();
+    losses.push(question.message);
+    return { confirmed };
   };
   assert.match(await pi.wt("clean", tickingAll(false)), /Kept dirty.*Kept unmerged/s);
   assert.deepEqual(branches(layout), ["dirty", "local", "main", "release/1", "unmerged"]);

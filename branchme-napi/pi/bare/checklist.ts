@@ -1,7 +1,6 @@
 // Lets the user pick several things.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { matchesKey, Text } from "@earendil-works/pi-tui";
-import { pickSeveral } from "../managed/checklist.ts";
 
 const VISIBLE_ROWS = 10;
 
@@ -17,7 +16,10 @@ export async function tick<T extends Choice>(
   choices: T[],
 ): Promise<T[]> {
   if (ctx.mode !== "tui") {
-    return pickSeveral(ctx, title, Object.fromEntries(choices.map((c) => [c.label, c])));
+    const picked: T[] = [];
+    for (const choice of choices)
+      if (await ctx.ui.confirm(title, choice.label)) picked.push(choice);
+    return picked;
   }
   const ticked = new Set(choices.filter((choice) => choice.isTicked));
   let cursor = 0;

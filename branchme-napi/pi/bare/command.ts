@@ -2,7 +2,6 @@
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Layout, LayoutWorktree, ToolArguments } from "../../lib/index.ts";
 import { printable } from "../managed/messages.ts";
-import { Dismissed } from "../managed/run.ts";
 import { say } from "../output.ts";
 import { demand, inWords, report } from "./calls.ts";
 import { clean } from "./clean.ts";
@@ -48,7 +47,6 @@ export function registerWt(pi: ExtensionAPI, status: Status): void {
         status.probeSoon(ctx);
         if (destination) await switchInto(ctx, place, destination.news);
       } catch (error) {
-        if (error instanceof Dismissed) return;
         if (!(error instanceof Refusal)) throw error;
         say(ctx, error.message, "warning");
       }

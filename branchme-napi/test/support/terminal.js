@@ -26,7 +26,8 @@ export async function openTerminal(t, sandbox, options) {
   }
 
   tmux("new-session", "-d", "-x", "80", "-y", "60", node, ...args);
-  sandbox.defer(() => tmux("kill-server"));
+  // It is gone already if Pi has ended, which must not stop the other cleanups.
+  sandbox.defer(() => spawnSync("tmux", [...server, "kill-server"]));
   await screen(/\[Extensions\]/);
   return { screen, press: (...keys) => tmux("send-keys", ...keys) };
 }
