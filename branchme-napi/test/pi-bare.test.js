@@ -148,12 +148,13 @@ test("the active worktree survives a resume", needsPi, async (t) => {
   assert.match(results(run).at(-1), /protected branch "main"/);
 });
 
-test("routing ends when worktree_create moves the session", needsPi, async (t) => {
+test("a fork in another worktree is not routed back", needsPi, async (t) => {
   const layout = new Layout(t);
-  const managed = call("worktree_create", { name: "away", mode: "detached" });
-  const run = await layout.run([worktree("create", "x"), managed, write("a")]);
-  const [, away] = /^worktree (.*away.*)$/m.exec(layout.bare("worktree", "list", "--porcelain"));
-  assert.ok(existsSync(join(away, "a")) && !layout.has("x/a"), results(run).join("\n"));
+  layout.add("away");
+  const [{ id }] = (await layout.run([worktree("create", "x")])).events;
+  const run = await layout.run([write("a")], { from: "away", args: ["--fork", id] });
+  assert.match(results(run)[0], /routed there/);
+  assert.ok(layout.has("away/a") && !layout.has("x/a"));
 });
 
 test("the footer and the bus follow, and the prompt's cache holds", needsPi, async (t) => {

@@ -16,7 +16,9 @@ test("a GitHub repository's tools add at most 29,000 bytes, and 750 each", needs
   const [full] = (await runPi(sandbox, "json", "Hello")).requests;
 
   const added = full.tools.filter((tool) => !toolNames(bare).includes(tool.function.name));
-  const expected = catalog().filter(({ toolset }) => ["git", "github"].includes(toolset));
+  const expected = catalog().filter(({ toolset }) =>
+    ["git", "github", "managed"].includes(toolset),
+  );
   assert.deepEqual(
     toolNames({ tools: added }),
     expected.map(({ name }) => name),
