@@ -43,6 +43,8 @@ pub enum Answer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Step {
+    /// Running a user's script, before or after the other steps.
+    Script,
     /// Waiting for other operations.
     Lock,
     /// Checking the request against the repository.
@@ -60,6 +62,7 @@ pub enum Step {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
+            Self::Script => "running the setup",
             Self::Lock => "waiting for its turn",
             Self::Plan => "checking",
             Self::Record => "saving",

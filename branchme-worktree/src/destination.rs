@@ -4,6 +4,8 @@ use branchme_git::repo::Worktree;
 use branchme_git::{AbsolutePath, BranchName, Code, Error, Repo, RepoPath, Result};
 use camino::Utf8Path;
 
+use crate::provision::SharedEnv;
+
 /// A place for `branch` that is outside every checkout: `<project>.worktrees/<branch>` beside
 /// the main worktree, or `<branch>` beside a hidden bare repository such as `.bare`.
 pub fn default_path(repo: &Repo, branch: &BranchName) -> Result<AbsolutePath> {
@@ -56,6 +58,9 @@ pub(crate) fn require_allowed(repo: &Repo, path: &Utf8Path) -> Result<()> {
     let refuse = |code, why: &dyn std::fmt::Display| refusal(path, code, why);
     if path.starts_with(repo.common_dir()) || path.iter().any(|part| part == ".git") {
         return Err(refuse(Code::InvalidDestination, &"is inside a Git directory"));
+    }
+    if SharedEnv::of(repo).folder().is_some_and(|shared| path.starts_with(shared)) {
+        return Err(refuse(Code::InvalidDestination, &"is in the shared env folder"));
     }
     match enclosing(repo, path)? {
         Some(around) if around.path == path => {

@@ -1,5 +1,6 @@
 //! The removal of a worktree and then of its branch, for the operations that do both.
 
+use branchme_git::journal::Change;
 use branchme_git::ops::RetireBranch;
 use branchme_git::{Operation, Plan, Repo, Result, Transaction, finished};
 
@@ -23,8 +24,16 @@ impl Removal {
     ) -> Result<Plan<Self>> {
         let (plan, retirement) = (request.plan(repo)?, retirement()?);
         let branch = retirement.as_ref().map(|retirement| retirement.branch.clone());
+        // Declared now, so that recovery doesn't take the first step for the whole.
+        let deletion = retirement.iter().map(|retirement| {
+            Change::set_ref(retirement.branch.full_ref(), Some(retirement.expected_head), None)
+        });
         Ok(plan
-            .and(branch.iter().map(|branch| format!("delete branch {branch}")))
+            .and(retirement.iter().map(|RetireBranch { branch, target, force, .. }| match force {
+                true => format!("delete branch {branch}, which has work that {target} lacks"),
+                false => format!("delete branch {branch}"),
+            }))
+            .touching(deletion)
             .moving(branch)
             .map(|work| Self { request, work, retirement, removed: None }))
     }

@@ -6,6 +6,7 @@ use branchme_git::{
 };
 
 use crate::Loss;
+use crate::bare::Layout;
 use crate::provision::Supplies;
 
 /// Removes a linked worktree and keeps its branch. What it deletes is saved for undo, except
@@ -109,6 +110,9 @@ impl Operation for RemoveWorktree {
         let worktree = repo.worktree_at(&self.path.resolved()?)?;
         let root = worktree.path.clone();
         let loss = Loss::assess(repo, &worktree)?;
+        if let Some(layout) = Layout::of(repo).filter(|_| !loss.is_missing()) {
+            layout.require_unprotected(repo, &worktree)?;
+        }
         self.require_consent(repo, &root, &loss)?;
 
         let state = loss.state()?;

@@ -17,7 +17,8 @@ macro_rules! for_each_scenario {
             stage_changes, unstage_changes, restore_paths, revert_changes, commit_changes,
             fetch_branch, fetch_remote, track_branch, pull_branch, update_from_base,
             rebase_branch, add_remote, set_upstream, land_branch, land_from_the_main_checkout,
-            land_on_a_protected_target
+            land_on_a_protected_target, create_managed, remove_managed, create_and_move,
+            use_and_move, remove_from_layout
         );
     };
     ($check:path: $($name:ident),*) => {
@@ -294,4 +295,48 @@ pub fn undo_of_a_merge(repo: &Dir) -> Call {
 
 pub fn undo_of_a_removal(repo: &Dir) -> Call {
     undo_of(repo, remove_dirty_worktree(repo))
+}
+
+pub fn create_managed(_: &Dir) -> Call {
+    (
+        "worktree_create",
+        json!({ "name": "fix", "mode": "new-branch", "branch": "fix", "baseRef": "main" }),
+    )
+}
+
+pub fn remove_managed(repo: &Dir) -> Call {
+    let (tool, arguments) = create_managed(repo);
+    (
+        "worktree_remove",
+        json!({ "worktreePath": repo.ok(tool, arguments)["worktreePath"], "confirmed": true }),
+    )
+}
+
+/// Makes the sandbox a bare layout, in which `repo` is the worktree of `main` and has changes.
+fn lay_out(repo: &Dir) {
+    repo.git(&["config", "core.bare", "true"]);
+    fs::rename(repo.path.join(".git"), repo.sandbox.path(".bare")).unwrap();
+    fs::remove_dir_all(&repo.path).unwrap();
+    repo.sandbox.dir(".bare").git(&["worktree", "add", repo.path.as_str(), "main"]);
+    repo.write("../.shared-env/.env", "shared\n")
+        .write("staged.txt", "staged\n")
+        .git(&["add", "."]);
+    repo.write("README.md", "edited\n").write("new.txt", "untracked\n");
+}
+
+pub fn create_and_move(repo: &Dir) -> Call {
+    lay_out(repo);
+    ("worktree", json!({ "action": "create", "branch": "fix", "move": true }))
+}
+
+pub fn use_and_move(repo: &Dir) -> Call {
+    lay_out(repo);
+    repo.worktree("fix");
+    ("worktree", json!({ "action": "use", "branch": "fix", "move": true }))
+}
+
+pub fn remove_from_layout(repo: &Dir) -> Call {
+    lay_out(repo);
+    repo.worktree("fix").commit("work.txt", "work\n");
+    ("worktree", json!({ "action": "remove", "branch": "fix", "force": true }))
 }

@@ -24,7 +24,7 @@ pub(super) fn value(root: &Utf8Path, key: &str) -> Result<Option<String>> {
         _ => {}
     }
     let bytes = fs::read(&path).map_err(|cause| refuse(&format_args!("can't be read: {cause}")))?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let text = crate::text::decode(&bytes);
 
     let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim).zip(1..);
     let Some((line, number)) = lines.filter(|(line, _)| assigns(line, key)).last() else {

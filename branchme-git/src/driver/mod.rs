@@ -89,7 +89,7 @@ impl<'a> Driver<'a> {
                     if asks {
                         self.confirm(&question.0, is_required, plan.unless_confirmed)?;
                     }
-                    operation.prepare(repo, &plan.work)?;
+                    operation.prepare(self.host, repo, &plan.work)?;
                     confirmed = Some(question);
                 }
                 _ => {
@@ -97,7 +97,7 @@ impl<'a> Driver<'a> {
                     let result = tx.carry_out(operation, plan);
                     let mut receipt =
                         tx.finish(result).map_err(|error| blame_a_crash(repo, error))?;
-                    return match operation.follow_up(repo, &mut receipt) {
+                    return match operation.follow_up(self.host, repo, &mut receipt) {
                         Ok(()) => Ok(receipt),
                         Err(error) => Err(error
                             .with_state(crate::State::Partial)

@@ -2,8 +2,8 @@ use std::fmt::Display;
 
 use crate::journal::{Change, OperationId, Undoable};
 use crate::{
-    BranchName, Code, Driver, Effect, Error, Fingerprint, Lock, ObjectId, Repo, Result, Toolset,
-    Transaction,
+    BranchName, Code, Driver, Effect, Error, Fingerprint, Host, Lock, ObjectId, Repo, Result,
+    Toolset, Transaction,
 };
 
 /// A request that only reads.
@@ -58,7 +58,7 @@ pub trait Operation {
 
     /// Runs a user's script with no lock held, once a [preparing](Plan::preparing) plan is
     /// confirmed. The plan is then made again.
-    fn prepare(&self, _repo: &Repo, _work: &Self::Work) -> Result<()> {
+    fn prepare(&self, _host: &dyn Host, _repo: &Repo, _work: &Self::Work) -> Result<()> {
         Ok(())
     }
 
@@ -70,7 +70,12 @@ pub trait Operation {
     fn verify(&self, repo: &Repo, work: &Self::Work) -> Result<Self::Outcome>;
 
     /// Runs a user's script after the change, with no lock held. A failure makes the call partial.
-    fn follow_up(&self, _repo: &Repo, _receipt: &mut Receipt<Self::Outcome>) -> Result<()> {
+    fn follow_up(
+        &self,
+        _host: &dyn Host,
+        _repo: &Repo,
+        _receipt: &mut Receipt<Self::Outcome>,
+    ) -> Result<()> {
         Ok(())
     }
 }

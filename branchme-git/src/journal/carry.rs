@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use super::{Change, Contents, Journal, Span};
-use crate::repo::IndexEntry;
-use crate::{Code, Error, IoContext, ObjectId, Repo, RepoPath, Result, Transaction};
+use crate::repo::{IndexEntry, StatusEntry};
+use crate::{Code, Error, IoContext, ObjectId, Repo, RepoPath, Result, Transaction, platform};
 
 /// The staged, edited and untracked files of one worktree, on their way to another.
 #[derive(Debug)]
@@ -15,7 +15,15 @@ pub struct Carry {
     departure: Change,
     scope: BTreeSet<RepoPath>,
     /// The files that the two commits disagree on, each with the edit merged in.
-    merged: BTreeMap<RepoPath, Vec<u8>>,
+    merged: BTreeMap<RepoPath, Merged>,
+}
+
+#[derive(Debug)]
+struct Merged {
+    content: Vec<u8>,
+    /// The file's mode, if the edit changed that too.
+    mode: Option<u32>,
+    is_staged: bool,
 }
 
 impl Carry {
@@ -48,8 +56,18 @@ impl Carry {
         let (mut merged, mut conflicts) = (BTreeMap::new(), Vec::new());
         for change in differences {
             let base = bases.get(&change.path).and_then(|entries| entries.first());
-            match merge(source, &change.path, base.copied().zip(change.incoming))? {
-                Some(content) => drop(merged.insert(change.path, content)),
+            let is_it = |entry: &&StatusEntry| entry.path == change.path;
+            // A file that is staged and then edited again has two versions, and one merge.
+            let entry = status
+                .entries
+                .iter()
+                .find(is_it)
+                .filter(|entry| entry.is_staged() != entry.is_unstaged());
+            let merge = entry
+                .zip(base.copied().zip(change.incoming))
+                .map(|(entry, versions)| merge(source, entry, versions));
+            match merge.transpose()?.flatten() {
+                Some(file) => drop(merged.insert(change.path, file)),
                 None => conflicts.push(change.path),
             }
         }
@@ -96,17 +114,29 @@ impl Carry {
         Ok(Span { before, after: Contents { commit, dirt } })
     }
 
-    /// Writes the work into `target`, and only then takes it from the transaction's own worktree.
-    pub fn apply(&self, tx: &Transaction<'_>, target: &Repo) -> Result<()> {
+    /// Writes the work into `target`. [`Self::depart`] completes the move.
+    pub fn arrive(&self, tx: &Transaction<'_>, target: &Repo) -> Result<()> {
         tx.see_through();
         let vault = Journal::of(tx.repo()).vault(tx.id());
         // A hook may have written to a new worktree since the plan.
         self.arrival(target)?;
         tx.restore_contents(target, &self.arriving(target)?, &vault)?;
-        for (path, content) in &self.merged {
+        for (path, merged) in &self.merged {
             let file = path.under(target.root()?);
-            fs::write(&file, content).doing("write", &file)?;
+            fs::write(&file, &merged.content)
+                .and_then(|()| merged.mode.map_or(Ok(()), |mode| platform::set_mode(&file, mode)))
+                .doing("write", &file)?;
         }
+        let staged = self.merged.iter().filter(|(_, merged)| merged.is_staged);
+        let staged = RepoPath::join_nul(staged.map(|(path, _)| path));
+        if !staged.is_empty() {
+            tx.run(target.git(["update-index", "-z", "--stdin"]).input(staged))?;
+        }
+        Ok(())
+    }
+
+    /// Takes the work from the transaction's own worktree, once it has arrived.
+    pub fn depart(&self, tx: &Transaction<'_>) -> Result<()> {
         let source = tx.repo().reopen()?;
         source.exact_status()?;
         if !self.departure.reread(&source)?.is_still() {
@@ -114,7 +144,7 @@ impl Carry {
                 "the files were edited during the move, so they are now in both worktrees";
             return Err(Error::new(Code::ConcurrentChange, message));
         }
-        tx.restore_contents(&source, self.leaving(), &vault)
+        tx.restore_contents(&source, self.leaving(), &Journal::of(&source).vault(tx.id()))
     }
 }
 
@@ -123,31 +153,33 @@ fn refusal(why: &str, paths: Vec<RepoPath>) -> Error {
         .with_hint("Commit the changes, or start the worktree from this one's commit with from.")
 }
 
-/// The edited file at `path` with what happened between two versions. `None` on a conflict.
+/// The edited file with what happened between two versions. `None` on a conflict.
 fn merge(
     source: &Repo,
-    path: &RepoPath,
-    versions: Option<(IndexEntry, IndexEntry)>,
-) -> Result<Option<Vec<u8>>> {
-    let edited = path.under(source.root()?);
-    let is_file = edited.symlink_metadata().is_ok_and(|found| found.is_file());
-    let is_regular = |entry: &IndexEntry| entry.mode & 0o170_000 == 0o100_000;
-    let Some((base, theirs)) =
-        versions.filter(|(base, theirs)| is_file && is_regular(base) && is_regular(theirs))
-    else {
+    entry: &StatusEntry,
+    (base, theirs): (IndexEntry, IndexEntry),
+) -> Result<Option<Merged>> {
+    let edited = entry.path.under(source.root()?);
+    let is_regular = |version: IndexEntry| version.mode & 0o170_000 == 0o100_000;
+    let found = edited.symlink_metadata().ok().filter(fs::Metadata::is_file);
+    let Some(found) = found.filter(|_| is_regular(base) && is_regular(theirs)) else {
         return Ok(None);
     };
     let scratch = tempfile::tempdir().doing("make a folder in", std::env::temp_dir())?;
     let mut merge = source.git(["merge-file", "--stdout", "--quiet", "--"]).arg(&edited);
-    for (name, entry) in [("base", base), ("theirs", theirs)] {
-        let (file, mut content) = (scratch.path().join(name), Vec::new());
-        source.read_blob(entry.id, |piece| {
-            content.extend_from_slice(piece);
-            Ok(())
-        })?;
-        fs::write(&file, content).doing("write", &file)?;
+    for (name, version) in [("base", base), ("theirs", theirs)] {
+        // As it would be checked out, with the edited file's line endings.
+        let show = source
+            .git(["cat-file", "--filters", "--path"])
+            .arg(platform::path_from_bytes(entry.path.as_bytes()));
+        let file = scratch.path().join(name);
+        fs::write(&file, show.arg(version.id.to_string()).read()?).doing("write", &file)?;
         merge = merge.arg(file);
     }
-    let output = merge.output()?;
-    Ok(output.is_success().then_some(output.stdout))
+    let (output, mode) = (merge.output()?, platform::mode(&found));
+    Ok(output.is_success().then(|| Merged {
+        content: output.stdout,
+        mode: Some(mode).filter(|mode| (mode ^ base.mode) & 0o100 != 0),
+        is_staged: entry.is_staged(),
+    }))
 }

@@ -7,7 +7,7 @@ use branchme_git::{
 };
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{CreateInLayout, DEFAULT_SHARED_ENV, GIT_DIR};
+use super::{CreateInLayout, DEFAULT_SHARED_ENV, GIT_DIR, GlobalSettings};
 use crate::destination;
 
 /// A large repository on a slow line takes long, and the caller can cancel.
@@ -50,6 +50,7 @@ impl CloneLayout {
         if !was_there {
             destination::require_nothing_at(&root)?;
         }
+        super::require_no_mistakes(&GlobalSettings::read(environment).mistakes)?;
         let summary = format!("clone {} into {root}", text::quoted(&self.url));
         driver
             .permit(&Preview::new("clone", summary, vec![Effect::Change, Effect::Fetch]), false)?;

@@ -4,8 +4,8 @@ use branchme_git::journal::Carry;
 use branchme_git::ops::FetchRemote;
 use branchme_git::process::Command;
 use branchme_git::{
-    AbsolutePath, Base, BranchName, Code, Driver, Error, Lock, Operation, Plan, Receipt, Repo,
-    Result, Revision, Toolset, Transaction, finished, text,
+    AbsolutePath, Base, BranchName, Code, Driver, Error, Host, Lock, Operation, Plan, Receipt,
+    Repo, Result, Revision, Step, Toolset, Transaction, finished, text,
 };
 use serde_json::json;
 
@@ -48,15 +48,10 @@ impl CreateInLayout {
 
     fn path(&self, layout: &Layout) -> Result<AbsolutePath> {
         let path = AbsolutePath::new(layout.root.join(self.branch.as_str()))?;
-        let resolved = path.resolved()?;
-        let flaw = if resolved != *path {
-            "goes through a link"
-        } else if layout.shared_env().folder().is_some_and(|shared| path.starts_with(shared)) {
-            "is in the shared env folder"
-        } else {
+        if path.resolved()? == *path {
             return Ok(path);
-        };
-        Err(Error::new(Code::InvalidDestination, format_args!("{path} {flaw}"))
+        }
+        Err(Error::new(Code::InvalidDestination, format_args!("{path} goes through a link"))
             .with_hint("Choose another branch name."))
     }
 
@@ -143,8 +138,10 @@ impl Operation for CreateInLayout {
             Ok(there) => there,
             Err(missing) => return made.and(Err(missing)),
         };
-        work.carry.as_ref().map_or(Ok(()), |carry| carry.apply(tx, &there))?;
-        work.provisioned = Some(Supplies::of(tx.repo())?.deliver(tx, &there));
+        work.carry.as_ref().map_or(Ok(()), |carry| carry.arrive(tx, &there))?;
+        let provisioned = Supplies::of(tx.repo())?.deliver(tx, &there);
+        work.carry.as_ref().map_or(Ok(()), |carry| carry.depart(tx))?;
+        work.provisioned = Some(provisioned);
         made
     }
 
@@ -157,10 +154,16 @@ impl Operation for CreateInLayout {
     }
 
     /// A command that fails stops neither the others nor the call.
-    fn follow_up(&self, repo: &Repo, receipt: &mut Receipt<Entered>) -> Result<()> {
+    fn follow_up(
+        &self,
+        host: &dyn Host,
+        repo: &Repo,
+        receipt: &mut Receipt<Entered>,
+    ) -> Result<()> {
         let (root, environment) = (&receipt.outcome.worktree.path, repo.environment());
         let deadline = repo.settings()?.timeout.max(POST_CREATE_DEADLINE);
         for command in Layout::require(repo)?.settings.post_create {
+            host.progress(Self::NAME, Step::Script);
             let label = format!("postCreate {}", text::quoted(&command));
             let shell = Command::new("sh", root, environment).args(["-c", &command]);
             match shell

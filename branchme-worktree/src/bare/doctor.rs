@@ -1,10 +1,11 @@
-use branchme_git::repo::records;
+use branchme_git::repo::{Worktree, records};
 use branchme_git::{
     AbsolutePath, Lock, Operation, Plan, Query, Repo, RepoPath, Result, State, Toolset,
     Transaction, text,
 };
 use camino::Utf8PathBuf;
 use serde::Serialize;
+use walkdir::WalkDir;
 
 use super::{Layout, UseWorktree, linked_worktrees};
 use crate::RemoveWorktree;
@@ -32,6 +33,9 @@ pub struct Findings {
     pub detached: Vec<Detached>,
     /// Worktrees whose folder is gone.
     pub prunable: Vec<String>,
+    /// Folders that Git has lost track of, as after a rename. They are never pruned.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unlinked: Vec<Utf8PathBuf>,
     /// What was mended.
     pub fixed: Option<Fixed>,
     #[serde(skip)]
@@ -73,6 +77,9 @@ impl Findings {
         }));
         lines
             .extend(self.prunable.iter().map(|worktree| format!("{worktree}: its folder is gone")));
+        lines.extend(self.unlinked.iter().map(|folder| {
+            format!("{folder}: Git has lost track of it; run git worktree repair with that path")
+        }));
         let fixed = self.fixed.filter(|fixed| fixed.linked + fixed.pruned > 0);
         lines.extend(fixed.map(|Fixed { linked, pruned }| {
             format!(
@@ -109,7 +116,15 @@ impl Query for Diagnose {
             }
             let Ok(links) = repo.within(&found.path, |there| Ok(layout.shared_env().survey(there)))
             else {
-                findings.prunable.push(worktree);
+                match found
+                    .path
+                    .exists()
+                    .then(|| found.path.clone())
+                    .or_else(|| folder_of(&layout, &found))
+                {
+                    Some(folder) => findings.unlinked.push(folder),
+                    None => findings.prunable.push(worktree),
+                }
                 continue;
             };
             let listed = |files: Vec<_>| {
@@ -120,6 +135,26 @@ impl Query for Diagnose {
         }
         Ok(findings)
     }
+}
+
+/// The folder below the root that still links to `worktree`'s entry.
+fn folder_of(layout: &Layout, worktree: &Worktree) -> Option<Utf8PathBuf> {
+    let entry = format!("/worktrees/{}", worktree.git_dir.file_name()?);
+    let mut folders = WalkDir::new(&layout.root)
+        .min_depth(1)
+        .into_iter()
+        .filter_entry(|found| found.file_type().is_dir() && found.file_name() != super::GIT_DIR);
+    while let Some(folder) = folders.next() {
+        let Ok(folder) = folder else { continue };
+        match std::fs::read_to_string(folder.path().join(".git")) {
+            Ok(link) if link.trim_end().ends_with(&entry) => {
+                return folder.into_path().try_into().ok();
+            }
+            Ok(_) => folders.skip_current_dir(),
+            Err(_) => {}
+        }
+    }
+    None
 }
 
 impl Operation for Mend {

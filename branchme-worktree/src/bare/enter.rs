@@ -112,7 +112,9 @@ impl Operation for UseWorktree {
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
         let there = tx.repo().open_worktree(&work.target.path)?;
-        work.carry.as_ref().map_or(Ok(()), |carry| carry.apply(tx, &there))?;
+        work.carry
+            .as_ref()
+            .map_or(Ok(()), |carry| carry.arrive(tx, &there).and_then(|()| carry.depart(tx)))?;
         let provisioned = work.provisioned.insert(Provisioned::default());
         if self.links(&work.layout) {
             provisioned.links = work.layout.shared_env().link_into(&there);

@@ -90,15 +90,19 @@ impl Layout {
     /// For a change, which must not go by a setting that the user didn't mean.
     fn require_sound(repo: &Repo) -> Result<Self> {
         let layout = Self::require(repo)?;
-        if layout.mistakes.is_empty() {
-            return Ok(layout);
-        }
-        Err(Error::new(Code::InvalidSetting, layout.mistakes.join("; "))
-            .with_hint("Ask the user to correct that file."))
+        require_no_mistakes(&layout.mistakes).map(|()| layout)
     }
 
     pub(crate) fn shared_env(&self) -> SharedEnv {
         SharedEnv::within(&self.root, &self.settings.shared_env)
+    }
+
+    pub(crate) fn require_unprotected(&self, repo: &Repo, worktree: &Worktree) -> Result<()> {
+        if !self.describe(repo, worktree).protected {
+            return Ok(());
+        }
+        let message = format_args!("{} is on the protected {}", worktree.path, worktree.head);
+        Err(Error::new(Code::ProtectedBranch, message).with_hint("Leave it in place."))
     }
 
     fn name_of(&self, worktree: &Worktree) -> String {
@@ -121,6 +125,14 @@ impl Layout {
             )
         })
     }
+}
+
+fn require_no_mistakes(mistakes: &[String]) -> Result<()> {
+    if mistakes.is_empty() {
+        return Ok(());
+    }
+    Err(Error::new(Code::InvalidSetting, mistakes.join("; "))
+        .with_hint("Ask the user to correct that file."))
 }
 
 fn linked_worktrees(repo: &Repo) -> Result<Vec<Worktree>> {

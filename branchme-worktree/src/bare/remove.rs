@@ -55,13 +55,14 @@ impl RemoveFromLayout {
         let base = &layout.settings.base_branch;
         let is_usable = *base != branch.as_str() && repo.find_branch(&base.parse()?)?.is_some();
         let target = if is_usable { base } else { &layout.default_branch }.parse()?;
-        if repo.merge_proof(commit, repo.require_branch(&target)?)?.is_none() && !self.force {
+        let is_merged = repo.merge_proof(commit, repo.require_branch(&target)?)?.is_some();
+        if !is_merged && !self.force {
             let message = format_args!("branch {branch} has work that {target} lacks");
             return Err(Error::new(Code::NotMerged, message).with_hint(
                 "Merge it first, or keep the branch. Only the user can decide on force.",
             ));
         }
-        Ok(Some(RetireBranch::new(branch, commit, target).force(self.force)))
+        Ok(Some(RetireBranch::new(branch, commit, target).force(!is_merged)))
     }
 }
 
@@ -76,16 +77,17 @@ impl Operation for RemoveFromLayout {
     }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
-        self.removal(&Layout::require(repo)?.find(repo, &self.name)?)?.locks(repo)
+        match Layout::require(repo)?.find(repo, &self.name) {
+            Ok(worktree) => self.removal(&worktree)?.locks(repo),
+            // A removal that was killed half way is found by its branch's lock.
+            Err(_) => Ok(self.name.parse().iter().map(Lock::branch).collect()),
+        }
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Removal>> {
         let layout = Layout::require_sound(repo)?;
         let worktree = layout.find(repo, &self.name)?;
-        if layout.describe(repo, &worktree).protected {
-            let message = format_args!("{} is on the protected {}", worktree.path, worktree.head);
-            return Err(Error::new(Code::ProtectedBranch, message).with_hint("Leave it in place."));
-        }
+        layout.require_unprotected(repo, &worktree)?;
         Removal::plan(repo, self.removal(&worktree)?, || self.retirement(repo, &layout, &worktree))
             .map_err(|error| match error.code() {
                 Code::DirtyWorktree => error.with_hint("Commit them. If the user wants them gone, pass force: true, and deleteBranch: false to keep the branch."),

@@ -153,7 +153,10 @@ impl Layout {
                 let shared = SharedEnv::within(&self.root, value);
                 let is_own =
                     |folder: &&Utf8Path| !folder.starts_with(self.root.join(super::GIT_DIR));
-                shared.folder().filter(is_own).ok_or("a folder below the root that is no link")?;
+                shared
+                    .folder()
+                    .filter(is_own)
+                    .ok_or("a folder below the root that is neither a link nor a worktree")?;
                 settings.shared_env = value.to_owned();
             }
             "basebranch" => {

@@ -1,6 +1,6 @@
 use branchme_git::{
-    AbsolutePath, Base, BranchName, Code, Error, Fingerprint, Lock, ObjectId, Operation, Plan,
-    Receipt, RemoteName, Repo, Result, Revision, Toolset, Transaction, verify_that,
+    AbsolutePath, Base, BranchName, Code, Error, Fingerprint, Host, Lock, ObjectId, Operation,
+    Plan, Receipt, RemoteName, Repo, Result, Revision, Step, Toolset, Transaction, verify_that,
 };
 use camino::Utf8PathBuf;
 
@@ -154,8 +154,9 @@ impl Operation for CreateManaged {
             .preparing())
     }
 
-    fn prepare(&self, repo: &Repo, work: &Work) -> Result<()> {
+    fn prepare(&self, host: &dyn Host, repo: &Repo, work: &Work) -> Result<()> {
         let Some(script) = &work.script else { return Ok(()) };
+        host.progress(Self::NAME, Step::Script);
         script.run(repo, "before-create", &super::main_worktree(repo)?, &self.variables(repo)?)
     }
 
@@ -173,12 +174,18 @@ impl Operation for CreateManaged {
         })
     }
 
-    fn follow_up(&self, repo: &Repo, receipt: &mut Receipt<ManagedCreated>) -> Result<()> {
+    fn follow_up(
+        &self,
+        host: &dyn Host,
+        repo: &Repo,
+        receipt: &mut Receipt<ManagedCreated>,
+    ) -> Result<()> {
         let ManagedCreated { created: Created { worktree, .. }, script: Some(script), .. } =
             &mut receipt.outcome
         else {
             return Ok(());
         };
+        host.progress(Self::NAME, Step::Script);
         let root = worktree.path.clone();
         let mut set_up = || {
             script.run(repo, "after-create", &root, &self.variables(repo)?)?;

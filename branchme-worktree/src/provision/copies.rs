@@ -2,11 +2,12 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
+use std::path::{Component, Path};
 
 use branchme_git::{IoContext, Repo, RepoPath, Result, symlink, text};
 use camino::Utf8Path;
 
-use super::{make_folder_for, place};
+use super::{ignored_among, make_folder_for, place};
 
 /// Patterns as in `.gitignore`, at the root of the source.
 pub(super) const INCLUDE_FILE: &str = ".worktreeinclude";
@@ -23,13 +24,9 @@ pub(super) fn included(source: &Repo) -> Result<Vec<RepoPath>> {
     let list = source.git(["ls-files", "-z", "--others", "--ignored", "--exclude-from"]);
     let listed = list.arg(patterns.path()).read()?;
 
-    // The prefix keeps a leading colon from being pathspec magic. A final slash is a repository.
+    // A final slash is a repository.
     let files = RepoPath::split_nul(&listed).filter(|path| !path.as_bytes().ends_with(b"/"));
-    let named: Vec<u8> = files.flat_map(|path| [b"./", path.as_bytes(), b"\0"].concat()).collect();
-    let ignored = source.git(["check-ignore", "-z", "--stdin"]).input(named).output()?;
-    ignored.answer()?;
-    let unprefixed = |path: RepoPath| path.as_bytes().strip_prefix(b"./").map(RepoPath::from_git);
-    Ok(RepoPath::split_nul(&ignored.stdout).filter_map(unprefixed).collect())
+    ignored_among(source, &Vec::from_iter(files))
 }
 
 /// Copies one file or link unless something is in its place, and says whether it did.
@@ -41,7 +38,7 @@ pub(super) fn copy(source: &Utf8Path, root: &Utf8Path, path: &RepoPath) -> io::R
     let kind = from.symlink_metadata()?.file_type();
     if kind.is_symlink() {
         let target = from.read_link()?;
-        if target.is_absolute() || !from.canonicalize()?.starts_with(source.canonicalize()?) {
+        if leaves(path, &target) || !from.canonicalize()?.starts_with(source.canonicalize()?) {
             return Err(io::Error::other("the link would lead out of the worktree"));
         }
         make_folder_for(&to)?;
@@ -54,6 +51,17 @@ pub(super) fn copy(source: &Utf8Path, root: &Utf8Path, path: &RepoPath) -> io::R
         return Ok(false);
     }
     Ok(true)
+}
+
+/// Whether a link at `path` to `target` passes above its worktree's root, wherever that is.
+fn leaves(path: &RepoPath, target: &Path) -> bool {
+    let step = |depth: usize, part| match part {
+        Component::Normal(_) => Some(depth + 1),
+        Component::CurDir => Some(depth),
+        Component::ParentDir => depth.checked_sub(1),
+        _ => None,
+    };
+    target.components().try_fold(path.folders().count(), step).is_none()
 }
 
 /// Whether `source` has at `path` just what the worktree at `root` has.

@@ -7,7 +7,8 @@ use branchme_git::{Repo, RepoPath, symlink, text};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
-use super::{files_at, inner_path, make_folder_for, place};
+use super::{files_at, ignored_among, inner_path, make_folder_for, place};
+use crate::bare::{DEFAULT_SHARED_ENV, Layout};
 
 /// How the shared env files stand in one worktree.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -22,19 +23,36 @@ pub struct Links {
 }
 
 impl Links {
+    /// A warning if a commit of all changes would take one of the new links.
+    pub(super) fn exposed(&self, there: &Repo) -> Option<String> {
+        let ignored = ignored_among(there, &self.linked).ok()?;
+        let exposed = Vec::from_iter(self.linked.iter().filter(|path| !ignored.contains(path)));
+        let list = text::enumerate(exposed.iter().take(5), exposed.len());
+        (!exposed.is_empty())
+            .then(|| format!("add these links to .gitignore, or they may be committed: {list}"))
+    }
+
     pub(crate) fn warning(&self) -> Option<String> {
         let list = text::enumerate(self.conflicts.iter().take(5), self.conflicts.len());
         (!self.conflicts.is_empty()).then(|| format!("not linked, as a file is in the way: {list}"))
     }
 }
 
-/// The folder of shared files. `None` if the setting leads out of the root.
+/// The folder of shared files. `None` if the setting leads out of the root, or to a worktree.
 pub(crate) struct SharedEnv(Option<Utf8PathBuf>);
 
 impl SharedEnv {
+    pub(crate) fn of(repo: &Repo) -> Self {
+        let name = repo.config().get("bare-worktrees.sharedEnv").unwrap_or(DEFAULT_SHARED_ENV);
+        Layout::of(repo).map_or_else(
+            || Self::within(&repo.main_worktree().path, name),
+            |layout| layout.shared_env(),
+        )
+    }
+
     pub(crate) fn within(root: &Utf8Path, name: &str) -> Self {
         let folder = inner_path(name).ok().and_then(|path| place(root, &path).ok());
-        let folder = folder.filter(|folder| !folder.is_symlink());
+        let folder = folder.filter(|folder| !folder.is_symlink() && !folder.join(".git").is_file());
         Self(folder.and_then(|folder| folder.try_into().ok()))
     }
 

@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 pub use links::Links;
 pub(crate) use links::SharedEnv;
 
-use crate::bare::{DEFAULT_SHARED_ENV, Layout};
+use crate::bare::Layout;
 
 /// What a new worktree was given.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -51,9 +51,8 @@ impl Supplies {
             });
         }
         let main = repo.main_worktree();
-        let name = repo.config().get("bare-worktrees.sharedEnv").unwrap_or(DEFAULT_SHARED_ENV);
         Ok(Self {
-            shared: SharedEnv::within(&main.path, name),
+            shared: SharedEnv::of(repo),
             source: (!main.is_bare).then_some(main.path),
             links_unasked: true,
             named: Vec::new(),
@@ -64,7 +63,11 @@ impl Supplies {
     pub(crate) fn deliver(&self, tx: &Transaction<'_>, there: &Repo) -> Provisioned {
         let links =
             if self.links_unasked { self.shared.link_into(there) } else { Links::default() };
-        links.warning().iter().for_each(|warning| tx.warn(warning));
+        links
+            .warning()
+            .into_iter()
+            .chain(links.exposed(there))
+            .for_each(|warning| tx.warn(warning));
         let mut provisioned = Provisioned { links, copied: 0 };
         let Some(source) = self.source.as_deref().filter(|source| *source != there.location())
         else {
@@ -112,6 +115,19 @@ impl Supplies {
 /// A path from a setting, which people write with `./` or a final slash too.
 pub(crate) fn inner_path(setting: &str) -> Result<RepoPath> {
     setting.trim_start_matches("./").trim_end_matches('/').parse()
+}
+
+fn ignored_among(repo: &Repo, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
+    if paths.is_empty() {
+        return Ok(Vec::new());
+    }
+    // The prefix keeps a leading colon from being pathspec magic.
+    let named =
+        Vec::from_iter(paths.iter().flat_map(|path| [b"./", path.as_bytes(), b"\0"].concat()));
+    let ignored = repo.git(["check-ignore", "-z", "--stdin"]).input(named).output()?;
+    ignored.answer()?;
+    let unprefixed = |path: RepoPath| path.as_bytes().strip_prefix(b"./").map(RepoPath::from_git);
+    Ok(RepoPath::split_nul(&ignored.stdout).filter_map(unprefixed).collect())
 }
 
 /// The files and links at or below `path`; `None` for what can't be read.

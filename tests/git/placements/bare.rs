@@ -165,3 +165,33 @@ fn start_up_needs_no_program() {
     assert_eq!((state.worktrees.len(), state.missing_links), (2, 2));
     main.ok("worktree", json!({ "action": "link" }));
 }
+
+#[test]
+fn doctor_never_prunes_a_worktree_that_was_only_renamed() {
+    let main = layout();
+    let task = create(&main, "feat/task");
+    fs::rename(&task.path, task.path.with_file_name("renamed")).unwrap();
+    fs::rename(main.sandbox.path("project"), main.sandbox.path("moved")).unwrap();
+    let root = main.sandbox.dir("moved");
+    let found = root.ok("worktree", json!({ "action": "doctor" }));
+    assert_eq!(found["unlinked"], json!([root.path.join("feat/renamed"), root.path.join("main")]));
+    root.git(&["worktree", "repair", "feat/renamed", "main"]);
+    assert_eq!(root.git(&["-C", "feat/renamed", "branch", "--show-current"]), "feat/task");
+}
+
+#[test]
+fn the_plain_tools_respect_the_layout() {
+    let main = layout();
+    create(&main, "task").refuses(
+        "protected_branch",
+        "remove_worktree",
+        json!({ "worktreePath": main.path }),
+    );
+    let path = main.sandbox.path("project/.shared-env/x");
+    let arguments = json!({ "worktreePath": path, "branchName": "x", "branchMode": "new" });
+    main.refuses("invalid_destination", "create_worktree", arguments);
+    says(
+        &main.call("worktree", act("create", "other")).ok()["warnings"],
+        "may be committed: api/keys",
+    );
+}

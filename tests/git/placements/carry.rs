@@ -64,3 +64,22 @@ fn nothing_there_is_overwritten() {
     main.refuses("file_collision", "worktree", moving("use", "task"));
     task.refuses("protected_branch", "worktree", moving("use", "main"));
 }
+
+#[test]
+fn a_merged_file_keeps_its_line_endings_its_mode_and_its_place_in_the_index() {
+    let main = layout();
+    main.commit(".gitattributes", "f eol=crlf\n");
+    let task = create(&main, "task");
+    task.commit("f", "one\r\n2\r\n3\r\n4\r\n5\r\n6\r\n7\r\n");
+    let edited = "1\r\n2\r\n3\r\n4\r\n5\r\n6\r\nseven\r\n";
+    assert!(main.write("f", edited).command("chmod").args(["+x", "f"]).status().unwrap().success());
+    main.git(&["add", "f"]);
+    main.write("f", format!("{edited}8\r\n")).refuses(
+        "conflict",
+        "worktree",
+        moving("use", "task"),
+    );
+    main.write("f", edited).ok("worktree", moving("use", "task"));
+    assert_eq!([task.read("f"), status(&task)], [&edited.replace('1', "one"), "M  f"]);
+    assert!(task.git(&["ls-files", "--stage", "f"]).starts_with("100755"));
+}

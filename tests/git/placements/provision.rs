@@ -18,6 +18,7 @@ fn only_what_is_both_ignored_and_named_is_copied_and_only_on_request() {
     repo.write(".shared-env/keys.log", "shared");
     link(&repo, "build/inside", "a/b");
     link(&repo, "build/outside", "../../home");
+    link(&repo, "build/round-trip", "../../repo/README.md");
     let [plain, ready] = ["plain", "ready"].map(|name| repo.sandbox.dir(name));
     let files = |tree: &Dir| tree.git(&["ls-files", "--others"]).replace('\n', " ");
 
