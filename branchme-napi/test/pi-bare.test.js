@@ -225,3 +225,10 @@ test("starting in a layout runs no Git", needsPi, async (t) => {
   assert.match((await layout.run([], { prompt: "/wt help" })).stderr, /\/wt sync/);
   assert.ok(!existsSync(join(layout.env.HOME, "ran")));
 });
+
+test("no tool of ours takes a worktree off its branch", needsPi, async (t) => {
+  const layout = new Layout(t);
+  const run = await layout.run([call("create_branch", { branchName: "q" }), write("a")]);
+  for (const result of results(run)) assert.match(result, /worktree \{"action":"create"/);
+  assert.equal(layout.in("main", "status", "--short", "--branch"), "## main");
+});

@@ -1,12 +1,12 @@
 // /wt clean: removes the worktrees, and branches, whose upstream or folder is gone.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { LayoutWorktree } from "../../lib/index.ts";
+import { type Choice, tick } from "../checklist.ts";
 import { PiHost } from "../host.ts";
 import { printable } from "../managed/messages.ts";
 import { say } from "../output.ts";
 import { toolboxFor } from "../toolbox.ts";
 import { callWorktree, inWords } from "./calls.ts";
-import { type Choice, tick } from "./checklist.ts";
 import { nameOf } from "./place.ts";
 
 interface Candidate extends Choice {

@@ -1,5 +1,5 @@
 // /worktree:remove
-import { tick } from "../bare/checklist.ts";
+import { tick } from "../checklist.ts";
 import { jsonArguments } from "./arguments.ts";
 import { type Batch, planBatch, removeBatch } from "./batch.ts";
 import { askInventory, choices, noneIn, times, type Worktree } from "./inventory.ts";
