@@ -1,8 +1,8 @@
 // /wt and its subcommands.
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Layout, LayoutWorktree, ToolArguments } from "../../lib/index.ts";
-import { printable } from "../managed/messages.ts";
 import { say } from "../output.ts";
+import { printable } from "../session/messages.ts";
 import { demand, inWords, report } from "./calls.ts";
 import { clean } from "./clean.ts";
 import { activate, enforce, locate, nameOf, type Place } from "./place.ts";

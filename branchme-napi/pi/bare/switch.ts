@@ -1,10 +1,10 @@
 // Moves the session into the active worktree. Where it can't move, routing takes its calls there.
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { moveSession, whyImmovable } from "../managed/move.ts";
-import { Progress } from "../managed/progress.ts";
-import { messageOf } from "../managed/refusal.ts";
-import { Run } from "../managed/run.ts";
 import { say } from "../output.ts";
+import { moveSession, whyImmovable } from "../session/move.ts";
+import { Progress } from "../session/progress.ts";
+import { messageOf } from "../session/refusal.ts";
+import { Run } from "../session/run.ts";
 import { type Place, whereCallsGo } from "./place.ts";
 
 export function sessionSwitcher(pi: ExtensionAPI) {

@@ -1,5 +1,5 @@
 // A command's one JSON object.
-import type { Run } from "./run.ts";
+import type { Run } from "../session/run.ts";
 
 /** `undefined` asks for dialogs. The tool that gets the object checks its fields. */
 export function jsonArguments(run: Run, example: object): Record<string, unknown> | undefined {

@@ -1,8 +1,8 @@
 // Removes several worktrees, each only if it is still what the user confirmed.
 import { basename } from "node:path";
+import { describeFailure, isRefusal, messageOf, Refusal } from "../session/refusal.ts";
+import type { Run } from "../session/run.ts";
 import { inventory, type Worktree } from "./inventory.ts";
-import { describeFailure, isRefusal, messageOf, Refusal } from "./refusal.ts";
-import type { Run } from "./run.ts";
 
 interface Scope {
   repoPath: string;

@@ -1,8 +1,8 @@
 // Registers the commands, and reports how each one ends.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import type { Progress } from "./progress.ts";
-import { describeFailure, messageOf } from "./refusal.ts";
-import { Dismissed, Run, type Shared } from "./run.ts";
+import type { Progress } from "../session/progress.ts";
+import { describeFailure, messageOf } from "../session/refusal.ts";
+import { Dismissed, Run, type Shared } from "../session/run.ts";
 
 export class Commands {
   readonly #shared: Shared;

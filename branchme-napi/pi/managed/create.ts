@@ -1,11 +1,11 @@
 // /worktree:create
 import type { ToolArguments } from "../../lib/index.ts";
+import { moveSession, whyImmovable } from "../session/move.ts";
+import { isRefusal, messageOf } from "../session/refusal.ts";
+import type { Run } from "../session/run.ts";
 import { jsonArguments } from "./arguments.ts";
 import { recovery, type Target } from "./handoff.ts";
 import { askInventory } from "./inventory.ts";
-import { moveSession, whyImmovable } from "./move.ts";
-import { isRefusal, messageOf } from "./refusal.ts";
-import type { Run } from "./run.ts";
 
 type Request = ToolArguments["worktree_create"];
 type Created = Target & Record<string, unknown>;

@@ -1,7 +1,7 @@
 // From a successful worktree_create to the command that moves the session, which no tool can do.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { report } from "./messages.ts";
-import { describeFailure, messageOf } from "./refusal.ts";
+import { report } from "../session/messages.ts";
+import { describeFailure, messageOf } from "../session/refusal.ts";
 
 export interface Target {
   repoPath: string;

@@ -1,12 +1,12 @@
 // Managed worktrees in Pi: the /worktree: commands, and the session's move after worktree_create.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { registerMessages } from "../session/messages.ts";
+import { Progress } from "../session/progress.ts";
 import type { Extensions } from "../tools.ts";
 import { Commands } from "./commands.ts";
 import { create } from "./create.ts";
 import { Handoff } from "./handoff.ts";
 import { list } from "./list.ts";
-import { registerMessages } from "./messages.ts";
-import { Progress } from "./progress.ts";
 import { remove } from "./remove.ts";
 import { migrate, switchWorkspace } from "./switch.ts";
 import { withHandoff, withProgress } from "./tools.ts";

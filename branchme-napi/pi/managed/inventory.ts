@@ -1,8 +1,8 @@
 // A repository's managed worktrees, and how a person reads them.
 import { basename } from "node:path";
-import { printable } from "./messages.ts";
-import { isRefusal } from "./refusal.ts";
-import type { Run } from "./run.ts";
+import { printable } from "../session/messages.ts";
+import { isRefusal } from "../session/refusal.ts";
+import type { Run } from "../session/run.ts";
 
 export interface Worktree {
   path: string;

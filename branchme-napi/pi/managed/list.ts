@@ -1,7 +1,8 @@
 // /worktree:list
+
+import type { Run } from "../session/run.ts";
 import { checkFields, jsonArguments } from "./arguments.ts";
 import { askInventory, inventory, label, noneIn, times } from "./inventory.ts";
-import type { Run } from "./run.ts";
 
 export async function list(run: Run): Promise<void> {
   const given = run.text ? jsonArguments(run, { repoPath: "/path/to/repository" }) : undefined;

@@ -1,9 +1,9 @@
 // /worktree:remove
 import { tick } from "../checklist.ts";
+import { Dismissed, type Run } from "../session/run.ts";
 import { jsonArguments } from "./arguments.ts";
 import { type Batch, planBatch, removeBatch } from "./batch.ts";
 import { askInventory, choices, noneIn, times, type Worktree } from "./inventory.ts";
-import { Dismissed, type Run } from "./run.ts";
 
 const EXAMPLE = { worktreePath: "/absolute/path/to/worktree", confirmed: true, keepBranch: true };
 const SCOPES = {

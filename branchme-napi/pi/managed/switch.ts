@@ -1,11 +1,11 @@
 // /worktree:switch and /worktree:migrate, which differ in whether the main worktree is a target.
 import { isAbsolute } from "node:path";
+import { printable } from "../session/messages.ts";
+import { isSameFolder, moveSession, requireMovable } from "../session/move.ts";
+import type { Run } from "../session/run.ts";
 import { checkFields, jsonArguments } from "./arguments.ts";
 import type { Handoff, Target } from "./handoff.ts";
 import { askInventory, choices, inventory, noneIn } from "./inventory.ts";
-import { printable } from "./messages.ts";
-import { isSameFolder, moveSession, requireMovable } from "./move.ts";
-import type { Run } from "./run.ts";
 
 const EXAMPLE = { worktreePath: "/absolute/path/to/worktree" };
 const FIELDS = { worktreePath: "string", repoPath: "string" };

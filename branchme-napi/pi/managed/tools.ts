@@ -1,8 +1,8 @@
 // What Pi adds to the tools worktree_create and worktree_remove.
 import type { AgentToolResult, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { whyImmovable } from "../session/move.ts";
+import type { Progress } from "../session/progress.ts";
 import { type Handoff, recovery, type Target } from "./handoff.ts";
-import { whyImmovable } from "./move.ts";
-import type { Progress } from "./progress.ts";
 
 const textOf = ({ content }: AgentToolResult<unknown>) =>
   content.map((part) => (part.type === "text" ? part.text : "")).join("");

@@ -2,8 +2,8 @@
 import { existsSync, realpathSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import type { ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { message, report } from "../session/messages.ts";
 import { forkSession } from "./fork.ts";
-import { message, report } from "./messages.ts";
 import type { Run } from "./run.ts";
 
 type Switch = NonNullable<Parameters<ExtensionCommandContext["switchSession"]>[1]>;

@@ -1,6 +1,6 @@
 // The current step and the seconds so far, in Pi's footer.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { printable } from "./messages.ts";
+import { printable } from "../session/messages.ts";
 
 export type Show = (step: string) => void;
 

@@ -3,10 +3,10 @@ import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-c
 import { matchesKey } from "@earendil-works/pi-tui";
 import type { ToolName } from "../../lib/index.ts";
 import { PiHost } from "../host.ts";
+import { printable, report } from "../session/messages.ts";
+import type { Progress, Show } from "../session/progress.ts";
+import { Refusal } from "../session/refusal.ts";
 import { toolboxFor } from "../toolbox.ts";
-import { printable, report } from "./messages.ts";
-import type { Progress, Show } from "./progress.ts";
-import { Refusal } from "./refusal.ts";
 
 /** What all runs in a session have in common. */
 export interface Shared {
