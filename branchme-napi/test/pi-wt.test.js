@@ -27,6 +27,7 @@ test("new, use, sync and the picker move the session", needsPi, async (t) => {
   await pi.wt("new x --from main --move");
   await assertIn("x");
   assert.ok(layout.has("x/draft") && !layout.has("main/draft"));
+  while (pi.footers().at(-1) !== "⎇ x ●") await pi.until({ statusKey: "wt" });
   await pi.prompt("Hello");
   assert.match(pi.requests[0].messages.map(textOf).join("\n"), /Warning: .*broken/s);
 
@@ -42,6 +43,70 @@ test("new, use, sync and the picker move the session", needsPi, async (t) => {
   await pi.prompt("Write");
   assert.ok(layout.has("x/a"));
   assert.ok(pi.requests.at(-1).messages.some((message) => textOf(message) === "Hello"));
+});
+
+test(
+  "a slow /wt new excludes a second, and waits for a turn begun meanwhile",
+  needsPi,
+  async (t) => {
+    const layout = new Layout(t);
+    layout.add("home");
+    layout.bare("config", "bare-worktrees.postCreate", "until [ -e ../go ]; do sleep 0.1; done");
+    const script = [bash("until [ -e ../on ]; do sleep 0.1; done"), write("a")];
+    const pi = await layout.connect({ from: "home", script });
+    pi.send({ id: "slow", type: "prompt", message: "/wt new x" });
+    const { statusKey } = await pi.until({ statusText: "/wt new x (0s)" });
+    assert.match(await pi.wt("new y"), /\/wt new x is still running/);
+
+    await pi.prompt("Write", { type: "tool_execution_start" });
+    layout.put("go", "");
+    await pi.until({ statusKey, statusText: undefined });
+    await pi.wt("list");
+    layout.put("on", "");
+    await pi.until({ id: "slow" });
+    assert.ok(layout.has("home/a") && !layout.has("x/a") && !layout.has("y"));
+    assert.equal(pi.bus().at(-1).active.name, "x");
+  },
+);
+
+test("a session whose worktree is gone can leave it", needsPi, async (t) => {
+  const layout = new Layout(t);
+  layout.add("feat/old");
+  const script = [write(layout.path("main/a")), "Blocked.", write("a")];
+  const pi = await layout.connect({ from: "feat/old", script });
+  await pi.wt("list");
+  layout.bare("worktree", "remove", layout.path("feat/old"));
+  assert.match(await pi.wt("list"), /main \(read-only\)/);
+  await pi.prompt("Write on main");
+  assert.ok(!layout.has("main/a"));
+  await pi.wt("new x");
+  await pi.prompt("Write");
+  assert.ok(layout.has("x/a") && !layout.has("feat/old"));
+});
+
+test("a mistake made in the settings meanwhile is told to the user", needsPi, async (t) => {
+  const layout = new Layout(t);
+  const pi = await layout.connect();
+  await pi.wt("list");
+  layout.bare("config", "bare-worktrees.autoLink", "maybe");
+  assert.match(await pi.wt("list"), /Warning: .*config: autolink is "maybe"/);
+  assert.match(await pi.wt("new x"), /Next: Correct that file/);
+  assert.ok(!layout.has("x"));
+});
+
+test("Escape ends a postCreate that hangs, and the shortcut picks", needsTerminal, async (t) => {
+  const layout = new Layout(t);
+  layout.put("main/draft", "mine\n");
+  layout.bare("config", "bare-worktrees.postCreate", "touch ../begun; sleep 600");
+  const { press, screen } = await openTerminal(t, layout, { cwd: layout.path("main") });
+  await screen(/⌂ main · ro/);
+  press("/wt new x --move", "Enter");
+  await screen((text) => /--move: .*\(\d+s\)/.test(text) && layout.has("begun"));
+  press("Escape");
+  await screen(/cancelled.*session is now in.*⎇ x ●/s);
+  assert.equal(layout.read("x/draft"), "mine\n");
+  press("C-M-w");
+  await screen(/Switch into a worktree/);
 });
 
 test("a temporary session is routed instead of moved", needsPi, async (t) => {
@@ -82,6 +147,8 @@ test("rm, link and doctor do only what their flags say", needsPi, async (t) => {
     ["new x --from", /--from.*\nUsage/],
     ["constructor", /no subcommand/],
     ["use nowhere", /Next: See \/wt list/],
+    ["rm 'no where'", /"no where"\nNext: See \/wt list\.$/],
+    ["new x --from nowhere", /Next: Give --from a branch/],
     ["rm main --force", /protected/],
     ["rm home", /This session is in it/],
     ["rm dirty", /add --force/],

@@ -3,12 +3,14 @@ import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-c
 import type { Layout, LayoutWorktree, ToolArguments } from "../../lib/index.ts";
 import { say } from "../output.ts";
 import { printable } from "../session/messages.ts";
+import { Progress } from "../session/progress.ts";
+import { Busy, Run, share } from "../session/run.ts";
 import { demand, inWords, report } from "./calls.ts";
 import { clean } from "./clean.ts";
 import { activate, enforce, locate, nameOf, type Place } from "./place.ts";
 import { setUp } from "./setup.ts";
 import type { Status } from "./status.ts";
-import { sessionSwitcher } from "./switch.ts";
+import { switchInto } from "./switch.ts";
 import { help, parse, Refusal, SUBCOMMANDS, type Words } from "./words.ts";
 
 export const NO_LAYOUT =
@@ -21,13 +23,27 @@ interface Destination {
 }
 
 export function registerWt(pi: ExtensionAPI, status: Status): void {
-  const switchInto = sessionSwitcher(pi);
+  const shared = share(pi, new Progress(pi));
   let branches: string[] = [];
   const remember = ({ layout }: Place) => {
     branches = layout?.worktrees.map(nameOf) ?? [];
   };
   pi.on("session_start", async (_event, ctx) => remember(await locate(ctx)));
   pi.on("agent_end", async (_event, ctx) => remember(await locate(ctx)));
+
+  async function carryOut(run: Run, words: Words): Promise<void> {
+    const { ctx } = run;
+    const destination = await dispatch(pi, run, words);
+    if (destination) {
+      // A turn may have begun during a long postCreate.
+      await ctx.waitForIdle();
+      activate(pi, ctx, destination.worktree);
+    } else if ((await locate(ctx)).lost && ctx.isIdle()) activate(pi, ctx, null);
+    const place = await status.publish(ctx);
+    remember(place);
+    status.probeSoon(ctx);
+    if (destination) await switchInto(run, place, destination.news);
+  }
 
   pi.registerCommand("wt", {
     description: "Pick, make or remove a worktree of the bare layout",
@@ -36,29 +52,27 @@ export function registerWt(pi: ExtensionAPI, status: Status): void {
       try {
         const words = parse(line);
         if (words.subcommand === "help") return say(ctx, help());
-        // A running model must not have its worktree changed under it.
-        if (!["list", "on", "off"].includes(words.subcommand)) await ctx.waitForIdle();
-
-        const destination = await run(pi, ctx, words);
-        if (destination) activate(pi, ctx, destination.worktree);
-        else if ((await locate(ctx)).lost && ctx.isIdle()) activate(pi, ctx, null);
-        const place = await status.publish(ctx);
-        remember(place);
-        status.probeSoon(ctx);
-        if (destination) await switchInto(ctx, place, destination.news);
+        const run = new Run(shared, ctx, `/wt ${line.trim()}`.trim(), line);
+        if (["list", "on", "off"].includes(words.subcommand)) return await carryOut(run, words);
+        await run.exclusively(async () => {
+          // A running model must not have its worktree changed under it.
+          await ctx.waitForIdle();
+          await carryOut(run, words);
+        });
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
+        if (!(error instanceof Refusal || error instanceof Busy)) throw error;
         say(ctx, error.message, "warning");
       }
     },
   });
 }
 
-async function run(
+async function dispatch(
   pi: ExtensionAPI,
-  ctx: ExtensionCommandContext,
+  run: Run,
   { subcommand, branch, options }: Words,
 ): Promise<Destination | undefined> {
+  const { ctx } = run;
   const place = await locate(ctx);
   const { layout, error, active } = place;
   if (!layout) throw new Refusal(error ? `${error.message}\nNext: ${error.hint}` : NO_LAYOUT);
@@ -66,11 +80,11 @@ async function run(
 
   switch (subcommand) {
     case "pick":
-      return pick(ctx, place, layout);
+      return pick(run, place, layout);
     case "new":
-      return enter(ctx, { action: "create", branch, from, move });
+      return enter(run, { action: "create", branch, from, move });
     case "use":
-      return enter(ctx, { action: "use", branch, move });
+      return enter(run, { action: "use", branch, move });
     case "sync":
       if (active && place.routed) return { worktree: active, news: "" };
       throw new Refusal(
@@ -80,19 +94,19 @@ async function run(
       say(ctx, listing(place, layout));
       break;
     case "link":
-      await report(ctx, { action: "link" });
+      await report(run, { action: "link" });
       break;
     case "rm":
-      await report(ctx, { action: "remove", branch, force, deleteBranch });
+      await report(run, { action: "remove", branch, force, deleteBranch });
       break;
     case "doctor":
-      await report(ctx, { action: "doctor", fix });
+      await report(run, { action: "doctor", fix });
       break;
     case "clean":
-      await clean(ctx);
+      await clean(run, place);
       break;
     case "setup":
-      await setUp(ctx, layout);
+      await setUp(run, layout);
       break;
     case "on":
     case "off":
@@ -104,21 +118,19 @@ async function run(
   return undefined;
 }
 
-async function enter(
-  ctx: ExtensionCommandContext,
-  args: ToolArguments["worktree"],
-): Promise<Destination> {
-  const entered = await demand(ctx, args);
+async function enter(run: Run, args: ToolArguments["worktree"]): Promise<Destination> {
+  const entered = await demand(run, args);
   return { worktree: entered.details.worktree as LayoutWorktree, news: inWords(entered) };
 }
 
-async function pick(ctx: ExtensionCommandContext, place: Place, layout: Layout) {
+async function pick(run: Run, place: Place, layout: Layout) {
+  const { ctx } = run;
   const present = layout.worktrees.filter((worktree) => !worktree.missing);
   if (!ctx.hasUI || present.length === 0) return void say(ctx, listing(place, layout));
   const labels = present.map((worktree) => label(worktree, place));
   const picked = await ctx.ui.select("Switch into a worktree", labels);
   const worktree = present.find((_, index) => labels[index] === picked);
-  return worktree && enter(ctx, { action: "use", branch: worktree.path });
+  return worktree && enter(run, { action: "use", branch: worktree.path });
 }
 
 async function confirmOff(ctx: ExtensionCommandContext): Promise<void> {
@@ -140,12 +152,13 @@ function label(worktree: LayoutWorktree, { active }: Place): string {
   return printable(nameOf(worktree) + (marks.length ? ` (${marks.join(", ")})` : ""));
 }
 
-function listing(place: Place, { root, worktrees, configured }: Layout): string {
+function listing(place: Place, { root, worktrees, configured, warnings }: Layout): string {
   return [
     `Worktrees in ${root}:`,
     ...worktrees.map((worktree) => `  ${label(worktree, place)}`),
     ...(worktrees.length ? [] : ["  None. Make one with /wt new <branch>."]),
     ...(configured ? [] : ["This layout has not been set up: see /wt setup."]),
+    ...warnings.map((warning) => `Warning: ${warning}`),
   ].join("\n");
 }
 

@@ -31,6 +31,8 @@ export function registerBare(pi: ExtensionAPI): Extensions {
     await releaseBetweenRuns(ctx);
     const place = await status.publish(ctx);
     const { layout, global, error } = place;
+    // A move resumes a fork, and drops the probe that the command asked for.
+    if (event.reason === "resume") status.probeSoon(ctx);
     // Otherwise it would apply again if the session moved back.
     if (place.hasLapsedChoice) activate(pi, ctx, null);
     const warnings = new Set([...global.mistakes, ...(layout?.warnings ?? [])]);

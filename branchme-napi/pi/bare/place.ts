@@ -1,5 +1,7 @@
 // Where a session works. It is read afresh from the session's entries and the layout for each event,
 // so it is right after a resume, a fork, and whatever another program did.
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { LayoutReport, LayoutWorktree, Policy } from "../../lib/index.ts";
 import { toolboxFor } from "../toolbox.ts";
@@ -19,6 +21,8 @@ interface Saved {
 export interface Place extends LayoutReport {
   /** Where relative paths and shell commands start. */
   cwd: string;
+  /** The session's folder, or the layout's root once that folder is gone. */
+  home: string;
   active: LayoutWorktree | null;
   /** Whether `active` is another worktree than the one that the session is in. */
   routed: boolean;
@@ -30,7 +34,8 @@ export interface Place extends LayoutReport {
 }
 
 export async function locate(ctx: ExtensionContext): Promise<Place> {
-  const report = await toolboxFor(ctx).layout();
+  const home = await homeOf(ctx);
+  const report = await toolboxFor({ cwd: home }).layout();
   const entries = ctx.sessionManager
     .getBranch()
     .flatMap((entry) =>
@@ -45,6 +50,7 @@ export async function locate(ctx: ExtensionContext): Promise<Place> {
   const routed = chosen !== undefined && !chosen.active;
   return {
     ...report,
+    home,
     cwd: routed ? chosen.path : ctx.cwd,
     active: chosen ?? worktrees.find((worktree) => worktree.active) ?? null,
     routed,
@@ -52,6 +58,14 @@ export async function locate(ctx: ExtensionContext): Promise<Place> {
     hasLapsedChoice: !applies && Boolean(choice?.active),
     enforcement: entries.findLast((saved) => saved?.enforcement)?.enforcement ?? "on",
   };
+}
+
+/** A session whose worktree another program removed must still find its way to the others. */
+async function homeOf({ cwd }: ExtensionContext): Promise<string> {
+  let above = cwd;
+  while (!existsSync(above) && dirname(above) !== above) above = dirname(above);
+  if (above === cwd) return cwd;
+  return (await toolboxFor({ cwd: above }).layout()).layout?.root ?? cwd;
 }
 
 /** With `null`, the worktree that the session is in is the active one again. */

@@ -62,7 +62,7 @@ export async function toolboxForCall(
   limits: Policy = {},
 ): Promise<Toolbox> {
   const place = await locate(ctx);
-  const isRecovery = tool === "worktree" && place.lost !== null && !(args as Input).move;
-  const cwd = isRecovery || mayRemoveWorktree(tool, args) ? ctx.cwd : requireFolder(place);
+  const isRecovery = tool === "worktree" && !place.routed && !(args as Input).move;
+  const cwd = isRecovery || mayRemoveWorktree(tool, args) ? place.home : requireFolder(place);
   return toolboxFor({ cwd }, host, { ...policyOf(place), ...limits });
 }

@@ -3,25 +3,27 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Layout, LayoutSettings } from "../../lib/index.ts";
 import { PiHost } from "../host.ts";
 import { say } from "../output.ts";
+import type { Run } from "../session/run.ts";
 import { toolboxFor } from "../toolbox.ts";
 import { callWorktree, inWords } from "./calls.ts";
 import { FIELDS } from "./fields.ts";
 import { SetupScreen } from "./setup-screen.ts";
 import { Refusal } from "./words.ts";
 
-export async function setUp(ctx: ExtensionContext, layout: Layout): Promise<void> {
+export async function setUp(run: Run, layout: Layout): Promise<void> {
+  const { ctx } = run;
   const file = `${layout.root}/.bare/config`;
   if (!ctx.hasUI) {
     throw new Refusal(
       `/wt setup needs the terminal UI or RPC. Or edit [bare-worktrees] in ${file}.`,
     );
   }
-  const toolbox = toolboxFor(ctx, new PiHost(ctx, undefined));
+  const toolbox = toolboxFor({ cwd: layout.root }, new PiHost(ctx, undefined));
   let settings = await ask(ctx, layout.settings, layout.warnings.join("\n"));
   while (settings) {
     const saved = await toolbox.configureLayout(settings);
     if (saved.ok) {
-      const found = await callWorktree(ctx, { action: "doctor", fix: settings.autoLink });
+      const found = await callWorktree(run, { action: "doctor", fix: settings.autoLink });
       return say(ctx, `Saved in ${file}.\n${found.ok ? inWords(found) : found.modelText}`);
     }
     settings = await ask(ctx, settings, `${saved.error.message}. ${saved.error.hint}`);

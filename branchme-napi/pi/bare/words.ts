@@ -1,4 +1,4 @@
-// What the user types after /wt. Double quotes keep a path with spaces together.
+// What the user types after /wt. Quotes keep a path with spaces together.
 import { parseArgs } from "node:util";
 
 interface Syntax {
@@ -44,7 +44,9 @@ export interface Words {
 export class Refusal extends Error {}
 
 export function parse(line: string): Words {
-  const words = [...line.matchAll(/"([^"]*)"(?!\S)|\S+/g)].map(([word, quoted]) => quoted ?? word);
+  const words = [...line.matchAll(/(["'])(.*?)\1(?!\S)|\S+/g)].map(
+    ([word, , quoted]) => quoted ?? word,
+  );
   const [first, ...args] = words;
   if (first === undefined) return { subcommand: "pick", branch: "", options: {} };
   if (!Object.hasOwn(SUBCOMMANDS, first)) {

@@ -2,15 +2,13 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Progress } from "../session/progress.ts";
 import { describeFailure, messageOf } from "../session/refusal.ts";
-import { Dismissed, Run, type Shared } from "../session/run.ts";
+import { Dismissed, Run, type Shared, share } from "../session/run.ts";
 
 export class Commands {
   readonly #shared: Shared;
 
   constructor(pi: ExtensionAPI, progress: Progress) {
-    const session = new AbortController();
-    pi.on("session_shutdown", () => session.abort());
-    this.#shared = { pi, progress, ended: session.signal, busyWith: undefined };
+    this.#shared = share(pi, progress);
   }
 
   add(name: string, description: string, handle: (run: Run) => Promise<void>): void {
@@ -23,7 +21,7 @@ export class Commands {
         } catch (error) {
           if (error instanceof Dismissed) return;
           // The session that could show it is gone, so Pi must.
-          if (this.#shared.ended.aborted) throw error;
+          if (run.hasSessionEnded) throw error;
           await run.report(messageOf(error), { error: describeFailure(error) });
         }
       },

@@ -1,5 +1,6 @@
 // Managed worktrees in Pi: the /worktree: commands, and the session's move after worktree_create.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { locate } from "../bare/place.ts";
 import { registerMessages } from "../session/messages.ts";
 import { Progress } from "../session/progress.ts";
 import type { Extensions } from "../tools.ts";
@@ -24,7 +25,10 @@ export function registerManaged(pi: ExtensionAPI): Extensions {
   pi.registerShortcut("ctrl+alt+w", {
     description: "Switch worktree",
     // Only a command's context can switch sessions.
-    handler: () => pi.sendUserMessage("/worktree:switch", { expandPromptTemplates: true }),
+    async handler(ctx) {
+      const command = (await locate(ctx)).layout ? "/wt" : "/worktree:switch";
+      pi.sendUserMessage(command, { expandPromptTemplates: true });
+    },
   });
 
   return {

@@ -1,7 +1,7 @@
 // One run of a command: its dialogs, its calls of tools and its report.
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { matchesKey } from "@earendil-works/pi-tui";
-import type { ToolName } from "../../lib/index.ts";
+import type { Host, ToolName } from "../../lib/index.ts";
 import { PiHost } from "../host.ts";
 import { printable, report } from "../session/messages.ts";
 import type { Progress, Show } from "../session/progress.ts";
@@ -17,8 +17,16 @@ export interface Shared {
   busyWith: string | undefined;
 }
 
+export function share(pi: ExtensionAPI, progress: Progress): Shared {
+  const session = new AbortController();
+  pi.on("session_shutdown", () => session.abort());
+  return { pi, progress, ended: session.signal, busyWith: undefined };
+}
+
 /** The user closed a dialog, which ends the command without a word. */
 export class Dismissed extends Error {}
+
+export class Busy extends Error {}
 
 function answered<T>(answer: T | undefined): T {
   if (answer === undefined) throw new Dismissed();
@@ -39,10 +47,15 @@ export class Run {
     this.text = text;
   }
 
+  /** Once it has, `ctx` throws. */
+  get hasSessionEnded(): boolean {
+    return this.#shared.ended.aborted;
+  }
+
   /** Keeps other commands from opening dialogs or moving the session meanwhile. */
   async exclusively(work: () => Promise<void>): Promise<void> {
     const { busyWith } = this.#shared;
-    if (busyWith) throw new Error(`${busyWith} is still running. Try again when it has ended.`);
+    if (busyWith) throw new Busy(`${busyWith} is still running. Try again when it has ended.`);
     this.#shared.busyWith = this.command;
     try {
       await work();
@@ -72,8 +85,8 @@ export class Run {
     return this.#shared.progress.during(this.ctx, title, work);
   }
 
-  /** Calls a tool with `title` in the footer. Escape cancels it, and a failure is thrown. */
-  async call<Details>(title: string, tool: ToolName, args: object, { dryRun = false } = {}) {
+  /** Runs `work` with `title` and its steps in the footer. Escape aborts its signal. */
+  cancellably<T>(title: string, work: (host: Host, signal: AbortSignal) => Promise<T>): Promise<T> {
     const { ctx } = this;
     const interrupt = new AbortController();
     const signal = AbortSignal.any([interrupt.signal, this.#shared.ended]);
@@ -82,11 +95,18 @@ export class Run {
       if (matchesKey(keys, "escape") && ctx.isIdle()) interrupt.abort();
       return undefined;
     });
-    const envelope = await this.showing(title, (show) => {
+    return this.showing(title, (show) => {
       const host = new PiHost(ctx, undefined);
       host.progress = ({ step }) => show(`${title}: ${step}`);
-      return toolboxFor(ctx, host).call<string>(tool, args, { signal, dryRun });
+      return work(host, signal);
     }).finally(stopListening);
+  }
+
+  /** Calls a tool in the session's folder, and throws a failure. */
+  async call<Details>(title: string, tool: ToolName, args: object, { dryRun = false } = {}) {
+    const envelope = await this.cancellably(title, (host, signal) =>
+      toolboxFor(this.ctx, host).call<string>(tool, args, { signal, dryRun }),
+    );
     if (!envelope.ok) throw new Refusal(envelope);
     return { text: envelope.modelText, details: envelope.details as Details };
   }
