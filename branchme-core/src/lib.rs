@@ -39,6 +39,10 @@ pub use branchme_git::{
     Host, LiteralPath, ObjectId, Operation, Policy, Preview, Query, Receipt, RemoteName, Repo,
     RepoPath, Result, Revision, State, Step, Toolset, Unattended, journal, repo, text,
 };
+#[cfg(feature = "graphite")]
+pub use branchme_graphite as graphite;
+#[cfg(feature = "herdr")]
+pub use branchme_herdr as herdr;
 pub use catalog::{ToolInfo, catalog};
 pub use envelope::{Envelope, Reply};
 pub use session::Session;

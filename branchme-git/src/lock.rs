@@ -25,6 +25,8 @@ pub enum Lock {
     Worktree(Utf8PathBuf),
     /// Whether a branch exists, and which worktree has it. Holds the short name.
     Branch(String),
+    /// Graphite's record of the stacks.
+    Stacks,
     /// A remote's tracking refs.
     Remote(String),
     /// The worktree registry and the configuration, held around single commands.
@@ -52,6 +54,7 @@ impl Lock {
             Self::Worktree(path) => ("worktree", path.as_str()),
             Self::Branch(name) => ("branch", name.as_str()),
             Self::Remote(name) => ("remote", name.as_str()),
+            Self::Stacks => return "stacks".to_owned(),
             Self::Repository => return "repository".to_owned(),
         };
         format!("{kind}-{}", hex::encode(&Sha256::digest(key)[..12]))
@@ -64,6 +67,7 @@ impl fmt::Display for Lock {
             Self::Worktree(path) => write!(f, "worktree {path}"),
             Self::Branch(name) => write!(f, "branch {name}"),
             Self::Remote(name) => write!(f, "remote {name}"),
+            Self::Stacks => f.write_str("the Graphite stacks"),
             Self::Repository => f.write_str("the repository"),
         }
     }

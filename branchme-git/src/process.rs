@@ -426,6 +426,25 @@ impl Output {
         format!("{} {ending}\n{}", self.label, streams.join("\n").trim()).trim_end().to_owned()
     }
 
+    /// Refuses unless this answer to `--version` has one that `is_supported`. A suffix is ignored.
+    pub fn require_version(&self, wanted: &str, is_supported: fn([u32; 3]) -> bool) -> Result<()> {
+        let printed = String::from_utf8_lossy(&self.stdout);
+        let mut numbers = printed.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse::<u32>);
+        let (code, found) = match [(); 3].map(|()| numbers.next()) {
+            [Some(major), Some(minor), Some(patch)] if self.is_success() => {
+                if is_supported([major, minor, patch]) {
+                    return Ok(());
+                }
+                (Code::UnsupportedVersion, format!("is {major}.{minor}.{patch}"))
+            }
+            _ => (
+                Code::UnexpectedOutput,
+                format!("gave {} for its version", crate::text::quoted(self.said())),
+            ),
+        };
+        Err(Error::new(code, format_args!("{} {found}; {wanted} is needed", self.label)))
+    }
+
     /// The error that a failed run amounts to.
     pub fn failure(&self) -> Error {
         let code = if self.met_a_lock() { Code::GitLocked } else { Code::GitFailed };

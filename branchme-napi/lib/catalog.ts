@@ -106,6 +106,17 @@ export type ErrorCode =
   | "pull_request_mismatch"
   | "not_mergeable"
   | "label_not_found"
+  | "unsupported_version"
+  | "unexpected_output"
+  | "not_in_herdr"
+  | "herdr_unavailable"
+  | "herdr_failed"
+  | "workspace_not_found"
+  | "not_graphite"
+  | "graphite_failed"
+  | "untracked_branch"
+  | "unsuitable_stack"
+  | "not_halted"
   | "internal";
 
 /** Each tool's arguments, by its name. */
@@ -471,6 +482,30 @@ export interface ToolArguments {
     /** The full commit id that was reviewed */
     expectedHead: string;
     mergeMethod: "merge" | "squash" | "rebase";
+  };
+  /** Worktrees as Herdr workspaces. list; create {branch, base?, path?, label?, focus?}; open {path or branch, label?, focus?}; remove {workspace, force?}. */
+  herdr_worktree: {
+    operation: "list" | "create" | "open" | "remove";
+    branch?: string;
+    base?: string;
+    path?: string;
+    label?: string;
+    /** Moves the user's view */
+    focus?: boolean;
+    workspace?: string;
+    /** Drops uncommitted work */
+    force?: boolean;
+  };
+  /** Local Graphite stacks. inspect needs target; checkout, restack, delete: branch; create, rename: name; create, modify_commit, squash: subject, body; move: source, onto. */
+  graphite: {
+    operation: "inspect" | "checkout" | "create" | "modify_commit" | "modify_amend" | "squash" | "fold" | "rename" | "move" | "restack" | "delete" | "continue" | "abort";
+    target?: "stack" | "stack_short" | "state" | "parent" | "children" | "trunk" | "info";
+    branch?: string;
+    name?: string;
+    subject?: string;
+    body?: string;
+    source?: string;
+    onto?: string;
   };
   /** List the changes made by these tools, newest first, and whether each can still be undone. */
   list_operations: {

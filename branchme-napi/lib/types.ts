@@ -102,6 +102,8 @@ export interface Failure {
 export interface ToolInfo {
   name: ToolName;
   description: string;
+  /** A line for the system prompt, wherever the tool is offered. */
+  note?: string;
   inputSchema: {
     type: "object";
     properties: Record<string, { type?: string | string[] }>;

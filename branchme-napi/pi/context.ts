@@ -28,7 +28,10 @@ export function registerContext(pi: ExtensionAPI, tools: ToolInfo[]): void {
     const sections = event.systemPromptOptions?.sections;
     if (sections && tools.some((tool) => active.includes(tool.name))) {
       const rules = RULES.filter(([, needs]) => !needs || active.includes(needs));
-      sections.branchme = rules.map(([rule]) => rule).join("\n");
+      const notes = tools.flatMap(({ name, note }) =>
+        note && active.includes(name) ? [note] : [],
+      );
+      sections.branchme = [...rules.map(([rule]) => rule), ...notes].join("\n");
     }
 
     const place = await locate(ctx);

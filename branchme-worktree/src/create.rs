@@ -160,11 +160,11 @@ impl Operation for CreateWorktree {
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
         let root = self.path.resolved()?;
-        let is_empty = root.read_dir().is_ok_and(|mut files| files.next().is_none());
-        if !(self.takes_empty_folder && is_empty) {
-            destination::require_nothing_at(&root)?;
+        if self.takes_empty_folder {
+            destination::require_vacant(repo, &root)?;
+        } else {
+            destination::require_free(repo, &root)?;
         }
-        destination::require_allowed(repo, &root)?;
         let head = match &self.checkout {
             Checkout::NewBranch(branch, base) => {
                 repo.require_new_branch_name(branch)?;

@@ -36,6 +36,12 @@ pub fn require_free(repo: &Repo, path: &Utf8Path) -> Result<()> {
     require_nothing_at(path).and_then(|()| require_allowed(repo, path))
 }
 
+/// [`require_free`], where an empty folder may be at `path`.
+pub fn require_vacant(repo: &Repo, path: &Utf8Path) -> Result<()> {
+    let is_empty = path.read_dir().is_ok_and(|mut files| files.next().is_none());
+    if is_empty { require_allowed(repo, path) } else { require_free(repo, path) }
+}
+
 fn refusal(path: &Utf8Path, code: Code, why: &dyn std::fmt::Display) -> Error {
     Error::new(code, format_args!("{path} {why}")).with_fact("worktreePath", path)
 }
@@ -54,7 +60,7 @@ pub(crate) fn require_nothing_at(path: &Utf8Path) -> Result<()> {
     }
 }
 
-pub(crate) fn require_allowed(repo: &Repo, path: &Utf8Path) -> Result<()> {
+fn require_allowed(repo: &Repo, path: &Utf8Path) -> Result<()> {
     let refuse = |code, why: &dyn std::fmt::Display| refusal(path, code, why);
     if path.starts_with(repo.common_dir()) || path.iter().any(|part| part == ".git") {
         return Err(refuse(Code::InvalidDestination, &"is inside a Git directory"));

@@ -14,7 +14,7 @@ mod removal;
 mod remove;
 
 pub use create::{Checkout, CreateWorktree, Created};
-pub use destination::{default_path, require_free};
+pub use destination::{default_path, require_free, require_vacant};
 pub use list::{ListWorktrees, WorktreePage};
 pub use loss::Loss;
 pub use provision::{Links, Provisioned};

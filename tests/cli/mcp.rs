@@ -278,3 +278,29 @@ fn options_hide_tools_and_refuse_their_calls() {
     assert_eq!(repo.branchme(&["mcp", "--toolsets", "gti"]).exits(2).stdout, "");
     assert_eq!(repo.branchme(&["mcp"]).exits(0).stdout, "");
 }
+
+#[test]
+fn herdr_and_graphite_are_served_only_where_they_apply() {
+    let repo = Dir::repo();
+    let list = json!({ "operation": "list" });
+    assert!(!Server::ready(&repo, &[]).tools().iter().any(|name| name == "herdr_worktree"));
+    let refused = repo.branchme(&["call", "herdr_worktree", &list.to_string()]).exits(1);
+    refused.envelope().error("not_in_herdr");
+
+    repo.write("../home/herdr.json", "[]")
+        .write(".git/.graphite_repo_config", r#"{"trunk":"main"}"#);
+    repo.sandbox.set_env("HERDR_ENV", 1);
+    repo.sandbox.set_env("HERDR_SOCKET_PATH", repo.sandbox.path("home/herdr.json"));
+    repo.sandbox
+        .install("herdr", concat!("exec ", env!("CARGO_BIN_EXE_herdr-stand-in"), r#" "$@""#));
+    repo.sandbox.install("gt", r#"[ "$1" = --version ] && echo 1.8.6 || echo main"#);
+    repo.branchme(&["call", "herdr_worktree", r#"{"operation": "create", "branch": "x"}"#])
+        .exits(0);
+
+    let mut server = Server::ready(&repo, &[]);
+    let tools = server.tools();
+    assert!(["herdr_worktree", "graphite"].iter().all(|name| tools.contains(&(*name).to_owned())));
+    assert_eq!(server.call("herdr_worktree", list).ok()["details"]["worktrees"][1]["branch"], "x");
+    let trunk = server.call("graphite", json!({ "operation": "inspect", "target": "trunk" }));
+    assert_eq!(trunk.ok()["details"]["output"], "main");
+}

@@ -6,5 +6,6 @@ mod guard;
 mod index;
 mod inspect;
 mod placements;
+mod programs;
 mod reads;
 mod remotes;

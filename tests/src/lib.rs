@@ -15,7 +15,7 @@ mod sandbox;
 mod state;
 
 pub use dir::{Dir, Outcome};
-pub use node::node;
+pub use node::{node, npm_packages};
 pub use remote::Origin;
 pub use sandbox::{Sandbox, git_version, wait_until};
 pub use serde_json::{Value, json};

@@ -73,6 +73,13 @@ impl Sandbox {
         self.0.variables.lock().unwrap().insert(name.into(), value.to_string());
     }
 
+    /// Puts a shell script called `name` first on `PATH`.
+    pub fn install(&self, name: &str, body: &str) {
+        fs::create_dir_all(self.path("bin")).unwrap();
+        self.dir("bin").write_script(name, body);
+        self.set_env("PATH", format!("{}:{}", self.path("bin"), *PATH));
+    }
+
     pub fn variables(&self) -> BTreeMap<String, String> {
         self.0.variables.lock().unwrap().clone()
     }

@@ -17,6 +17,7 @@ use crate::{Code, Effect, Error, Policy, Reply, Repo, Result, Toolset, text, too
 pub(crate) trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &'static str;
     const DESCRIPTION: &'static str;
+    const NOTE: Option<&'static str> = None;
     const TOOLSET: Toolset = Toolset::Git;
     /// All that it can do. The first is what it is of no use without: a policy that forbids that
     /// one hides the tool. Each request is judged by its own effects.
@@ -38,6 +39,7 @@ pub(crate) const fn listing<T: Tool>() -> Listing {
         describe: || ToolInfo {
             name: T::NAME,
             description: T::DESCRIPTION,
+            note: T::NOTE,
             input_schema: schema::of::<T>(),
             toolset: T::TOOLSET,
             effects: T::EFFECTS,
@@ -55,6 +57,9 @@ pub struct ToolInfo {
     pub name: &'static str,
     /// When to pick it.
     pub description: &'static str,
+    /// A line for the system prompt, wherever the tool is offered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<&'static str>,
     /// The JSON Schema of its arguments: one object that rejects unknown fields, with no `$ref`.
     pub input_schema: Value,
     /// The family that it belongs to.
@@ -96,6 +101,10 @@ fn applies(toolset: Toolset, repo: Option<&Repo>, is_in_layout: bool) -> bool {
         (Toolset::Github, Some(repo)) => {
             !crate::github::Site::of(repo).is_err_and(|error| error.code() == Code::NotOnGithub)
         }
+        #[cfg(feature = "graphite")]
+        (Toolset::Graphite, Some(repo)) => crate::graphite::applies(repo),
+        #[cfg(feature = "herdr")]
+        (Toolset::Herdr, Some(repo)) => crate::herdr::applies(repo.environment()),
         (Toolset::Managed, _) => !repo.is_some_and(Repo::is_bare),
         (Toolset::Bare, _) => is_in_layout,
         _ => toolset == Toolset::Git,

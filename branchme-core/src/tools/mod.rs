@@ -9,6 +9,8 @@ mod inspect;
 mod journal;
 mod managed;
 mod merge;
+#[cfg(any(feature = "graphite", feature = "herdr"))]
+mod programs;
 mod remote;
 mod shapes;
 mod sync;
@@ -29,6 +31,8 @@ pub(crate) const GROUPS: &[&[Listing]] = &[
     remote::TOOLS,
     #[cfg(feature = "github")]
     github::TOOLS,
+    #[cfg(any(feature = "graphite", feature = "herdr"))]
+    programs::TOOLS,
     journal::TOOLS,
 ];
 

@@ -206,6 +206,28 @@ codes! {
     NotMergeable = "not_mergeable", "See what it lacks with pull_request_checks and pull_request_feedback.";
     /// The repository has no such label.
     LabelNotFound = "label_not_found", "Use a label that exists, or ask the user to create it.";
+    /// Herdr or Graphite has a version that is not supported.
+    UnsupportedVersion = "unsupported_version", "Ask the user to install a supported version.";
+    /// Herdr or Graphite printed something that can't be understood.
+    UnexpectedOutput = "unexpected_output", "Read the state again before going on, and ask the user to check that program.";
+    /// The process is in no Herdr pane.
+    NotInHerdr = "not_in_herdr", "Use create_worktree and remove_worktree here.";
+    /// Herdr's server is not running, or doesn't match its command.
+    HerdrUnavailable = "herdr_unavailable", "Ask the user to start Herdr.";
+    /// Herdr failed; the message has its words.
+    HerdrFailed = "herdr_failed", "Mend the cause that Herdr names, and check with the operation list.";
+    /// The workspace is not on a linked worktree of this repository.
+    WorkspaceNotFound = "workspace_not_found", "Pick an id from the operation list. A worktree with no workspace must be opened first.";
+    /// Graphite is not set up in this repository.
+    NotGraphite = "not_graphite", "Use the Git tools here, or ask the user to run gt init.";
+    /// Graphite failed; the message has its words.
+    GraphiteFailed = "graphite_failed", "Mend the cause that gt names, and check with the operation inspect.";
+    /// Graphite doesn't track the branch.
+    UntrackedBranch = "untracked_branch", "Ask the user to run gt track --parent PARENT on it, or work on a tracked branch.";
+    /// The operation can't be done on the stack as it is.
+    UnsuitableStack = "unsuitable_stack", "Look at the stack with the operation inspect.";
+    /// No Graphite command has halted at a conflict.
+    NotHalted = "not_halted", "There is nothing to continue or abort; go on with the work.";
     /// A fault in BranchMe.
     Internal = "internal", "Check with branch_status, and report this as a bug.";
 }

@@ -33,7 +33,7 @@ impl Operation for ConcludeMerge {
     fn plan(&self, repo: &Repo) -> Result<Plan<Concluded>> {
         let merge = PausedMerge::require(repo)?;
         let status = repo.exact_status()?;
-        markers::require_none(repo, &status, &merge)?;
+        markers::require_no_markers(repo, &status, merge.sides())?;
         let (branch, resolved) = (merge.branch.clone(), status.conflicts());
         let changes = [
             Change::advance_ref(branch.full_ref(), Some(merge.head)),
@@ -56,7 +56,7 @@ impl Operation for ConcludeMerge {
                 repo.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]);
             tx.run(stage.input(RepoPath::join_nul(&work.resolved)))?;
             // A clean filter, or an edit since the plan, may have changed what got staged.
-            markers::require_none(repo, &*repo.status()?, &work.merge)?;
+            markers::require_no_markers(repo, &*repo.status()?, work.merge.sides())?;
         }
         let commit = repo
             .git(["commit", "--quiet", "--no-edit", "--cleanup=strip"])

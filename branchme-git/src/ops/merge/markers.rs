@@ -5,17 +5,20 @@ use std::io::{self, Write};
 
 use bstr::ByteSlice;
 
-use super::PausedMerge;
 use crate::repo::{IndexEntry, Status};
-use crate::{Code, Error, IoContext, Repo, RepoPath, Result};
+use crate::{Code, Error, IoContext, ObjectId, Repo, RepoPath, Result};
 
 const MARKS: [u8; 4] = *b"<|=>";
 const USUAL_SIZE: usize = 7;
 const LARGEST_SIZE: usize = 4096;
 
 /// Refuses if an unmerged file or a staged blob has more marker lines of some kind than either
-/// side had. So a heading underlined with `=======` can't block a merge for good.
-pub(super) fn require_none(repo: &Repo, status: &Status, merge: &PausedMerge) -> Result<()> {
+/// of `commits` had. So a heading underlined with `=======` can't block a merge for good.
+pub fn require_no_markers(
+    repo: &Repo,
+    status: &Status,
+    commits: [Option<ObjectId>; 2],
+) -> Result<()> {
     let root = repo.root()?;
     let entries: Vec<_> = status
         .tracked_changes()
@@ -52,9 +55,7 @@ pub(super) fn require_none(repo: &Repo, status: &Status, merge: &PausedMerge) ->
         }
         let [ours, theirs] = match &sides {
             Some(sides) => sides,
-            None => {
-                sides.insert([repo.tree(Some(merge.head))?, repo.tree(Some(merge.merge_head))?])
-            }
+            None => sides.insert([repo.tree(commits[0])?, repo.tree(commits[1])?]),
         };
         let (ours, theirs) = (in_blob(ours.get(&entry.path))?, in_blob(theirs.get(&entry.path))?);
         if (0..MARKS.len()).any(|kind| found[kind] > ours[kind].max(theirs[kind])) {

@@ -8,6 +8,7 @@ pub use abort::{AbortMerge, Aborted};
 pub use conclude::{ConcludeMerge, Concluded};
 pub use fetched::MergeFetched;
 pub use integrate::{IntegrateBranch, Integrated, Integration};
+pub use markers::require_no_markers;
 
 use crate::repo::Paused;
 use crate::{BranchName, Code, Error, ObjectId, Repo, Result};
@@ -25,6 +26,10 @@ pub struct PausedMerge {
 }
 
 impl PausedMerge {
+    fn sides(&self) -> [Option<ObjectId>; 2] {
+        [Some(self.head), Some(self.merge_head)]
+    }
+
     fn require(repo: &Repo) -> Result<Self> {
         let root = repo.root()?;
         if let Some(other) = repo.paused()?.into_iter().find(|paused| *paused != Paused::Merge) {

@@ -1,0 +1,123 @@
+use std::sync::OnceLock;
+
+use branchme_git::journal::Change;
+use branchme_git::{
+    AbsolutePath, Code, Effect, Error, Lock, Operation, Plan, Query, Repo, Result, Toolset,
+    Transaction, verify_that,
+};
+use branchme_worktree::{RemoveWorktree, Removed};
+
+use crate::client;
+use crate::reply::unexpected;
+use crate::{ListWorkspaces, Reply, Request, WorkspaceId};
+
+/// Has Herdr delete a workspace's worktree and end its panes. The branch stays.
+///
+/// It goes through the same loss check as any removal. Ignored files are named to the user, and
+/// saved for undo within the budget.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RemoveWorkspace {
+    /// The workspace, which must be on a linked worktree of this repository.
+    pub workspace: WorkspaceId,
+    /// Whether uncommitted changes may go.
+    pub force: bool,
+    /// Its worktree when the locks were first asked for.
+    root: OnceLock<AbsolutePath>,
+}
+
+#[derive(Debug)]
+pub struct Work {
+    removal: <RemoveWorktree as Operation>::Work,
+    closed: Option<String>,
+}
+
+impl RemoveWorkspace {
+    /// Removes `workspace`.
+    pub fn new(workspace: WorkspaceId, force: bool) -> Self {
+        Self { workspace, force, root: OnceLock::new() }
+    }
+
+    fn look_up(&self, repo: &Repo) -> Result<AbsolutePath> {
+        let (id, listing) = (self.workspace.to_string(), ListWorkspaces.read(repo)?);
+        if repo.environment().get("HERDR_WORKSPACE_ID") == Some(&id) {
+            let message = format_args!("{id} is the workspace that this call comes from");
+            return Err(Error::new(Code::CurrentWorktree, message)
+                .with_hint("Call from another workspace."));
+        }
+        match listing
+            .worktrees
+            .into_iter()
+            .find(|listed| listed.open_workspace_id.as_ref() == Some(&id))
+        {
+            Some(listed) => AbsolutePath::new(listed.path),
+            None => Err(Error::new(
+                Code::WorkspaceNotFound,
+                format_args!("no worktree of this repository has workspace {id}"),
+            )),
+        }
+    }
+
+    fn removal(&self, repo: &Repo) -> Result<RemoveWorktree> {
+        let root = match self.root.get() {
+            Some(root) => root,
+            None => self.look_up(repo).map(|root| self.root.get_or_init(|| root))?,
+        };
+        Ok(RemoveWorktree::new(root.clone())
+            .delete_ignored(true)
+            .drop_missing(true)
+            .discard_changes(self.force))
+    }
+}
+
+impl Operation for RemoveWorkspace {
+    const NAME: &'static str = crate::TOOL;
+    const TOOLSET: Toolset = Toolset::Herdr;
+    type Work = Work;
+    type Outcome = Removed;
+
+    fn effects(&self) -> Vec<Effect> {
+        vec![Effect::Change, Effect::Destroy]
+    }
+
+    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
+        self.removal(repo)?.locks(repo)
+    }
+
+    fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
+        let (removal, id) = (self.removal(repo)?, &self.workspace);
+        if self.look_up(repo)? != removal.path {
+            return Err(Error::new(
+                Code::ConcurrentChange,
+                format_args!("workspace {id} has moved"),
+            ));
+        }
+        let plan = removal.plan(repo).map_err(|error| match error.code() {
+            Code::DirtyWorktree => error.with_hint("Commit them, or pass force: true if the user wants them gone. They are saved for undo."),
+            _ => error,
+        })?;
+        Ok(plan
+            .and([format_args!("close Herdr workspace {id}, ending all that runs in it")])
+            .touching([Change::External { what: format!("Herdr workspace {id}") }])
+            .asking()
+            .map(|removal| Work { removal, closed: None }))
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
+        let (_, needs_force) = work.removal;
+        let request =
+            Request::Remove { workspace: self.workspace.clone(), force: self.force || needs_force };
+        let _repository = tx.lock_repository()?;
+        let Reply::Removed { workspace_id } = client::send(tx, &request)? else {
+            return Err(unexpected("no removed worktree"));
+        };
+        work.closed = Some(workspace_id);
+        Ok(())
+    }
+
+    fn verify(&self, repo: &Repo, work: &Work) -> Result<Removed> {
+        let id = self.workspace.to_string();
+        verify_that(work.closed.as_ref() == Some(&id), format_args!("Herdr closed {id}"))?;
+        self.removal(repo)?.verify(repo, &work.removal)
+    }
+}
