@@ -26,6 +26,12 @@ fn main() {
     if env::var_os("BRANCHME_TEST_NPM").is_some() {
         println!("cargo::rustc-cfg=has_npm_packages");
     }
+    for shell in ["fish", "zsh"] {
+        println!("cargo::rustc-check-cfg=cfg(has_{shell})");
+        if Command::new(shell).arg("--version").output().is_ok() {
+            println!("cargo::rustc-cfg=has_{shell}");
+        }
+    }
     for (feature, since) in FEATURES {
         println!("cargo::rustc-check-cfg=cfg({feature})");
         if version[..] >= since[..] {

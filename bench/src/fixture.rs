@@ -1,49 +1,138 @@
 //! The repositories that cases run in.
 
+use std::cell::Cell;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::rc::Rc;
 use std::time::Duration;
 use std::{env, thread};
 
 use branchme_core::{Cancel, Environment, Session, Toolbox};
 
 use crate::Result;
+use crate::measure::{Side, process};
 
-const FILES: usize = 1000;
+/// A clean clone with no commit-graph, whose `main` is one commit ahead of its upstream.
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    /// Twenty to a folder.
+    pub files: usize,
+    /// Each tenth is a merge.
+    pub commits: usize,
+    /// Each at one of the last 100 commits. The first 200 follow a remote branch that is ahead.
+    pub branches: usize,
+    pub worktrees: usize,
+}
+
+impl Shape {
+    pub(crate) const USUAL: Self = Self { files: 1000, commits: 200, branches: 200, worktrees: 20 };
+    pub(crate) const LONG: Self = Self { commits: 10_000, ..Self::USUAL };
+    pub(crate) const LARGE: Self = Self { files: 100_000, worktrees: 0, ..Self::USUAL };
+    pub(crate) const PLAIN: Self = Self { branches: 0, worktrees: 0, ..Self::USUAL };
+
+    pub(crate) fn build(self) -> Result<Rc<Fixture>> {
+        let fixture = Fixture::new()?;
+        fixture.git(&["init", "--quiet", "--initial-branch=main"])?;
+        self.write_history(BufWriter::new(File::create(fixture.beside("stream"))?))?;
+        fixture.sh("git fast-import --quiet < ../stream; git reset -q --hard
+            git clone -q --bare --single-branch . ../origin; git -C ../origin branch -f main main~
+            git remote add origin ../origin; git fetch -q origin; git branch -qu origin/main")?;
+
+        let commits = fixture.git(&["rev-list", "--first-parent", "-103", "main"])?;
+        let commits = Vec::from_iter(commits.lines());
+        let mut refs = String::new();
+        let mut config = File::options().append(true).open(fixture.path(".git/config"))?;
+        for n in 0..self.branches {
+            refs += &format!("{} refs/heads/topic-{n}\n", commits[n % 100 + 3]);
+            if n < 200 {
+                refs += &format!("{} refs/remotes/origin/topic-{n}\n", commits[n % 100]);
+                writeln!(
+                    config,
+                    "[branch \"topic-{n}\"]\n\tremote = origin\n\tmerge = refs/heads/topic-{n}"
+                )?;
+            }
+        }
+        fs::write(fixture.path(".git/packed-refs"), refs)?;
+        fixture.git(&["pack-refs", "--all"])?;
+        for n in 0..self.worktrees {
+            fixture.git(&["worktree", "add", "--quiet", &format!("../task-{n}")])?;
+        }
+        fixture.settle()?;
+        Ok(Rc::new(fixture))
+    }
+
+    /// A `git fast-import` stream: all files in the first commit, then one edit in each.
+    fn write_history(self, mut stream: impl Write) -> Result {
+        for commit in 1..=self.commits {
+            let time = 1_700_000_000 + commit;
+            writeln!(stream, "commit refs/heads/main\nmark :{commit}")?;
+            writeln!(
+                stream,
+                "committer B <b@example.com> {time} +0000\ndata <<END\nCommit {commit}\nEND"
+            )?;
+            if commit % 10 == 5 {
+                writeln!(stream, "from :{}\nmerge :{}", commit - 3, commit - 1)?;
+            }
+            let edited = commit % self.files;
+            for file in if commit == 1 { 0..self.files } else { edited..edited + 1 } {
+                writeln!(stream, "M 644 inline src/{}/{file}.txt", file / 20)?;
+                writeln!(stream, "data <<END\nFile {file} at commit {commit}\nEND")?;
+            }
+        }
+        Ok(stream.flush()?)
+    }
+}
 
 /// A temporary folder, sealed from the user's configuration.
-pub(crate) struct Fixture(tempfile::TempDir);
+pub(crate) struct Fixture(tempfile::TempDir, Cell<usize>);
 
 impl Fixture {
     pub(crate) fn new() -> Result<Self> {
-        let fixture = Self(tempfile::tempdir()?);
+        let fixture = Self(tempfile::tempdir()?, Cell::new(0));
         fs::create_dir(fixture.path(""))?;
+        let config = "[user]\nname = B\nemail = b@example.com\n[maintenance]\nauto = false\n";
+        fs::write(fixture.beside(".gitconfig"), config)?;
         Ok(fixture)
     }
 
-    /// A clean checkout of 1,000 files with no commit-graph. `main` has `commits` commits, and is
-    /// one ahead of its upstream.
-    pub(crate) fn repository(commits: usize) -> Result<Self> {
-        let fixture = Self::new()?;
-        fixture.git(&["init", "--quiet", "--initial-branch=main"])?;
-        let stream = fixture.0.path().join("stream");
-        write_history(BufWriter::new(File::create(&stream)?), commits)?;
-        output(fixture.command("git").args(["fast-import", "--quiet"]).stdin(File::open(stream)?))?;
-        fixture.git(&["reset", "--quiet", "--hard"])?;
-        fixture.git(&["remote", "add", "origin", "../origin"])?;
-        fixture.git(&["update-ref", "refs/remotes/origin/main", "main~1"])?;
-        fixture.git(&["branch", "--quiet", "--set-upstream-to=origin/main"])?;
-        // Files as new as the index are read in full by every status.
+    /// Files as new as their index are read in full by every `git status`, until one renews it.
+    pub(crate) fn settle(&self) -> Result {
         thread::sleep(Duration::from_millis(1100));
-        fixture.git(&["status"])?;
-        Ok(fixture)
+        self.sh("for link in ../*/.git; do git -C ${link%.git} status; done; sync").map(drop)
+    }
+
+    /// A number that it has not given before.
+    pub(crate) fn next_round(&self) -> usize {
+        self.1.replace(self.1.get() + 1)
     }
 
     pub(crate) fn path(&self, relative: &str) -> PathBuf {
-        self.0.path().join("repo").join(relative)
+        self.beside("repo").join(relative)
+    }
+
+    pub(crate) fn beside(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn sh(&self, script: &str) -> Result<String> {
+        output(self.command("sh").args(["-ec", script]))
+    }
+
+    /// Times a whole `branchme` that only reads, once its output is seen to have `proof`.
+    pub(crate) fn command_side(
+        self: &Rc<Self>,
+        arguments: &'static [&str],
+        proof: &str,
+    ) -> Result<Side> {
+        let answer = output(&mut self.branchme(arguments)?)?;
+        if !answer.contains(proof) {
+            return Err(format!("the answer lacks {proof}: {answer:.2000}").into());
+        }
+        let fixture = self.clone();
+        Ok(process(move || fixture.branchme(arguments)))
     }
 
     pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
@@ -87,18 +176,4 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
         return Err(format!("{command:?}: {output:?}").into());
     }
     Ok(String::from_utf8(output.stdout)?)
-}
-
-/// A `git fast-import` stream: all files in the first commit, then one edit in each.
-fn write_history(mut stream: impl Write, commits: usize) -> Result {
-    for commit in 0..commits {
-        let time = 1_700_000_000 + commit;
-        writeln!(stream, "commit refs/heads/main\ncommitter B <b@example.com> {time} +0000")?;
-        writeln!(stream, "data <<END\nCommit {commit}\nEND")?;
-        for file in if commit == 0 { 0..FILES } else { commit % FILES..commit % FILES + 1 } {
-            writeln!(stream, "M 644 inline src/{}/{file}.txt", file / 20)?;
-            writeln!(stream, "data <<END\nFile {file} at commit {commit}\nEND")?;
-        }
-    }
-    Ok(stream.flush()?)
 }

@@ -6,28 +6,36 @@ use std::rc::Rc;
 use branchme_core::guard::{Decision, Rules};
 use serde_json::json;
 
-use crate::Result;
-use crate::fixture::Fixture;
+use crate::Goal::AtMost;
+use crate::fixture::{Fixture, Shape};
 use crate::measure::{Side, process, timed};
+use crate::{Case, Result, case};
+
+pub(crate) const CASES: &[Case] = &[
+    case("guard in process, a build / git --version", AtMost(0.05, 1), || in_process(BUILD)),
+    case("guard in process, a write / git --version", AtMost(0.05, 1), || in_process(WRITE)),
+    case("hook, a build / git --version", AtMost(2.0, 1), || hook(BUILD)),
+    case("hook, a write / git --version", AtMost(2.0, 1), || hook(WRITE)),
+];
 
 /// Changes nothing that the guard knows of, so no repository is opened.
-pub(crate) const BUILD: &str = "cargo test --workspace 2>&1 | tail -n 20 && git status --short";
+const BUILD: &str = "cargo test --workspace 2>&1 | tail -n 20 && git status --short";
 /// Needs the repository's configuration and branch.
-pub(crate) const WRITE: &str = "sed -i 's/a/b/' src/0/1.txt && git add src";
+const WRITE: &str = "sed -i 's/a/b/' src/0/1.txt && git add src";
 
-pub(crate) fn in_process(command: &'static str) -> Result<[Side; 2]> {
+fn in_process(command: &'static str) -> Result<Vec<Side>> {
     let (fixture, baseline) = set_up()?;
     let guard = move |path: &str| {
         let session = fixture.session("", path);
         match timed(|| session.guard(command, Rules::All)) {
-            (elapsed, Decision::Allow) => Ok(elapsed),
+            (run, Decision::Allow) => Ok(run),
             (_, Decision::Deny { reason }) => Err(reason.into()),
         }
     };
-    Ok([Box::new(guard), baseline])
+    Ok(vec![Box::new(guard), baseline])
 }
 
-pub(crate) fn hook(command: &'static str) -> Result<[Side; 2]> {
+fn hook(command: &'static str) -> Result<Vec<Side>> {
     let (fixture, baseline) = set_up()?;
     let event = json!({
         "hook_event_name": "PreToolUse",
@@ -42,11 +50,11 @@ pub(crate) fn hook(command: &'static str) -> Result<[Side; 2]> {
         hook.stdin(File::open(&file)?);
         Ok(hook)
     });
-    Ok([hook, baseline])
+    Ok(vec![hook, baseline])
 }
 
 fn set_up() -> Result<(Rc<Fixture>, Side)> {
-    let fixture = Rc::new(Fixture::repository(10)?);
+    let fixture = Shape::PLAIN.build()?;
     fixture.git(&["config", "branchme.protected", "release/*"])?;
     let same = fixture.clone();
     let baseline = process(move || Ok(same.git_command(&["--version"])));

@@ -2,53 +2,61 @@
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
+use std::rc::Rc;
 use std::thread;
 use std::time::Duration;
 
-use crate::Result;
-use crate::fixture::Fixture;
-
-/// The most that a case may take, in MB.
-pub(crate) const GOAL: f64 = 150.0;
+use crate::fixture::{Fixture, Shape};
+use crate::measure::high_water_mark;
+use crate::{Result, context};
 
 pub(crate) struct Case {
     pub name: &'static str,
-    tool: &'static str,
-    change: fn(&Fixture) -> Result,
+    /// In MB.
+    pub goal: f64,
+    arguments: &'static [&'static str],
+    build: fn() -> Result<Rc<Fixture>>,
     /// Shows in the answer only if the whole change was read.
     proof: &'static str,
 }
 
 pub(crate) const ALL: &[Case] = &[
     Case {
+        name: "memory: branchme context, 100,000 files",
+        goal: 100.0,
+        arguments: &["context"],
+        build: || context::in_progress(Shape::LARGE),
+        proof: "untracked 2",
+    },
+    Case {
         name: "memory: git_diff, 500 MB in 5,000,000 lines",
-        tool: "git_diff",
-        change: |fixture| add_500_mb(fixture, b'\n'),
+        goal: 150.0,
+        arguments: &["call", "git_diff"],
+        build: || unborn(|fixture| add_500_mb(fixture, b'\n')),
         proof: r#""totalLines":5000006"#,
     },
     Case {
         name: "memory: git_diff, 500 MB in one line",
-        tool: "git_diff",
-        change: |fixture| add_500_mb(fixture, b' '),
+        goal: 150.0,
+        arguments: &["call", "git_diff"],
+        build: || unborn(|fixture| add_500_mb(fixture, b' ')),
         proof: r#""totalBytes":500000"#,
     },
     Case {
         name: "memory: git_status, 100,000 changed paths",
-        tool: "git_status",
-        change: change_100_000_paths,
+        goal: 150.0,
+        arguments: &["call", "git_status"],
+        build: || unborn(change_100_000_paths),
         proof: r#""total":100000,"#,
     },
 ];
 
 impl Case {
-    /// The kernel's high-water mark, in MB. `getrusage` would count Git's memory as ours.
+    /// In MB.
     pub(crate) fn peak(&self) -> Result<f64> {
-        let fixture = Fixture::new()?;
-        fixture.git(&["init", "--quiet"])?;
-        (self.change)(&fixture)?;
-        let answer = fixture.path("../answer");
-        let mut call = fixture.branchme(&["call", self.tool, "{}"])?;
-        let mut child = call.stdout(File::create(&answer)?).spawn()?;
+        let fixture = (self.build)()?;
+        let answer = fixture.beside("answer");
+        let mut child = fixture.branchme(self.arguments)?.stdout(File::create(&answer)?).spawn()?;
         let mut peak = None;
         while child.try_wait()?.is_none() {
             peak = high_water_mark(child.id()).or(peak);
@@ -58,14 +66,14 @@ impl Case {
         if !answer.contains(self.proof) {
             return Err(format!("the answer lacks {}: {answer:.500}", self.proof).into());
         }
-        Ok(peak.ok_or("/proc gave no VmHWM")? * 1024.0 / 1e6)
+        Ok(peak.ok_or("/proc gave no VmHWM")?)
     }
 }
 
-/// In KiB.
-fn high_water_mark(process: u32) -> Option<f64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
+fn unborn(change: fn(&Fixture) -> Result) -> Result<Rc<Fixture>> {
+    let fixture = Fixture::new()?;
+    fixture.git(&["init", "--quiet"])?;
+    change(&fixture).map(|()| fixture.into())
 }
 
 fn add_500_mb(fixture: &Fixture, separator: u8) -> Result {

@@ -9,6 +9,7 @@ mod remedy;
 mod setup;
 mod shell;
 mod spinner;
+mod table;
 mod ui;
 
 use std::path::PathBuf;

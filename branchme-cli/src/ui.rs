@@ -90,18 +90,3 @@ pub(crate) fn ask(question: &str) -> Option<bool> {
     let _ = io::stdin().read_line(&mut reply);
     Some(matches!(reply.trim().to_ascii_lowercase().as_str(), "y" | "yes"))
 }
-
-/// Answers with `rows`, their cells padded into columns.
-pub(crate) fn table<const N: usize>(rows: &[[(Style, String); N]]) {
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter().map(|row| safe(&row[column].1).chars().count()).max().unwrap_or(0)
-    });
-    for row in rows {
-        let cells = row.iter().zip(widths).filter(|(_, width)| *width > 0);
-        let cells = cells.map(|((style, cell), width)| {
-            let padding = " ".repeat(width - safe(cell).chars().count());
-            if cell.is_empty() { padding } else { paint(*style, cell) + &padding }
-        });
-        answer(cells.collect::<Vec<_>>().join("  ").trim_end());
-    }
-}

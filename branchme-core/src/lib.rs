@@ -24,6 +24,7 @@
 mod catalog;
 mod context;
 mod envelope;
+mod fleet;
 #[cfg(feature = "github")]
 pub mod github;
 #[cfg(feature = "guard")]
@@ -37,7 +38,7 @@ mod undo;
 pub use branchme_git::{
     AbsolutePath, Answer, Base, BranchName, Cancel, Code, Effect, Environment, Error, Fingerprint,
     Host, LiteralPath, ObjectId, Operation, Policy, Preview, Query, Receipt, RemoteName, Repo,
-    RepoPath, Result, Revision, State, Step, Toolset, Unattended, journal, repo, text,
+    RepoPath, Resident, Result, Revision, State, Step, Toolset, Unattended, journal, repo, text,
 };
 #[cfg(feature = "graphite")]
 pub use branchme_graphite as graphite;
@@ -59,6 +60,10 @@ pub mod ops {
 
     pub use crate::context::{
         Ancestry, BranchStatus, Context, PullRequestSummary, RelatedPullRequest,
+    };
+    pub use crate::fleet::{
+        BranchPullRequest, Candidate, Changes, Conflict, History, MergedInto, Overlap, Overview,
+        PlanId, PrunePlan, Pruned, Reason, Standing, Trunk, Verdict, WorktreeOverview,
     };
     pub use crate::land::{
         LandBranch, Landed, LandingProof, Progress, PullRequestEvidence, TargetSync,

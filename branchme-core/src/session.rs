@@ -76,13 +76,14 @@ impl Session {
         settings.map(|settings| settings.policy).unwrap_or_default().and(&self.toolbox.policy)
     }
 
-    /// The status with the related pull request, unless looking that up would get it refused.
-    pub(crate) fn fullest_status(&self, repo: &Repo) -> BranchStatus {
+    /// Whether a query may look pull requests up without being refused for it.
+    pub fn may_ask_github(&self, repo: &Repo) -> bool {
         let policy = self.policy(Some(repo));
-        let pull_request = repo.settings().is_ok()
-            && policy.allows(Effect::Fetch)
-            && policy.offers(Toolset::Github);
-        BranchStatus { pull_request, ..BranchStatus::default() }
+        repo.settings().is_ok() && policy.allows(Effect::Fetch) && policy.offers(Toolset::Github)
+    }
+
+    pub(crate) fn fullest_status(&self, repo: &Repo) -> BranchStatus {
+        BranchStatus { pull_request: self.may_ask_github(repo), ..BranchStatus::default() }
     }
 
     /// See [`Toolbox::context`].

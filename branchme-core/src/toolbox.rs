@@ -122,7 +122,7 @@ impl Toolbox {
             .unwrap_or_else(Envelope::from)
     }
 
-    async fn spawn<T: Send + 'static>(
+    pub(crate) async fn spawn<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Session) -> Result<T> + Send + 'static,
     ) -> Result<T> {

@@ -21,6 +21,7 @@ pub mod journal;
 mod lock;
 mod name;
 pub mod ops;
+mod parallel;
 mod platform;
 mod policy;
 pub mod process;
@@ -37,7 +38,7 @@ pub use name::{
     AbsolutePath, Base, BranchName, Fingerprint, LiteralPath, ObjectId, RemoteName, RepoPath,
     Revision,
 };
-pub use platform::{Resident, residents, symlink};
+pub use platform::{Resident, all_residents, residents, symlink};
 pub use policy::{Effect, Policy, Toolset};
 pub use repo::Repo;
 pub use settings::Settings;

@@ -1,6 +1,6 @@
 //! Everything that differs between operating systems.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use os::symlink;
 pub(crate) use os::*;
@@ -13,21 +13,27 @@ pub struct Resident {
     pub pid: u32,
     /// The name of its program.
     pub name: String,
+    /// Its working directory.
+    pub folder: PathBuf,
 }
 
-/// The other processes that work in `folder`. Only Linux tells; elsewhere the list is empty.
+/// The other processes that work in `folder`. The list is empty where the system doesn't tell.
 pub fn residents(folder: &Path) -> Vec<Resident> {
-    let Ok(processes) = std::fs::read_dir("/proc") else { return Vec::new() };
+    let mut all = all_residents().unwrap_or_default();
+    all.retain(|process| process.folder.starts_with(folder));
+    all
+}
+
+/// Every other process whose working directory we may see; `None` where the system doesn't tell.
+pub fn all_residents() -> Option<Vec<Resident>> {
     let resident = |process: std::fs::DirEntry| {
         let pid =
             process.file_name().to_str()?.parse().ok().filter(|pid| *pid != std::process::id())?;
-        std::fs::read_link(process.path().join("cwd"))
-            .ok()
-            .filter(|cwd| cwd.starts_with(folder))?;
+        let folder = std::fs::read_link(process.path().join("cwd")).ok()?;
         let name = std::fs::read_to_string(process.path().join("comm")).ok()?;
-        Some(Resident { pid, name: name.trim_end().to_owned() })
+        Some(Resident { pid, name: name.trim_end().to_owned(), folder })
     };
-    processes.flatten().filter_map(resident).collect()
+    Some(std::fs::read_dir("/proc").ok()?.flatten().filter_map(resident).collect())
 }
 
 #[cfg(unix)]
@@ -36,10 +42,11 @@ mod os {
     use std::fs::{self, Metadata};
     use std::io;
     use std::os::unix::ffi::OsStrExt;
-    use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
     use std::os::unix::process::CommandExt;
     use std::path::{Path, PathBuf};
 
+    use gix::index::entry::{Stat, stat::Time};
     use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
     /// Whether a child that is handed a locked file holds the lock too.
@@ -56,6 +63,19 @@ mod os {
 
     pub(crate) fn mode(file: &Metadata) -> u32 {
         file.permissions().mode() & 0o777
+    }
+
+    /// What an index entry keeps of a file: the low 32 bits of each number.
+    pub(crate) fn index_stat(file: &Metadata) -> Stat {
+        Stat {
+            mtime: Time { secs: file.mtime() as u32, nsecs: file.mtime_nsec() as u32 },
+            ctime: Time { secs: file.ctime() as u32, nsecs: file.ctime_nsec() as u32 },
+            dev: file.dev() as u32,
+            ino: file.ino() as u32,
+            uid: file.uid(),
+            gid: file.gid(),
+            size: file.len() as u32,
+        }
     }
 
     pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
@@ -100,6 +120,8 @@ mod os {
     use std::os::windows::process::CommandExt;
     use std::path::{Path, PathBuf};
 
+    use gix::index::entry::{Stat, stat::Time};
+
     pub(crate) const CHILDREN_SHARE_LOCKS: bool = false;
     pub(crate) const NULL_DEVICE: &str = "NUL";
 
@@ -114,6 +136,13 @@ mod os {
 
     pub(crate) fn mode(file: &Metadata) -> u32 {
         if file.permissions().readonly() { 0o444 } else { 0o644 }
+    }
+
+    /// Git for Windows keeps the time of creation for `ctime`, and no inode or owner.
+    pub(crate) fn index_stat(file: &Metadata) -> Stat {
+        let [mtime, ctime] = [file.modified(), file.created()]
+            .map(|time| time.ok().and_then(|time| Time::try_from(time).ok()).unwrap_or_default());
+        Stat { mtime, ctime, size: file.len() as u32, ..Stat::default() }
     }
 
     pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {

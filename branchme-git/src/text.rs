@@ -173,6 +173,18 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { plural })
 }
 
+/// A time that long past, roughly: "just now", "5 minutes ago", "3 days ago".
+pub fn ago(elapsed: std::time::Duration) -> String {
+    let minutes = usize::try_from(elapsed.as_secs() / 60).unwrap_or(usize::MAX);
+    let (number, unit) = match minutes {
+        0 => return "just now".to_owned(),
+        1..120 => (minutes, "minute"),
+        120..2880 => (minutes / 60, "hour"),
+        _ => (minutes / 1440, "day"),
+    };
+    format!("{} ago", count(number, unit))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

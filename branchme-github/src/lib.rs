@@ -29,8 +29,8 @@ pub use client::{Client, Network};
 pub use endpoints::Endpoints;
 pub use error::{Error, ErrorKind, Result};
 pub use graphql::{
-    Annotation, Comment, Feedback, OpenPullRequest, OpenPullRequests, Readiness, RollupCheck,
-    Thread, ThreadHome,
+    Annotation, Comment, Feedback, LatestPullRequest, OpenPullRequest, OpenPullRequests, Readiness,
+    RollupCheck, Thread, ThreadHome,
 };
 pub use pulls::{ChangedFile, Found, MergeMethod, NewPullRequest, PullRequest, Side};
 pub use repository::{RemoteLocation, RepoId, Repository};

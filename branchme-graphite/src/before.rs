@@ -36,7 +36,7 @@ fn unsuitable(why: impl std::fmt::Display) -> Error {
 impl Start {
     pub(crate) fn read(repo: &Repo, request: &Request) -> Result<Self> {
         let (head, status) = (repo.head()?, repo.exact_status()?);
-        let halt = request.resumes().then(|| Halt::require(repo)).transpose()?;
+        let mut halt = request.resumes().then(|| Halt::require(repo)).transpose()?;
         if halt.is_none() {
             repo.require_idle().map_err(|error| match Halt::require(repo) {
                 Ok(_) => error.with_hint("Resolve the conflict and call continue, or call abort."),
@@ -58,7 +58,11 @@ impl Start {
         let is_held =
             |branch: &&BranchName| others.iter().any(|worktree| worktree.occupies(branch));
         let elsewhere = stack.branches().filter(is_held).cloned().collect();
-        Ok(Self { head, status, stack, tips: halt::tips(repo)?, elsewhere, halt })
+        let tips = halt::tips(repo)?;
+        if let Some(halt) = &mut halt {
+            halt.look_for_moves(repo, &tips)?;
+        }
+        Ok(Self { head, status, stack, tips, elsewhere, halt })
     }
 
     pub(crate) fn check(&self, repo: &Repo, request: &Request) -> Result<Intent> {
@@ -68,17 +72,27 @@ impl Start {
             self.require_clear_way(repo, &intent.rewrites, visited)?;
             return Ok(intent);
         };
-        let summary = if matches!(request, Request::Abort) {
+        // Only `gt` knows which branches it will go on to, or back to.
+        let all = Vec::from_iter(self.within_reach().cloned());
+        self.require_clear_way(
+            repo,
+            &all,
+            all.iter().find(|one| self.stack.parent(one).is_none()),
+        )?;
+        if matches!(request, Request::Abort) {
             halt.require_nothing_foreign(&self.stack, &self.tips, &self.elsewhere)?;
             let edits = Vec::from_iter(self.status.tracked_changes().map(|entry| &entry.path));
             let edits = text::enumerate(edits.iter().take(10), edits.len());
             let dropping = if edits.is_empty() { "" } else { ", dropping the changes to " };
-            format!("abort the halted Graphite command{dropping}{edits}")
-        } else {
-            self.require_resolved(repo)?;
-            "continue the halted Graphite command".to_owned()
-        };
-        Ok(Intent { summary, rewrites: Vec::new() })
+            let summary = format!("abort the halted Graphite command{dropping}{edits}");
+            return Ok(Intent { summary, rewrites: Vec::new() });
+        }
+        self.require_resolved(repo)?;
+        let here = repo.worktree_at(repo.root()?)?;
+        let rebasing = all.iter().filter(|branch| here.occupies(branch));
+        let mut rewrites = Vec::from_iter(rebasing.flat_map(|branch| self.stack.upstack(branch)));
+        rewrites.retain(|branch| all.contains(branch));
+        Ok(Intent { summary: "continue the halted Graphite command".to_owned(), rewrites })
     }
 
     /// Gives also the branch, if any, that `gt` checks out without rewriting it.

@@ -3,14 +3,16 @@
 //! `gt abort` puts every tracked branch back to where it stood when that command began, whoever
 //! has moved it since. So we note where our own commands left each, to tell others' commits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use branchme_git::{BranchName, Code, Error, IoContext, ObjectId, Repo, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::Moved;
 use crate::stack::Stack;
 
+const CONTINUATION_FILE: &str = ".gtcontinue";
 const NOTE_FILE: &str = "branchme-graphite-halt.json";
 
 /// Every local branch with its commit.
@@ -29,6 +31,9 @@ pub(crate) struct Halt {
     /// `None` if it was not begun through us.
     #[serde(default)]
     expected: Option<Tips>,
+    /// Of a halt that was not, the branches that were seen to move while it stood still.
+    #[serde(default)]
+    moved_meanwhile: BTreeSet<BranchName>,
 }
 
 /// `gt`'s own record, which outlives the halt.
@@ -47,7 +52,7 @@ impl Halt {
     /// Refuses unless `gt` itself has halted a rebase here.
     pub(crate) fn require(repo: &Repo) -> Result<Self> {
         let read = |name| fs::read_to_string(repo.git_dir().join(name)).unwrap_or_default();
-        let event_id = match serde_json::from_str::<Continuation>(&read(".gtcontinue")) {
+        let event_id = match serde_json::from_str::<Continuation>(&read(CONTINUATION_FILE)) {
             Ok(found) if found.rebased_branch_base == read("rebase-merge/onto").trim() => {
                 found.event_id
             }
@@ -61,24 +66,57 @@ impl Halt {
             _ => return Err(Error::new(Code::NotHalted, "no Graphite command has halted here")),
         };
         let noted = serde_json::from_str::<Self>(&read(NOTE_FILE)).ok();
-        Ok(noted
-            .filter(|noted| noted.event_id == event_id)
-            .unwrap_or(Self { event_id, expected: None }))
+        Ok(noted.filter(|noted| noted.event_id == event_id).unwrap_or(Self {
+            event_id,
+            expected: None,
+            moved_meanwhile: BTreeSet::new(),
+        }))
     }
 
-    pub(crate) fn into_expected(self) -> Option<Tips> {
-        self.expected
+    /// Without a note of ours, only the time of each branch's last move tells whose it was.
+    pub(crate) fn look_for_moves(&mut self, repo: &Repo, tips: &Tips) -> Result<()> {
+        if self.expected.is_some() {
+            return Ok(());
+        }
+        let file = repo.git_dir().join(CONTINUATION_FILE);
+        let halted = file.metadata().and_then(|file| file.modified()).doing("read", &file)?;
+        for branch in tips.keys() {
+            if repo
+                .last_moved(&branch.full_ref())?
+                .is_some_and(|moved| moved.try_into().is_ok_and(|moved| halted < moved))
+            {
+                self.moved_meanwhile.insert(branch.clone());
+            }
+        }
+        Ok(())
     }
 
     /// Notes the halt that our command has just met, or drops the note if it met none.
-    pub(crate) fn note(repo: &Repo, expected: Option<Tips>) -> Result<()> {
+    /// The command began at the halt `earlier`, or else with the branches at `tracked`.
+    pub(crate) fn note(
+        repo: &Repo,
+        earlier: Option<Self>,
+        tracked: Tips,
+        moved: &[Moved],
+    ) -> Result<()> {
         let file = repo.git_dir().join(NOTE_FILE);
-        let Ok(halt) = Self::require(repo) else {
+        let Ok(now) = Self::require(repo) else {
             let _ = fs::remove_file(file);
             return Ok(());
         };
-        fs::write(&file, serde_json::json!(Self { expected, ..halt }).to_string())
-            .doing("write", &file)
+        let mut halt = match earlier {
+            Some(earlier) => Self { event_id: now.event_id, ..earlier },
+            None => Self { expected: Some(tracked), ..now },
+        };
+        if let Some(expected) = &mut halt.expected {
+            // A branch that someone else had moved stays unexpected.
+            for Moved { branch, before, after } in moved {
+                if expected.remove(branch) == *before {
+                    expected.extend(after.map(|after| (branch.clone(), after)));
+                }
+            }
+        }
+        fs::write(&file, serde_json::json!(halt).to_string()).doing("write", &file)
     }
 
     /// Refuses an abort that would rewind or delete what someone else has made.
@@ -93,12 +131,13 @@ impl Halt {
                 let has_moved = |branch: &&BranchName| expected.get(branch) != tips.get(branch);
                 (
                     "an abort would rewind or delete branches that others have changed since",
-                    Vec::from_iter(stack.branches().filter(has_moved)),
+                    // One that is no longer tracked is put back all the same.
+                    BTreeSet::from_iter(stack.branches().chain(expected.keys()).filter(has_moved)),
                 )
             }
             None => (
-                "the command was not begun through this tool, and an abort might rewind other worktrees' branches",
-                Vec::from_iter(elsewhere.iter().filter(|branch| stack.tracks(branch))),
+                "the command was not begun through this tool, and an abort might rewind branches that others have or have moved",
+                BTreeSet::from_iter(elsewhere.iter().chain(&self.moved_meanwhile)),
             ),
         };
         if foreign.is_empty() {
@@ -106,7 +145,7 @@ impl Halt {
         }
         let list = branchme_git::text::enumerate(foreign.iter().take(10), foreign.len());
         Err(Error::new(Code::ConcurrentChange, format_args!("{why}: {list}"))
-            .with_hint("Resolve the conflict and call continue; an undo or another move can follow. Otherwise ask the user.")
+            .with_hint("Resolve the conflict and call continue; another move can follow. Otherwise ask the user.")
             .with_fact("branches", foreign))
     }
 }

@@ -55,7 +55,7 @@ pub struct Work {
 
 impl Start {
     /// The branches that `gt` can move from here. Any other move is another agent's.
-    fn within_reach(&self) -> impl Iterator<Item = &BranchName> {
+    pub(crate) fn within_reach(&self) -> impl Iterator<Item = &BranchName> {
         self.stack.branches().filter(|branch| !self.elsewhere.contains(branch))
     }
 
@@ -74,16 +74,25 @@ impl Start {
     fn note_halt(&mut self, repo: &Repo, moved: &[Moved]) -> Result<()> {
         let mut tracked = self.tips.clone();
         tracked.retain(|branch, _| self.stack.tracks(branch));
-        let mut expected = self.halt.take().map_or(Some(tracked), Halt::into_expected);
-        if let Some(expected) = &mut expected {
-            // A branch that someone else had moved stays unexpected.
-            for Moved { branch, before, after } in moved {
-                if expected.remove(branch) == *before {
-                    expected.extend(after.map(|after| (branch.clone(), after)));
-                }
-            }
+        Halt::note(repo, self.halt.take(), tracked, moved)
+    }
+
+    /// What an undo leaves as it is, and how to mend that.
+    fn beyond_undo(&self, rewrites: &[BranchName]) -> String {
+        if self.halt.is_some() {
+            return "the halt: HEAD stays detached, with the files as they were; save what you need, and switch to a branch".to_owned();
         }
-        Halt::note(repo, expected)
+        let mut branches = Vec::from_iter(rewrites.iter().flat_map(|one| self.stack.upstack(one)));
+        branches
+            .sort_by_cached_key(|branch| (self.stack.downstack(branch).count(), branch.clone()));
+        branches.dedup();
+        let track = |branch| {
+            Some(format!("gt track {branch} --parent {}", self.stack.parent(branch)?.branch))
+        };
+        match Vec::from_iter(branches.iter().filter_map(track)).join("; ") {
+            cure if cure.is_empty() => "Graphite's record of the stack".to_owned(),
+            cure => format!("Graphite's record of the stack, which these put right: {cure}"),
+        }
     }
 }
 
@@ -125,7 +134,7 @@ impl Operation for Request {
         let mut changes = Vec::from_iter(start.within_reach().map(tip));
         changes.extend([Change::head(repo, None)?, Change::checkout(repo, edited)?]);
         if !matches!(self, Self::Checkout { .. }) {
-            changes.push(Change::External { what: "Graphite's record of the stack".to_owned() });
+            changes.push(Change::External { what: start.beyond_undo(&intent.rewrites) });
         }
         let tips = intent.rewrites.iter().filter_map(|branch| start.tips.get(branch));
         let basis = Fingerprint::of(tips.map(ObjectId::to_string));
@@ -158,7 +167,8 @@ impl Operation for Request {
 
         let output = output.map_err(|stopped| stopped.with_state(State::Uncertain))?;
         let said = client::plain(&output.stdout);
-        if !output.is_success() && !(halt::is_rebasing(&repo) && said.contains("Hit conflict")) {
+        let has_halted = halt::is_rebasing(&repo) && said.contains("Hit conflict");
+        if !output.is_success() && !has_halted {
             return Err(client::failure(&output));
         }
         work.ran = Some((moved, said));

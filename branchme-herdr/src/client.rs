@@ -19,7 +19,7 @@ pub fn applies(environment: &Environment) -> bool {
 
 pub(crate) fn require_pane(environment: &Environment) -> Result<()> {
     if environment.get("HERDR_ENV").is_none_or(|value| value == "0") {
-        return Err(Error::new(Code::NotInHerdr, "this is no Herdr pane: HERDR_ENV is not set"));
+        return Err(Error::new(Code::NotInHerdr, "this is no Herdr pane: HERDR_ENV is unset or 0"));
     }
     let found = environment.find_program("herdr");
     found

@@ -1,8 +1,8 @@
 use branchme_git::journal::Change;
 use branchme_git::repo::Head;
 use branchme_git::{
-    AbsolutePath, BranchName, Lock, ObjectId, Operation, Plan, Query, Repo, Result, Revision,
-    State, Toolset, Transaction, finished, verify_that,
+    AbsolutePath, BranchName, Error, Lock, ObjectId, Operation, Plan, Query, Repo, Result,
+    Revision, State, Toolset, Transaction, finished, verify_that,
 };
 
 use crate::client::{self, resolved};
@@ -45,6 +45,9 @@ impl Operation for CreateWorkspace {
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         client::require_short(Some(&self.branch), self.path.as_ref())?;
+        if self.base.to_string().chars().count() > 255 {
+            return Err(Error::invalid("a base has at most 255 characters"));
+        }
         client::require_pane(repo.environment())?;
         let root = self.path.as_ref().map(AbsolutePath::resolved).transpose()?;
         Ok(root.map(Lock::Worktree).into_iter().chain([Lock::branch(&self.branch)]).collect())

@@ -291,6 +291,17 @@ export interface ToolArguments {
     /** Proof of a squash or rebase merge */
     pullRequestNumber?: number;
   };
+  /** Every worktree's changes, activity, merge state and PR, and which of them would conflict when merged. */
+  worktree_overview: {
+    after?: string;
+  };
+  /** Clean up merged, idle worktrees and branches. Without expectedPlan it only shows a plan; pass that back to remove what it listed. */
+  prune_worktrees: {
+    /** Default 24 */
+    minAgeHours?: number;
+    /** The plan to carry out */
+    expectedPlan?: string;
+  };
   /** Make a named worktree under Pi's root and run the project's setup. In Pi the session moves there. Call it alone. */
   worktree_create: {
     /** a-z, 0-9, hyphens */
@@ -496,7 +507,7 @@ export interface ToolArguments {
     /** Drops uncommitted work */
     force?: boolean;
   };
-  /** Local Graphite stacks. inspect needs target; checkout, restack, delete: branch; create, rename: name; create, modify_commit, squash: subject, body; move: source, onto. */
+  /** Local Graphite stacks. Fields: inspect target; checkout/restack/delete branch; create/rename name; commits subject+body; move source+onto. */
   graphite: {
     operation: "inspect" | "checkout" | "create" | "modify_commit" | "modify_amend" | "squash" | "fold" | "rename" | "move" | "restack" | "delete" | "continue" | "abort";
     target?: "stack" | "stack_short" | "state" | "parent" | "children" | "trunk" | "info";

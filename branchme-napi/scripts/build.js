@@ -1,13 +1,15 @@
 // Builds the addon with Cargo and copies it to branchme.node. `--debug` builds faster.
+// What follows `--` goes to a release build.
 import { spawnSync } from "node:child_process";
 import { copyFileSync, renameSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 
-const { values } = parseArgs({ options: { debug: { type: "boolean" } } });
+const options = { debug: { type: "boolean" } };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const folder = fileURLToPath(new URL("..", import.meta.url));
 // Built alone it has other features, and so would share nothing with what `cargo test` built.
-const scope = values.debug ? ["--workspace", "--lib"] : ["--release"];
+const scope = values.debug ? ["--workspace", "--lib"] : ["--release", ...positionals];
 
 const cargo = spawnSync(
   "cargo",

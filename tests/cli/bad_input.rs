@@ -45,9 +45,19 @@ fn wrong_fields_and_paths_change_nothing() {
 #[test]
 fn outside_a_repository_every_command_says_so() {
     let home = Sandbox::new().dir("home");
-    for line in
-        ["status", "list", "new x", "remove x", "merge", "log", "undo", "gc", "call list_branches"]
-    {
+    for line in [
+        "status",
+        "list",
+        "prune",
+        "switch",
+        "new x",
+        "remove x",
+        "merge",
+        "log",
+        "undo",
+        "gc",
+        "call list_branches",
+    ] {
         let args = Vec::from_iter(line.split(' ').chain(["--json"]));
         home.branchme(&args).exits(1).envelope().error("not_a_repository");
     }

@@ -6,6 +6,7 @@
 mod bad_input;
 mod call;
 mod context;
+mod fleet;
 mod hook;
 mod mcp;
 mod merge;

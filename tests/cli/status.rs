@@ -28,24 +28,6 @@ fn a_bare_branchme_is_status() {
 }
 
 #[test]
-fn list_shows_what_each_worktree_holds() {
-    let repo = Dir::repo();
-    let fix = repo.worktree("fix");
-    fix.commit("fix.txt", "fix\n");
-    fix.write("notes.txt", "");
-    std::fs::remove_dir_all(repo.worktree("gone").path).unwrap();
-
-    assert_snapshot!(fix.branchme(&["list"]), @r"
-    out|    main  30f47308  clean                      /sandbox/repo
-    out| *  fix   3c998aa6  1 change, 1 ahead of main  /sandbox/trees/fix
-    out|    gone  30f47308  folder missing             /sandbox/trees/gone
-    exit 0
-    ");
-    let listed = fix.branchme(&["list", "--json"]).exits(0).envelope();
-    assert_eq!(listed.ok()["details"]["worktrees"][1]["current"], true);
-}
-
-#[test]
 fn help_has_examples_for_every_command() {
     let repo = Dir::repo();
     let help = repo.branchme(&["--help"]).exits(0).stdout;

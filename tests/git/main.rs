@@ -1,6 +1,7 @@
 //! The tools through the library, on real Git.
 
 mod cases;
+mod fleet;
 mod flow;
 mod guard;
 mod index;

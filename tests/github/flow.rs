@@ -76,6 +76,10 @@ impl Flow {
             tree.ok("pull_request_files", json!({ "number": 1 }))["files"],
             json!([{ "path": "widget.txt", "change": "added", "additions": 1, "deletions": 0 }])
         );
+        assert_eq!(
+            tree.ok("worktree_overview", json!({}))["worktrees"][1]["pullRequest"]["number"],
+            1
+        );
         assert_eq!(self.verdict(), "no-checks");
     }
 

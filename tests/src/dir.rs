@@ -53,6 +53,28 @@ impl Dir {
         self.git(&["rev-parse", "--verify", revision])
     }
 
+    /// Runs a shell script that builds a state.
+    #[track_caller]
+    pub fn sh(&self, script: &str) {
+        let output = self.command("sh").args(["-ec", script]).output().unwrap();
+        assert!(output.status.success(), "{script}\n{}", String::from_utf8_lossy(&output.stderr));
+    }
+
+    /// How often `work` starts Git in this sandbox.
+    pub fn count_gits(&self, work: impl FnOnce()) -> usize {
+        self.write("../gits", "");
+        let record = self.path.join("../gits");
+        self.sandbox
+            .install("git", &format!(r#"echo >> '{record}'; PATH=${{PATH#*:}} exec git "$@""#));
+        work();
+        self.read("../gits").lines().count()
+    }
+
+    /// Has a process work here for as long as the result lives.
+    pub fn occupy(&self) -> Occupant {
+        Occupant(self.command("sleep").arg("600").spawn().unwrap())
+    }
+
     pub fn has_branch(&self, branch: &str) -> bool {
         self.try_git(&["show-ref", "--verify", &format!("refs/heads/{branch}")]).is_ok()
     }
@@ -154,6 +176,15 @@ impl Dir {
         let undone = self.call("undo_operation", json!({ "operationId": done.operation_id() }));
         undone.ok();
         undone
+    }
+}
+
+/// A process that ends when this is dropped.
+pub struct Occupant(pub std::process::Child);
+
+impl Drop for Occupant {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
     }
 }
 

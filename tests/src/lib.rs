@@ -20,3 +20,14 @@ pub use remote::Origin;
 pub use sandbox::{Sandbox, git_version, wait_until};
 pub use serde_json::{Value, json};
 pub use state::State;
+
+/// Seeded, with `cases` unless `BRANCHME_TEST_CASES` asks for more.
+pub fn property_config(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases: std::env::var("BRANCHME_TEST_CASES").map_or(cases, |cases| cases.parse().unwrap()),
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        max_shrink_iters: 40,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

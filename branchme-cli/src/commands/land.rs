@@ -72,10 +72,13 @@ impl Arguments {
             reply = land(None)?;
         }
 
+        let is_stranded = is_inside
+            && reply.details["worktree"]["outcome"] == "removed"
+            && !super::shell_init::change_directory(main.path.as_str());
         app.present(&reply, || {
             let details = &reply.details;
             narrate(details, &source, &target);
-            if is_inside && details["worktree"]["outcome"] == "removed" {
+            if is_stranded {
                 ui::hint(
                     "this folder is gone; to go on",
                     CommandLine::new("cd").args([&main.path]),

@@ -1,80 +1,82 @@
-use branchme_core::repo::Worktree;
-use branchme_core::{BranchName, Repo};
+use branchme_core::ops::{Conflict, Overview, Standing};
 
 use super::prelude::*;
+use crate::table::{self, Column};
 
-/// List the worktrees, with their changes and unmerged commits
+/// Show every worktree's work, and which of them would conflict
 #[derive(Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "On a narrow terminal some columns are left out. A pipe gets them all.
+
+Examples:
   branchme list
   branchme list --json")]
 pub(crate) struct Arguments {
     /// With --json, which gives 100 a page: the `next` of the page before
-    #[arg(long, value_name = "CURSOR")]
+    #[arg(long, value_name = "CURSOR", requires = "json")]
     after: Option<String>,
 }
 
 impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
         if app.wants_json {
-            return app.relay("list_worktrees", json!({ "after": self.after }));
+            return app.relay("worktree_overview", json!({ "after": self.after }));
         }
-        let repo = app.session.repo()?;
-        let default_branch = repo.default_branch()?;
-        let mut query = ops::ListWorktrees::default();
-        query.after = self.after;
-        let mut rows = Vec::new();
-        loop {
-            let page = app.session.read(&query)?;
-            rows.extend(page.worktrees.iter().map(|worktree| {
-                let is_current = worktree.git_dir == repo.git_dir();
-                // Another agent may be removing it right now; that must not hide the rest.
-                let standing = standing(&repo, worktree, default_branch.as_ref())
-                    .unwrap_or_else(|error| format!("unreadable ({})", error.code()));
-                [
-                    (GOOD, if is_current { "*" } else { "" }.to_owned()),
-                    (NAME, label(worktree)),
-                    (DIM, worktree.head.commit.map(|commit| commit.short()).unwrap_or_default()),
-                    (ui::PLAIN, standing),
-                    (DIM, worktree.path.to_string()),
-                ]
-            }));
-            query.after = page.next;
-            if query.after.is_none() {
-                ui::table(&rows);
-                return Ok(ExitCode::SUCCESS);
+        let mut query = ops::WorktreeOverview::default();
+        query.pull_requests = app.session.may_ask_github(&app.session.repo()?);
+        let overview = app.session.read(&query)?;
+        show_worktrees(&overview);
+        show_conflicts(&overview.conflicts);
+        for Standing { worktree, changes, history, .. } in &overview.worktrees {
+            let error = changes.as_ref().err().or(history.as_ref().err());
+            if let Some(error) = error.filter(|_| !worktree.is_missing) {
+                ui::warn(format_args!("{}: {error}", worktree.path));
             }
         }
+        overview.warnings().for_each(ui::warn);
+        Ok(ExitCode::SUCCESS)
     }
 }
 
-fn label(worktree: &Worktree) -> String {
+fn show_worktrees(Overview { trunk, worktrees, .. }: &Overview) {
+    let now = std::time::SystemTime::now();
+    let column = |heading, dispensability, cell: &dyn Fn(&Standing) -> _| {
+        Column::new(heading, dispensability, worktrees.iter().map(cell))
+    };
+    let is_merged = |it: &Standing| it.history.as_ref().is_ok_and(|it| it.merged.is_some());
+    let against = trunk.as_ref().map(|trunk| format!("AGAINST {}", trunk.name)).unwrap_or_default();
+    let plain = |text: Option<String>| (ui::PLAIN, text.unwrap_or_default());
+    table::show([
+        column("", 0, &|it| (GOOD, if it.is_current { "*" } else { "" }.to_owned())),
+        column("BRANCH", 0, &|it| (NAME, label(it))),
+        column("STATE", 0, &|it| match it.state_in_words() {
+            words if words == "clean" => (ui::PLAIN, words),
+            words => (CAUTION, words),
+        }),
+        column(&against, 0, &|it| {
+            (if is_merged(it) { GOOD } else { ui::PLAIN }, it.progress_in_words())
+        }),
+        column("UPSTREAM", 3, &|it| plain(it.upstream_in_words())),
+        column("PULL REQUEST", 1, &|it| plain(it.pull_request.as_ref().map(ToString::to_string))),
+        column("ACTIVE", 2, &|it| plain(it.idle_for(now).map(text::ago))),
+        column("PATH", 4, &|it| (DIM, it.worktree.path.to_string())),
+    ]);
+}
+
+fn label(Standing { worktree, .. }: &Standing) -> String {
     match &worktree.head.branch {
-        _ if worktree.is_bare => "(bare)".to_owned(),
         Some(branch) => branch.to_string(),
-        None => "(detached)".to_owned(),
+        None if worktree.is_bare => "(bare)".to_owned(),
+        None => format!("(detached: {})", worktree.path.file_name().unwrap_or_default()),
     }
 }
 
-fn standing(repo: &Repo, worktree: &Worktree, default: Option<&BranchName>) -> Result<String> {
-    let mut notes = Vec::new();
-    if worktree.is_missing {
-        notes.push("folder missing".to_owned());
-    } else if !worktree.is_bare {
-        let (status, paused) =
-            repo.within(&worktree.path, |there| Ok((there.status()?, there.paused()?)))?;
-        notes.push(match status.entries.len() {
-            0 => "clean".to_owned(),
-            changes => text::count(changes, "change"),
-        });
-        notes.extend(paused.iter().map(|paused| format!("{paused} in progress")));
+fn show_conflicts(conflicts: &[Conflict]) {
+    if conflicts.is_empty() {
+        return ui::answer("\nNo conflicts are forecast.");
     }
-    if let (Some(default), Some(commit)) = (default, worktree.head.commit)
-        && let Some(tip) = repo.find_branch(default)?
-        && let ahead @ 1.. = repo.divergence(commit, tip)?.ahead
-    {
-        notes.push(format!("{ahead} ahead of {default}"));
+    ui::answer(format_args!("\n{}", paint(BAD, "These would conflict when merged:")));
+    for Conflict { branches: [a, b], paths, .. } in conflicts {
+        let paths = text::enumerate(paths.iter().take(3), paths.len());
+        ui::answer(format_args!("  {} and {}: {}", paint(NAME, a), paint(NAME, b), safe(paths)));
     }
-    notes.extend(worktree.lock.as_ref().map(|_| "locked".to_owned()));
-    Ok(notes.join(", "))
 }

@@ -35,10 +35,13 @@ mod mcp;
 mod merge;
 mod new;
 mod pr;
+mod prune;
 mod push;
 mod remove;
 mod setup;
+mod shell_init;
 mod status;
+mod switch;
 mod sync;
 mod tools;
 mod undo;
@@ -48,6 +51,7 @@ commands! {
     Status => status,
     List => list,
     New => new,
+    Switch => switch,
     Clone => clone,
     Commit => commit,
     Sync => sync,
@@ -56,10 +60,12 @@ commands! {
     Land => land,
     Merge => merge,
     Remove => remove,
+    Prune => prune,
     Log => log,
     Undo => undo,
     Gc => gc,
     Setup => setup,
+    ShellInit => shell_init,
     Context => context,
     Tools => tools,
     Call => call,

@@ -42,11 +42,12 @@ impl Arguments {
             });
             Failure::new(error, remedy)
         })?;
+        let details = &reply.details;
+        let path = details.pointer("/worktree/path").unwrap_or(&details["handoff"]["cwd"]);
+        super::shell_init::change_directory(detail(path));
         app.present(&reply, || {
             let mode = if is_new { "new" } else { "existing" };
             ui::narrate(format_args!("Made a worktree on {mode} branch {}", paint(NAME, &branch)));
-            let details = &reply.details;
-            let path = details.pointer("/worktree/path").unwrap_or(&details["handoff"]["cwd"]);
             ui::answer_raw(detail(path).to_owned());
         });
         Ok(ExitCode::SUCCESS)

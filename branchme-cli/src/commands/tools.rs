@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::table::{self, Column};
 
 /// List the tools that `call` takes; with --json, their schemas too
 #[derive(Args)]
@@ -17,9 +18,14 @@ impl Arguments {
         if app.wants_json {
             ui::answer_json(tools);
         } else {
-            ui::table(&Vec::from_iter(tools.iter().map(|tool| {
-                [(NAME, tool.name.to_owned()), (ui::PLAIN, tool.description.to_owned())]
-            })));
+            table::show([
+                Column::new("TOOL", 0, tools.iter().map(|tool| (NAME, tool.name.to_owned()))),
+                Column::new(
+                    "DOES",
+                    0,
+                    tools.iter().map(|tool| (ui::PLAIN, tool.description.to_owned())),
+                ),
+            ]);
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -18,6 +18,10 @@ impl<'a> Call<'a> {
         self.session
     }
 
+    pub(crate) fn is_dry_run(&self) -> bool {
+        self.is_dry_run
+    }
+
     /// The caller's own worktree.
     pub(crate) fn here(&self) -> Result<Place> {
         self.session.place(None)

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use super::{Context, LISTED_CHANGES, RelatedPullRequest};
 use crate::Error;
+use crate::fleet::Overlap;
 use crate::text::{self, SUMMARY_LIMIT};
 
 const AUTOMATIC: &str = "## Automatic Git Context";
@@ -120,6 +121,18 @@ impl Context {
             changes.take(budget.changes),
             self.unstaged().count(),
         ));
+
+        if !self.overlaps.is_empty() {
+            let shown = self.overlaps.iter().take(3).map(|Overlap { with, paths }| {
+                let paths =
+                    text::enumerate(paths.iter().take(2).map(|path| quote(path)), paths.len());
+                format!("{} ({paths})", quote(with))
+            });
+            let shown = text::enumerate(shown, self.overlaps.len());
+            lines.push(format!(
+                "- Same paths changed in: {shown}; worktree_overview forecasts conflicts"
+            ));
+        }
 
         lines.push(match &self.pull_request {
             RelatedPullRequest::Found(pull) => {

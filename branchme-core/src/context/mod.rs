@@ -12,6 +12,7 @@ use camino::Utf8PathBuf;
 pub(crate) use block::unavailable;
 pub use pull_request::{PullRequestSummary, RelatedPullRequest};
 
+use crate::fleet::{Overlap, overlaps_here};
 use crate::{BranchName, Code, Effect, Error, ObjectId, Query, Repo, Result};
 
 const RECENT_COMMITS: usize = 5;
@@ -27,6 +28,8 @@ pub struct BranchStatus {
     pub ancestry: Option<(BranchName, BranchName)>,
     /// Also ask GitHub for the branch's open pull request, for 4 s at most.
     pub pull_request: bool,
+    /// Also look for other worktrees that have changed the same paths. It reads each one's status.
+    pub overlaps: bool,
 }
 
 /// Where a checkout stands.
@@ -47,6 +50,8 @@ pub struct Context {
     pub status: Option<Arc<Status>>,
     /// The Git operations paused here.
     pub paused: Vec<Paused>,
+    /// The answer to [`BranchStatus::overlaps`].
+    pub overlaps: Vec<Overlap>,
     /// Our operations, in any worktree, whose caller was killed.
     pub interrupted: Vec<Entry>,
     /// The GitHub repository, as `owner/repo`.
@@ -92,6 +97,8 @@ impl Query for BranchStatus {
         let (github_repository, asking) =
             pull_request::ask(repo, head.branch.as_ref(), self.pull_request);
         let upstream = head.branch.as_ref().and_then(|branch| repo.upstream(branch));
+        let status = repo.root().is_ok().then(|| repo.status()).transpose()?;
+        let overlaps = status.clone().filter(|_| self.overlaps).map(|it| overlaps_here(repo, it));
         Ok(Context {
             root: repo.location().to_owned(),
             ancestry: self
@@ -103,7 +110,8 @@ impl Query for BranchStatus {
                 .commit
                 .map_or(Ok(None), |commit| repo.divergence_from(commit, upstream.as_ref()))?,
             upstream,
-            status: repo.root().is_ok().then(|| repo.status()).transpose()?,
+            overlaps: overlaps.and_then(Result::ok).unwrap_or_default(),
+            status,
             paused: repo.paused()?,
             interrupted: Journal::of(repo).abandoned(),
             autofill: repo.autofills_pull_requests().ok(),

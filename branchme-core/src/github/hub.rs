@@ -85,6 +85,18 @@ impl Hub {
         }
     }
 
+    /// [`Self::read`], which gives up after 4 s, retries and all.
+    pub(crate) fn read_briefly<T>(
+        &self,
+        request: impl Future<Output = branchme_github::Result<T>>,
+    ) -> Result<T> {
+        let answer = self.read(async {
+            let answer = tokio::time::timeout(super::related::DEADLINE, request).await;
+            answer.ok().transpose()
+        })?;
+        answer.ok_or_else(|| Error::new(Code::Timeout, "GitHub did not answer within 4 s"))
+    }
+
     /// Waits for a write, or for the read that checks one. Neither is cancelled: its outcome matters.
     pub(crate) fn see_through<T>(
         &self,

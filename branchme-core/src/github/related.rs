@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Hub, Site};
 use crate::ops::{PullRequestSummary, RelatedPullRequest};
-use crate::{BranchName, Code, Environment, Error, Fingerprint, Repo, Result, text};
+use crate::{BranchName, Environment, Fingerprint, Repo, Result, text};
 
-const DEADLINE: Duration = Duration::from_secs(4);
+/// How long a lookup that nobody asked for by name may take.
+pub(crate) const DEADLINE: Duration = Duration::from_secs(4);
 
 /// All that the lookup needs of the repository, so that it can run on a thread of its own.
 pub(crate) struct Lookup {
@@ -59,13 +60,7 @@ impl Lookup {
             true,
             memo.as_ref().map(|memo| memo.etag.as_str()),
         );
-        let answer = hub.read(async {
-            tokio::time::timeout(DEADLINE, request)
-                .await
-                .map_or(Ok(None), |answer| answer.map(Some))
-        })?;
-        let answer =
-            answer.ok_or_else(|| Error::new(Code::Timeout, "GitHub did not answer within 4 s"))?;
+        let answer = hub.read_briefly(request)?;
         let found = match answer.pull_requests {
             None => memo.and_then(|memo| memo.found),
             Some(open) => {

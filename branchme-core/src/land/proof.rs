@@ -2,16 +2,15 @@ use branchme_git::Transaction;
 use branchme_git::ops::Fetched;
 
 use super::LandBranch;
+use crate::repo::MergeProof;
 use crate::{Code, Error, ObjectId, Result};
 
 /// Why a branch counts as landed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LandingProof {
-    /// The remote's target contains its commits.
-    Ancestry,
-    /// The remote's target has all its changes, as after a squash or a rebase.
-    Content,
+    /// The commits of the remote's target show it.
+    Commits(MergeProof),
     /// A pull request with all its commits was merged.
     PullRequest(PullRequestEvidence),
 }
@@ -40,11 +39,8 @@ impl LandBranch {
                 .prove_by_pull_request(tx, fetched, head, number)
                 .map(LandingProof::PullRequest);
         }
-        if tx.repo().is_ancestor(head, fetched.head)? {
-            return Ok(LandingProof::Ancestry);
-        }
-        if tx.repo().has_changes_of(fetched.head, head)? {
-            return Ok(LandingProof::Content);
+        if let Some(proof) = tx.repo().merge_proof(head, fetched.head)? {
+            return Ok(LandingProof::Commits(proof));
         }
         Err(Error::new(
             Code::NotMerged,

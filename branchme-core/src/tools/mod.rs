@@ -2,6 +2,7 @@
 
 mod bare;
 mod branch;
+mod fleet;
 #[cfg(feature = "github")]
 mod github;
 mod index;
@@ -24,6 +25,7 @@ pub(crate) const GROUPS: &[&[Listing]] = &[
     inspect::TOOLS,
     index::TOOLS,
     worktree::TOOLS,
+    fleet::TOOLS,
     managed::TOOLS,
     bare::TOOLS,
     merge::TOOLS,

@@ -5,38 +5,44 @@
 
 mod blob;
 mod config;
+mod diff;
 mod fingerprints;
 mod history;
 mod index;
+mod merged;
+mod obstacles;
 mod open;
 mod paused;
 mod refs;
 mod remotes;
 mod require;
+mod scratch;
 mod status;
-mod tree;
 mod upstream;
 mod worktrees;
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub use config::Config;
+pub use diff::TreeChange;
 pub use history::{CommitSummary, Divergence};
 pub use index::{Index, IndexEntry, IndexFlag};
+pub use merged::MergeProof;
 pub use paused::Paused;
 pub use refs::{Head, Ref};
 pub use remotes::Direction;
+pub use scratch::{MergeForecast, Scratch};
 pub use status::{Counts, Status, StatusEntry};
-pub use tree::{MergeForecast, TreeChange};
 pub use upstream::Upstream;
 pub use worktrees::Worktree;
 
 use crate::process::Command;
-use crate::{Code, Environment, Error, Result, Settings};
+use crate::{Code, Environment, Error, ObjectId, Result, Settings};
 
 /// A repository, seen from one of its worktrees or from its bare Git directory.
 ///
@@ -50,12 +56,13 @@ pub struct Repo {
     /// `None` where gix can't be trusted with this repository at all.
     gix: Option<gix::Repository>,
     commits: RefCell<history::Graph>,
+    steps: RefCell<HashMap<ObjectId, Arc<history::Step>>>,
     /// The last status read, which the journal reuses while nothing has run since.
     last_status: RefCell<Option<Arc<Status>>>,
     warnings: RefCell<Vec<String>>,
 }
 
-type InProcess<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type InProcess<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 impl Repo {
     /// The root of the worktree, with symlinks resolved.

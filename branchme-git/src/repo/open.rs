@@ -5,7 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use gix::sec::Permission;
 
 use super::{Config, InProcess, Repo, git_in, records, unexpected};
-use crate::{AbsolutePath, Code, Environment, Error, IoContext, Result, platform, text};
+use crate::{AbsolutePath, Code, Environment, Error, IoContext, Result, parallel, platform, text};
 
 /// Extensions with which gix reads a repository as Git does. Reftable is not among them.
 const KNOWN_EXTENSIONS: &[&str] = &[
@@ -60,6 +60,28 @@ impl Repo {
 
     /// Opens the worktree at `root`, which must still belong to this repository.
     pub fn open_worktree(&self, root: &Utf8Path) -> Result<Self> {
+        Self::open_member(root, &self.common_dir, &self.environment)
+    }
+
+    /// Runs `read` in the worktree of each of `items`, several at a time.
+    pub fn within_each<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        root: impl Fn(&I) -> &Utf8Path + Sync,
+        read: impl Fn(&Self, &I) -> Result<T> + Sync,
+    ) -> Vec<Result<T>> {
+        let (common_dir, environment) = (&self.common_dir, &self.environment);
+        parallel::map(items, items.len(), |item| {
+            environment.cancel().check()?;
+            read(&Self::open_member(root(item), common_dir, environment)?, item)
+        })
+    }
+
+    fn open_member(
+        root: &Utf8Path,
+        common_dir: &Utf8Path,
+        environment: &Environment,
+    ) -> Result<Self> {
         let missing = |what: &str| {
             Error::new(Code::WorktreeMissing, format_args!("the folder of worktree {root} {what}"))
                 .with_fact("worktreePath", root)
@@ -67,10 +89,8 @@ impl Repo {
         if !root.exists() {
             return Err(missing("is gone"));
         }
-        match Self::discover(root, &self.environment) {
-            Ok(repo)
-                if repo.root.as_deref() == Some(root) && repo.common_dir == self.common_dir =>
-            {
+        match Self::discover(root, environment) {
+            Ok(repo) if repo.root.as_deref() == Some(root) && repo.common_dir == common_dir => {
                 Ok(repo)
             }
             Err(error) if error.code() != Code::NotARepository => Err(error),
@@ -102,6 +122,7 @@ impl Repo {
             config,
             gix: None,
             commits: RefCell::default(),
+            steps: RefCell::default(),
             last_status: RefCell::default(),
             warnings: RefCell::default(),
         })
@@ -238,7 +259,7 @@ fn system_config(environment: &Environment) -> PathBuf {
     own.unwrap_or_else(|| "/etc/gitconfig".into())
 }
 
-pub(super) fn xdg_folder(environment: &Environment) -> Option<PathBuf> {
+fn xdg_folder(environment: &Environment) -> Option<PathBuf> {
     let base = environment.get("XDG_CONFIG_HOME").map(PathBuf::from);
     Some(base.or_else(|| Some(environment.home()?.join(".config")))?.join("git"))
 }

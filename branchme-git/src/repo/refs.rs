@@ -1,4 +1,5 @@
 use bstr::ByteSlice;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{InProcess, Repo, records, unexpected};
@@ -210,6 +211,29 @@ impl Repo {
             }
         }
         Ok(None)
+    }
+
+    /// When the ref with this full name, or this worktree's `HEAD`, last moved, as far as its log
+    /// and its file tell.
+    pub fn last_moved(&self, name: &str) -> Result<Option<Timestamp>> {
+        let in_process = self.in_process(|gix| {
+            let Some(reference) = gix.try_find_reference(name)? else { return Ok(None) };
+            let last = reference.log_iter().rev()?.and_then(|mut entries| entries.next());
+            Ok(last.transpose()?.map(|entry| entry.signature.time.seconds))
+        });
+        let logged = match in_process {
+            Some(seconds) => seconds,
+            None => {
+                let log = self.git(["log", "--walk-reflogs", "-1", "--no-show-signature"]);
+                let printed =
+                    log.args(["--date=unix", "--format=%gd", name, "--"]).output()?.stdout;
+                printed.to_str_lossy().rsplit(['{', '}']).nth(1).and_then(|time| time.parse().ok())
+            }
+        };
+        let folder = if name == "HEAD" { &self.git_dir } else { &self.common_dir };
+        let written = folder.join(name).metadata().and_then(|file| file.modified()).ok();
+        let logged = logged.and_then(|seconds| Timestamp::from_second(seconds).ok());
+        Ok(logged.max(written.and_then(|time| time.try_into().ok())))
     }
 
     /// What Git takes `revision` for, if anything.

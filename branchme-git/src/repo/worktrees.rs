@@ -31,8 +31,17 @@ pub struct Worktree {
 impl Worktree {
     /// Whether it has `branch` checked out, or is rebasing or bisecting it.
     pub fn occupies(&self, branch: &BranchName) -> bool {
-        self.head.branch.as_ref() == Some(branch)
-            || paused::reserved_branches(&self.git_dir).contains(branch)
+        self.head.branch.as_ref() == Some(branch) || self.branches().contains(branch)
+    }
+
+    /// Each branch that it [occupies](Self::occupies).
+    pub fn branches(&self) -> Vec<BranchName> {
+        self.head.branch.iter().cloned().chain(paused::reserved_branches(&self.git_dir)).collect()
+    }
+
+    /// Its branch, or its path if it has none.
+    pub fn name(&self) -> String {
+        self.head.branch.as_ref().map_or_else(|| self.path.to_string(), ToString::to_string)
     }
 
     /// Whether it is on a commit and no branch.

@@ -1,6 +1,7 @@
 //! What only GraphQL offers, or offers in one request.
 
 mod feedback;
+mod latest;
 mod overview;
 mod rollup;
 
@@ -10,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 pub use feedback::{Comment, Feedback, Thread, ThreadHome};
+pub use latest::LatestPullRequest;
 pub use overview::{OpenPullRequest, OpenPullRequests, Readiness};
 pub use rollup::{Annotation, RollupCheck};
 

@@ -60,7 +60,7 @@ fn a_squash_proves_the_work_up_to_it_and_none_after() {
     repo.git(&["switch", "main"]);
     repo.refuses("not_merged", "retire_branch", retiring(&repo, "more", false));
     let done = repo.ok("retire_branch", retiring(&repo, "topic", false));
-    assert_has(&done, json!({ "mode": "merged", "mergeProof": "content" }));
+    assert_has(&done, json!({ "mode": "merged", "mergeProof": "squash" }));
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_driver_does_not_spoil_the_proof_of_files_that_are_equal() {
     repo.git(&["merge", "--squash", "topic"]);
     repo.commit(".gitattributes", "* merge=ours\n");
     repo.git(&["config", "merge.ours.driver", "true"]);
-    assert_eq!(repo.ok("retire_branch", retiring(&repo, "topic", false))["mergeProof"], "content");
+    assert_eq!(repo.ok("retire_branch", retiring(&repo, "topic", false))["mergeProof"], "squash");
 }
 
 #[test]

@@ -167,3 +167,14 @@ fn an_empty_branch_starts_no_editor_and_a_hook_can_refuse() {
     repo.hook("pre-commit", "echo not today >&2; exit 1");
     says(&repo.refuses("graphite_failed", GRAPHITE, creating("c")), "not today");
 }
+
+#[test]
+#[cfg_attr(not(has_npm_packages), ignore = "needs gt: run scripts/test")]
+fn an_undo_gives_the_commands_that_put_graphites_record_right() {
+    let repo = stack();
+    commit_on(&repo, "main", "newer");
+    let undone = repo.undo(&repo.call(GRAPHITE, on("restack", "b")));
+    let (_, cure) = undone.0["warnings"][0].as_str().unwrap().rsplit_once(": ").unwrap();
+    assert!(repo.command("sh").args(["-ec", cure]).output().unwrap().status.success());
+    assert_eq!(repo.ok(GRAPHITE, op("inspect", json!({ "target": "parent" })))["output"], "a");
+}

@@ -96,3 +96,40 @@ fn a_halt_from_the_shell_is_aborted_only_where_no_other_worktree_is_at_stake() {
     repo.git(&["worktree", "remove", "../other"]);
     assert_eq!(repo.ok(GRAPHITE, bare("abort"))["branch"], "b");
 }
+
+#[test]
+#[cfg_attr(not(has_npm_packages), ignore = "needs gt: run scripts/test")]
+fn abort_spares_a_branch_that_moved_and_then_left_the_stack() {
+    let repo = conflicting();
+    repo.git(&["branch", "side", "main"]);
+    gt(&repo, &["track", "side", "--parent", "main"]);
+    halt(&repo);
+    repo.git(&["worktree", "add", "../other", "side"]);
+    let other = repo.sandbox.dir("other");
+    other.commit("theirs", "x");
+    gt(&other, &["untrack", "side", "--force"]);
+    let refusal = repo.refuses("concurrent_change", GRAPHITE, bare("abort"));
+    assert_eq!(refusal["facts"]["branches"], json!(["side"]));
+}
+
+#[test]
+#[cfg_attr(not(has_npm_packages), ignore = "needs gt: run scripts/test")]
+fn a_halt_from_the_shell_is_no_way_past_the_checks() {
+    let repo = stack();
+    repo.commit(".env", "committed\n");
+    commit_on(&repo, "main", "b");
+    let halted = repo.command("gt").args(["restack", "--no-interactive"]).output().unwrap();
+    assert!(!halted.status.success());
+    stage(repo.write(".env", "mine\n"), "b", "resolved");
+    for request in [bare("continue"), bare("abort")] {
+        repo.refuses("file_collision", GRAPHITE, request);
+    }
+    std::fs::remove_file(repo.path.join(".env")).unwrap();
+    repo.git(&["config", "branchme.protected", "b"]);
+    repo.refuses("protected_branch", GRAPHITE, bare("continue"));
+
+    repo.git(&["worktree", "add", "../other", "a"]);
+    repo.sandbox.dir("other").commit("theirs", "x");
+    repo.git(&["worktree", "remove", "../other"]);
+    says(&repo.refuses("concurrent_change", GRAPHITE, bare("abort"))["facts"], "\"a\"");
+}

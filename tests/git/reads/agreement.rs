@@ -2,7 +2,7 @@
 
 use branchme_tests::{Dir, Sandbox, json};
 
-use super::oracle::{assert_agrees, assert_branches, assert_status, assert_worktrees, sh};
+use super::oracle::{assert_agrees, assert_branches, assert_status, assert_worktrees};
 
 /// Each script runs in a repository with three commits, the last of which adds `in/a` and `out/a`.
 macro_rules! reads_equal_gits {
@@ -19,7 +19,7 @@ fn built(script: &str) -> Dir {
     let repo = Dir::repo();
     repo.commit("second", "2\n");
     repo.write("in/a", "in\n").commit("out/a", "out\n");
-    sh(&repo, script);
+    repo.sh(script);
     repo
 }
 
@@ -68,6 +68,13 @@ reads_equal_gits! {
          git config --add remote.origin.fetch ^refs/heads/main",
     a_date_is_in_the_authors_zone: "git commit --allow-empty -m late --date=2026-01-02T23:30:00-0800",
     a_pipe_is_no_untracked_file: "mkfifo pipe",
+    an_edit_in_the_indexs_own_instant_is_seen:
+        "git config core.trustCtime false; touch -d 2020-01-01 second; git add second
+         echo 3 > second; touch -d 2020-01-01 second .git/index",
+    an_edit_that_git_could_not_be_sure_of_is_seen:
+        "git config core.trustCtime false; touch -d 2020-01-01 second; git add second
+         echo 3 > second; touch -d 2020-01-01 second .git/index; touch new; git add new",
+    a_name_in_another_case_is_no_new_file: "git config core.ignoreCase true; touch Second",
     modes_can_be_ignored: "git config core.fileMode false; chmod +x second",
     line_endings_are_converted: r"git config core.autocrlf true; printf '2\r\n' > second",
     clean_filters_are_applied:

@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 
 use branchme_tests::{Dir, Value, json};
 
-use super::oracle::{assert_agrees, sh};
+use super::oracle::assert_agrees;
 
 fn reads(dir: &Dir) -> [Value; 3] {
     ["branch_status", "list_branches", "list_worktrees"].map(|tool| dir.ok(tool, json!({})))
@@ -13,7 +13,7 @@ fn reads(dir: &Dir) -> [Value; 3] {
 /// One repository that gix reads, and one with an extension that leaves everything to Git.
 fn dirty_repos() -> [Dir; 2] {
     let repos = [Dir::repo(), Dir::repo()];
-    sh(&repos[1], "git config core.repositoryFormatVersion 1; git config extensions.noop-v1 true");
+    repos[1].sh("git config core.repositoryFormatVersion 1; git config extensions.noop-v1 true");
     for repo in &repos {
         repo.worktree("fix");
         repo.write("README.md", "edited\n").write("sub/new", "x");
@@ -100,7 +100,7 @@ fn status_names_a_paused_operation() {
         let repo = Dir::repo();
         repo.worktree("side").commit("README.md", "theirs\n");
         repo.commit("README.md", "ours\n");
-        sh(&repo, script);
+        repo.sh(script);
         assert_eq!(repo.ok("branch_status", json!({}))["operations"], json!([operation]));
         assert!(repo.session().context().contains(&format!("in progress: {operation}")));
         assert_agrees(&repo);

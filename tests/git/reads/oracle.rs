@@ -6,6 +6,7 @@ use branchme_tests::{Dir, Value, json};
 #[track_caller]
 pub(super) fn assert_agrees(dir: &Dir) {
     assert_status(dir);
+    assert_merge_bases(dir);
     assert_history(dir);
     assert_branches(dir);
     assert_worktrees(dir);
@@ -32,6 +33,21 @@ pub(super) fn assert_status(dir: &Dir) {
     expected.sort();
     found.sort();
     assert_eq!(found, expected);
+}
+
+/// Each branch against `HEAD`.
+#[track_caller]
+fn assert_merge_bases(dir: &Dir) {
+    let repo = dir.session().repo().unwrap();
+    let Some(head) = repo.head().unwrap().commit else { return };
+    for tip in repo.refs("refs/heads/").unwrap().into_iter().map(|branch| branch.target) {
+        let all =
+            dir.try_git(&["merge-base", "--all", &tip.to_string(), "HEAD"]).unwrap_or_default();
+        let base = repo.merge_base(tip, head).unwrap().map(|base| base.to_string());
+        assert!(base.as_ref().map_or(all.is_empty(), |base| all.contains(base)), "{base:?}: {all}");
+        let is_ancestor = dir.try_git(&["merge-base", "--is-ancestor", &tip.to_string(), "HEAD"]);
+        assert_eq!(repo.is_ancestor(tip, head).unwrap(), is_ancestor.is_ok());
+    }
 }
 
 #[track_caller]
@@ -90,11 +106,4 @@ fn words(item: &Value, keys: &[&str]) -> String {
         other => other.to_string(),
     };
     keys.iter().map(word).collect::<Vec<_>>().join(" ")
-}
-
-/// Runs a shell script that builds a state.
-#[track_caller]
-pub(super) fn sh(dir: &Dir, script: &str) {
-    let output = dir.command("sh").args(["-ec", script]).output().unwrap();
-    assert!(output.status.success(), "{script}\n{}", String::from_utf8_lossy(&output.stderr));
 }

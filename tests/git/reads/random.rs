@@ -1,11 +1,10 @@
 //! Random repositories. `BRANCHME_TEST_CASES` asks for more of them.
 
-use branchme_tests::Dir;
+use branchme_tests::{Dir, property_config};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 
-use super::oracle::{assert_agrees, assert_status, sh};
+use super::oracle::{assert_agrees, assert_status};
 
 /// As `printf` formats.
 const FILES: &[&str] =
@@ -31,6 +30,17 @@ const EDITS: &[&str] = &[
     r#"echo "$f" >> .gitignore"#,
     r#"put build/out $n"#,
     "git add -A",
+    "save",
+    "git status",
+    // Edits that keep the size and the time, and clocks that are wrong.
+    r#"touch -r "$f" ../time; put "$f" $n; touch -r ../time "$f""#,
+    r#"put "$f" 9; git add "$f"; put "$f" $n"#,
+    r#"touch -d 2099-01-01 "$f"; git add "$f"; put "$f" $n; touch -d 2099-01-01 "$f""#,
+    r#"touch -d 2001-01-01 "$f""#,
+    "touch -d 2001-01-01 .git/index",
+    r#"echo "!$f" >> .gitignore"#,
+    "echo '*' > d/.gitignore",
+    r#"echo '* text' > .gitattributes; printf '%s 0\r\n' "$f" > "$f""#,
     r#"put "$f" 1; save; git switch -C side HEAD~; put "$f" 2; save; git merge @{-1}"#,
     r#"git rm -rf "$f"; save; git switch -C side HEAD~; put "$f" 2; save; git merge @{-1}"#,
 ];
@@ -73,22 +83,12 @@ fn movement() -> impl Strategy<Value = String> {
 
 fn build(start: &str, steps: &[String]) -> Dir {
     let repo = Dir::repo();
-    sh(&repo, &format!("{PRELUDE}{start}\n{}\ntrue", steps.join("\n")));
+    repo.sh(&format!("{PRELUDE}{start}\n{}\ntrue", steps.join("\n")));
     repo
 }
 
-fn config(cases: u32) -> Config {
-    Config {
-        cases: std::env::var("BRANCHME_TEST_CASES").map_or(cases, |cases| cases.parse().unwrap()),
-        rng_seed: RngSeed::Fixed(1),
-        max_shrink_iters: 40,
-        failure_persistence: None,
-        ..Config::default()
-    }
-}
-
 proptest! {
-    #![proptest_config(config(60))]
+    #![proptest_config(property_config(60))]
 
     #[test]
     fn status_equals_gits_after_any_edits(steps in prop::collection::vec(edit(), 1..8)) {
@@ -98,7 +98,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(16))]
+    #![proptest_config(property_config(16))]
 
     #[test]
     fn branches_history_and_worktrees_equal_gits_after_any_moves(

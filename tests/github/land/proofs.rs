@@ -15,7 +15,7 @@ fn assert_unproven(scene: &Scene, arguments: Value, code: &str) {
 
 #[test]
 fn the_commits_prove_each_method_and_one_undo_takes_it_back() {
-    for (method, proof) in [("merge", "ancestry"), ("squash", "content"), ("rebase", "content")] {
+    for (method, proof) in [("merge", "ancestry"), ("squash", "squash"), ("rebase", "rebase")] {
         let scene = Scene::proposed();
         scene.github.advance("main", "theirs.txt", "theirs\n");
         let tip = scene.github.merge(1, method);

@@ -4,6 +4,7 @@ mod checks;
 mod context;
 mod failures;
 mod locating;
+mod overview;
 mod paging;
 mod refusals;
 mod writes;

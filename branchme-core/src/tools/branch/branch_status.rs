@@ -26,7 +26,8 @@ impl Tool for Arguments {
     fn call(self, call: &Call<'_>) -> Result<Reply> {
         let repo = call.select(self.worktree_path.as_ref())?;
         let ancestry = self.ancestry.map(|pair| (pair.source_branch, pair.target_branch));
-        let query = BranchStatus { ancestry, ..call.session().fullest_status(&repo) };
+        let query =
+            BranchStatus { ancestry, overlaps: true, ..call.session().fullest_status(&repo) };
         call.read(&repo, &query, |found| Reply::new(found.current_block(), details(&found)))
     }
 }
@@ -70,6 +71,9 @@ fn details(found: &Context) -> Value {
         "behind": found.divergence.map(|by| by.behind),
         "operations": found.paused,
         "interrupted": interrupted.collect::<Value>(),
+        "overlaps": Value::from_iter(found.overlaps.iter().take(LISTED_CHANGES).map(|overlap| {
+            json!({ "branch": overlap.with, "paths": Vec::from_iter(overlap.paths.iter().take(LISTED_CHANGES)) })
+        })),
         "pullRequestAutofill": found.autofill,
         "workingTree": shapes::working_tree(counts),
         "unstagedChanges": {

@@ -1,5 +1,6 @@
 use crate::Repo;
-use crate::ops::{MergeProof, RetireBranch, Retired};
+use crate::ops::{RetireBranch, Retired};
+use crate::repo::MergeProof;
 use crate::tools::prelude::*;
 
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -47,7 +47,7 @@ enum Target {
 
 impl Tool for Arguments {
     const NAME: &'static str = "graphite";
-    const DESCRIPTION: &'static str = "Local Graphite stacks. inspect needs target; checkout, restack, delete: branch; create, rename: name; create, modify_commit, squash: subject, body; move: source, onto.";
+    const DESCRIPTION: &'static str = "Local Graphite stacks. Fields: inspect target; checkout/restack/delete branch; create/rename name; commits subject+body; move source+onto.";
     const NOTE: Option<&'static str> = Some(
         "This repository uses Graphite: change branches and stacks with graphite, not with git or gt in a shell. It neither fetches nor submits.",
     );

@@ -39,6 +39,10 @@ impl Tool for Arguments {
 
     fn call(self, call: &Call<'_>) -> Result<Reply> {
         let repo = call.here()?;
+        if matches!(self.operation, Operation::Open) && self.path.is_some() == self.branch.is_some()
+        {
+            return Err(Error::invalid("the operation \"open\" takes either path or branch"));
+        }
         super::require_fields(
             &self,
             match self.operation {

@@ -112,10 +112,9 @@ fn reply(request: &LandBranch, landed: &Landed) -> Reply {
     let [.., worktree, checkout, branch, sync] = &steps;
     let (proof, evidence) = match landed.proof.done() {
         None => (None, None),
-        Some(LandingProof::Ancestry) => (Some("ancestry"), None),
-        Some(LandingProof::Content) => (Some("content"), None),
+        Some(LandingProof::Commits(proof)) => (Some(proof.to_string()), None),
         Some(LandingProof::PullRequest(pull)) => (
-            Some("pull-request"),
+            Some("pull-request".to_owned()),
             Some(
                 json!({ "number": pull.number, "headSha": pull.head, "mergeCommitSha": pull.merge_commit }),
             ),

@@ -5,5 +5,5 @@ mod switch;
 
 pub use create::CreateBranch;
 pub use list::{Branch, BranchKind, BranchPage, ListBranches};
-pub use retire::{MergeProof, RetireBranch, Retired};
+pub use retire::{RetireBranch, Retired};
 pub use switch::{ChangeBranch, Switched};

@@ -1,6 +1,6 @@
-use serde::Serialize;
-
+use super::BranchKind;
 use crate::journal::Change;
+use crate::repo::MergeProof;
 use crate::{
     BranchName, Code, Effect, Error, Lock, ObjectId, Operation, Plan, Repo, Result, Transaction,
     verify_that,
@@ -14,31 +14,12 @@ pub struct RetireBranch {
     pub branch: BranchName,
     /// The commit that it must still be at.
     pub expected_head: ObjectId,
-    /// The local branch that must have its work.
+    /// The branch that must have its work.
     pub target: BranchName,
+    /// Whether the target is a local branch, or one such as `origin/main`.
+    pub target_kind: BranchKind,
     /// Whether to delete it even if the target lacks its work. This waives nothing else.
     pub force: bool,
-}
-
-/// Why a branch counts as merged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum MergeProof {
-    /// The target contains its commits.
-    Ancestry,
-    /// The target has all its changes, as after a squash or a rebase.
-    Content,
-}
-
-impl Repo {
-    /// Why the work up to `head` counts as merged into `target`, if it does.
-    pub fn merge_proof(&self, head: ObjectId, target: ObjectId) -> Result<Option<MergeProof>> {
-        if self.is_ancestor(head, target)? {
-            return Ok(Some(MergeProof::Ancestry));
-        }
-        Ok(self.has_changes_of(target, head)?.then_some(MergeProof::Content))
-    }
 }
 
 /// A branch that was deleted.
@@ -56,13 +37,24 @@ pub struct Retired {
 impl RetireBranch {
     /// Deletes `branch` if it is at `expected_head` and `target` has its work.
     pub fn new(branch: BranchName, expected_head: ObjectId, target: BranchName) -> Self {
-        Self { branch, expected_head, target, force: false }
+        Self { branch, expected_head, target, target_kind: BranchKind::Local, force: false }
     }
 
     /// Sets [`Self::force`].
     #[must_use]
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }
+    }
+
+    fn target_head(&self, repo: &Repo) -> Result<ObjectId> {
+        let target = &self.target;
+        if self.target_kind == BranchKind::Local {
+            return repo.require_branch(target);
+        }
+        let found = repo.find_ref(&format!("refs/remotes/{target}"))?;
+        found.map(|found| found.target).ok_or_else(|| {
+            Error::new(Code::BranchNotFound, format_args!("there is no tracking branch {target}"))
+        })
     }
 
     fn section(&self) -> String {
@@ -84,14 +76,14 @@ impl Operation for RetireBranch {
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Retired>> {
-        let Self { branch, expected_head, target, force } = self;
+        let Self { branch, expected_head, target, force, .. } = self;
         let refuse = |code, why: String| {
             Error::new(code, why).with_fact("branch", branch).with_fact("target", target)
         };
         if branch == target {
             return Err(Error::invalid(format_args!("branch {branch} can't be its own target")));
         }
-        let (head, target_head) = (repo.require_branch(branch)?, repo.require_branch(target)?);
+        let (head, target_head) = (repo.require_branch(branch)?, self.target_head(repo)?);
         if repo.default_branch()?.as_ref() == Some(branch) {
             return Err(refuse(Code::DefaultBranch, format!("{branch} is the default branch")));
         }
@@ -139,7 +131,7 @@ impl Operation for RetireBranch {
             repo.own_config()?.section(&self.section()).is_empty(),
             "its configuration is gone",
         )?;
-        let target_after = repo.require_branch(&self.target)?;
+        let target_after = self.target_head(repo)?;
         let has_kept_its_commits = repo.is_ancestor(work.target_before, target_after)?;
         verify_that(
             has_kept_its_commits,

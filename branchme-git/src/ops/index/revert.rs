@@ -105,7 +105,7 @@ impl RevertChanges {
                 return Err(self.unusable("changes a submodule"));
             }
             let incoming = (entry.mode != 0).then_some(entry);
-            changes.push(TreeChange { path: RepoPath::from_git(path), incoming });
+            changes.push(TreeChange { path: RepoPath::from_git(path), outgoing: None, incoming });
         }
         Ok(changes)
     }

@@ -1,8 +1,10 @@
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap, HashSet};
-use std::sync::Arc;
+mod graph;
+mod line;
 
 use bstr::ByteSlice;
+
+pub(super) use graph::Graph;
+pub(super) use line::Step;
 
 use super::{InProcess, Repo, records, unexpected};
 use crate::{ObjectId, Result};
@@ -31,118 +33,12 @@ pub struct CommitSummary {
     pub subject: String,
 }
 
-/// The commits read so far. Objects never change, so this is never stale.
-#[derive(Default)]
-pub(super) struct Graph {
-    nodes: HashMap<gix::ObjectId, Node>,
-    /// The commits whose parents a shallow clone lacks.
-    boundary: Option<HashSet<gix::ObjectId>>,
-}
-
-#[derive(Clone)]
-struct Node {
-    time: i64,
-    parents: Arc<[gix::ObjectId]>,
-}
-
-const FIRST: u8 = 1;
-const SECOND: u8 = 2;
-const BOTH: u8 = FIRST | SECOND;
-/// Shared commits to look at after the walk seems done, in case a clock was wrong.
-const SLACK: usize = 8;
-
-impl Graph {
-    fn node(&mut self, gix: &gix::Repository, id: gix::ObjectId) -> InProcess<Node> {
-        if let Some(node) = self.nodes.get(&id) {
-            return Ok(node.clone());
-        }
-        let boundary = match &mut self.boundary {
-            Some(boundary) => boundary,
-            None if gix.common_dir().join("info/grafts").exists() => {
-                return Err("gix ignores grafts".into());
-            }
-            unread => {
-                let shallow = gix.shallow_commits()?;
-                unread.insert(shallow.iter().flat_map(|commits| commits.iter().copied()).collect())
-            }
-        };
-        let commit = gix.find_commit(id)?;
-        let parents = commit.parent_ids().map(gix::Id::detach).filter(|_| !boundary.contains(&id));
-        let node = Node { time: commit.time()?.seconds, parents: parents.collect() };
-        self.nodes.insert(id, node.clone());
-        Ok(node)
-    }
-
-    /// Marks each commit with the tips that reach it, newest first, and stops as soon as the
-    /// rest is shared. gix's own count walks all history unless there is a commit-graph.
-    fn divergence(
-        &mut self,
-        gix: &gix::Repository,
-        tips: [gix::ObjectId; 2],
-    ) -> InProcess<Divergence> {
-        let mut marks = HashMap::from([(tips[0], FIRST), (tips[1], SECOND)]);
-        let mut queue = BinaryHeap::new();
-        for tip in tips {
-            queue.push((self.node(gix, tip)?.time, marks[&tip], tip));
-        }
-        let mut queued_one_sided = 2;
-        let mut oldest_one_sided = i64::MAX;
-        let mut slack = SLACK;
-        while let Some((time, queued_as, id)) = queue.pop() {
-            if queued_one_sided == 0 && time < oldest_one_sided {
-                let Some(left) = slack.checked_sub(1) else { break };
-                slack = left;
-            }
-            queued_one_sided -= usize::from(queued_as != BOTH);
-            let mark = marks[&id];
-            if mark != queued_as {
-                continue;
-            }
-            if mark != BOTH {
-                oldest_one_sided = oldest_one_sided.min(time);
-            }
-            for &parent in self.node(gix, id)?.parents.iter() {
-                let parent_time = self.node(gix, parent)?.time;
-                if parent_time > time {
-                    return Err("a commit is older than its parent".into());
-                }
-                let parent_mark = marks.entry(parent).or_default();
-                if *parent_mark | mark != *parent_mark {
-                    *parent_mark |= mark;
-                    queued_one_sided += usize::from(*parent_mark != BOTH);
-                    queue.push((parent_time, *parent_mark, parent));
-                }
-            }
-        }
-        let count = |side| marks.values().filter(|mark| **mark == side).count();
-        Ok(Divergence { ahead: count(FIRST), behind: count(SECOND) })
-    }
-
-    /// The first commits in the order of `git log`: by date, then by when they were reached.
-    fn newest(
-        &mut self,
-        gix: &gix::Repository,
-        tip: gix::ObjectId,
-        limit: usize,
-    ) -> InProcess<Vec<gix::ObjectId>> {
-        let mut seen = HashSet::from([tip]);
-        let mut queue = BinaryHeap::from([(0, Reverse(0), tip)]);
-        let mut newest = Vec::new();
-        while let Some((_, _, id)) = queue.pop().filter(|_| newest.len() < limit) {
-            newest.push(id);
-            for &parent in self.node(gix, id)?.parents.iter() {
-                if seen.insert(parent) {
-                    queue.push((self.node(gix, parent)?.time, Reverse(seen.len()), parent));
-                }
-            }
-        }
-        Ok(newest)
-    }
-}
-
 impl Repo {
     /// How far `ours` is ahead of and behind `theirs`.
     pub fn divergence(&self, ours: ObjectId, theirs: ObjectId) -> Result<Divergence> {
+        if ours == theirs {
+            return Ok(Divergence::default());
+        }
         if let Some(divergence) = self.divergence_in_process(ours, theirs) {
             return Ok(divergence);
         }
@@ -158,23 +54,35 @@ impl Repo {
     }
 
     fn divergence_in_process(&self, ours: ObjectId, theirs: ObjectId) -> Option<Divergence> {
-        if ours == theirs {
-            return Some(Divergence::default());
-        }
-        self.in_process(|gix| self.commits.borrow_mut().divergence(gix, [ours.0, theirs.0]))
+        self.in_process(|gix| {
+            Ok(self.commits.borrow_mut().fork(gix, [ours.0, theirs.0])?.divergence())
+        })
     }
 
     /// Whether `descendant` is or contains `ancestor`. The answer is proof, whatever the clocks say.
     pub fn is_ancestor(&self, ancestor: ObjectId, descendant: ObjectId) -> Result<bool> {
-        // A path that the walk found is there. One that it missed may be too.
-        match self.divergence_in_process(ancestor, descendant) {
-            Some(Divergence { ahead: 0, .. }) => Ok(true),
-            Some(Divergence { behind: 0, .. }) => Ok(false),
-            _ => {
-                let commits = [ancestor, descendant].map(|commit| commit.to_string());
-                self.git(["merge-base", "--is-ancestor"]).args(commits).output()?.answer()
-            }
+        if ancestor == descendant {
+            return Ok(true);
         }
+        if let Some(divergence) = self.divergence_in_process(ancestor, descendant) {
+            return Ok(divergence.ahead == 0);
+        }
+        let commits = [ancestor, descendant].map(|commit| commit.to_string());
+        self.git(["merge-base", "--is-ancestor"]).args(commits).output()?.answer()
+    }
+
+    /// A best commit that both contain; `None` if they share no history.
+    pub fn merge_base(&self, ours: ObjectId, theirs: ObjectId) -> Result<Option<ObjectId>> {
+        let in_process = self.in_process(|gix| {
+            let mut graph = self.commits.borrow_mut();
+            let fork = graph.fork(gix, [ours.0, theirs.0])?;
+            graph.base(gix, &fork)
+        });
+        if let Some(base) = in_process {
+            return Ok(base.map(ObjectId));
+        }
+        let output = self.git(["merge-base", &ours.to_string(), &theirs.to_string()]).output()?;
+        output.answer()?.then(|| ObjectId::from_git(&output.stdout)).transpose()
     }
 
     /// Whether a branch, a tag or a remote-tracking branch contains `commit`.

@@ -1,0 +1,105 @@
+//! Which worktrees' work would conflict, found by merging those that overlap.
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
+
+use super::Trunk;
+use super::overlap::{self, Work};
+use crate::repo::Scratch;
+use crate::{ObjectId, Repo, RepoPath, Result};
+
+const MOST_MERGES: usize = 5000;
+
+/// Two lines of work that Git could not merge.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Conflict {
+    /// Their branches. A worktree that has none goes by its path.
+    pub branches: [String; 2],
+    /// The paths that would be unmerged. Some conflicts of folders have none.
+    pub paths: Vec<RepoPath>,
+}
+
+/// Adds to `gaps` what it had to leave out.
+pub(super) fn forecast(
+    repo: &Repo,
+    trunk: &Trunk,
+    all: &[Work<'_>],
+    gaps: &mut Vec<String>,
+) -> Result<Vec<Conflict>> {
+    // The trunk's worktree stands for the trunk, with its uncommitted edits. Else `all.len()` does.
+    let is_trunk = |work: &Work<'_>| work.worktree.head.branch.as_ref() == Some(&trunk.name);
+    let holder = all.iter().position(is_trunk).unwrap_or(all.len());
+    let against_trunk = behind_on_own_paths(repo, trunk, all)?.into_iter().map(|one| [one, holder]);
+    let with_holder_last = |[a, b]: [usize; 2]| if a == holder { [b, a] } else { [a, b] };
+    let pairs = overlap::pairs(all).into_iter().map(with_holder_last).chain(against_trunk);
+    let mut pairs = Vec::from_iter(BTreeSet::from_iter(pairs));
+    if pairs.is_empty() {
+        return Ok(Vec::new());
+    }
+    if pairs.len() > MOST_MERGES {
+        gaps.push(format!("of {} overlapping pairs, the forecast has merged 5,000", pairs.len()));
+        pairs.sort_by_key(|pair| !pair.contains(&holder));
+        pairs.truncate(MOST_MERGES);
+    }
+
+    let scratch = Scratch::new(repo)?;
+    let involved = BTreeSet::from_iter(pairs.iter().flatten().copied());
+    let commits = snapshots(
+        repo,
+        &scratch,
+        involved.iter().filter_map(|at| Some((*at, all.get(*at)?))),
+        gaps,
+    );
+    let commit = |at| commits.get(&at).copied().unwrap_or(trunk.tip);
+    let name = |at| all.get(at).map_or_else(|| trunk.name.to_string(), Work::name);
+    let merges =
+        scratch.conflicts(repo, &Vec::from_iter(pairs.iter().map(|pair| pair.map(commit))))?;
+    let conflict = |(pair, paths): ([usize; 2], Option<_>)| {
+        Some(Conflict { paths: paths?, branches: pair.map(name) })
+    };
+    Ok(pairs.into_iter().zip(merges).filter_map(conflict).collect())
+}
+
+/// The positions of those whose paths the trunk has changed since they left it.
+fn behind_on_own_paths(repo: &Repo, trunk: &Trunk, all: &[Work<'_>]) -> Result<Vec<usize>> {
+    let (mut since, mut found) = (HashMap::new(), Vec::new());
+    for (position, work) in all.iter().enumerate().filter(|(_, work)| !work.claims.is_empty()) {
+        let base = repo.merge_base(work.head, trunk.tip)?;
+        if let Entry::Vacant(unread) = since.entry(base) {
+            let changes = repo.tree_changes(base, Some(trunk.tip))?;
+            unread.insert(overlap::claims(repo, trunk.tip, changes)?);
+        }
+        if !overlap::shared(&work.claims, &since[&base]).is_empty() {
+            found.push(position);
+        }
+    }
+    Ok(found)
+}
+
+/// A commit for each, with its uncommitted changes if those can be had.
+fn snapshots<'a>(
+    repo: &Repo,
+    scratch: &Scratch,
+    involved: impl Iterator<Item = (usize, &'a Work<'a>)>,
+    gaps: &mut Vec<String>,
+) -> HashMap<usize, ObjectId> {
+    let (clean, dirty): (Vec<_>, Vec<_>) =
+        involved.partition(|(_, work)| work.status.entries.is_empty());
+    let taken = repo.within_each(
+        &dirty,
+        |(_, work)| &work.worktree.path,
+        |there, (_, work)| scratch.snapshot(there, work.head, &work.status),
+    );
+    let taken = dirty.iter().zip(taken).map(|((at, work), snapshot)| {
+        let commit = snapshot.unwrap_or_else(|error| {
+            gaps.push(format!(
+                "the forecast lacks what is uncommitted in {}: {error}",
+                work.worktree.path
+            ));
+            work.head
+        });
+        (*at, commit)
+    });
+    taken.chain(clean.iter().map(|(at, work)| (*at, work.head))).collect()
+}

@@ -1,0 +1,131 @@
+//! Which worktrees have changed the same paths.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use super::Trunk;
+use crate::repo::{Status, TreeChange, Worktree};
+use crate::{ObjectId, Repo, RepoPath, Result};
+
+/// Paths that another worktree has changed too. The changes may still merge cleanly.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Overlap {
+    /// Its branch, or its path if it has none.
+    pub with: String,
+    /// The paths.
+    pub paths: Vec<RepoPath>,
+}
+
+/// What a worktree has that the trunk lacks.
+pub(super) struct Work<'a> {
+    pub worktree: &'a Worktree,
+    pub head: ObjectId,
+    /// Empty if it can't be read.
+    pub status: Arc<Status>,
+    pub claims: Claims,
+}
+
+/// The changed files, and the folders that are gone with them: Git takes such a folder for
+/// renamed, and a new file in it for a conflict.
+pub(super) type Claims = BTreeSet<RepoPath>;
+
+impl<'a> Work<'a> {
+    /// `None` for a worktree that has no history in common with the trunk.
+    pub(super) fn of(
+        repo: &Repo,
+        trunk: &Trunk,
+        worktree: &'a Worktree,
+        status: Arc<Status>,
+        is_merged: bool,
+    ) -> Result<Option<Self>> {
+        let Some(head) = worktree.head.commit else { return Ok(None) };
+        let Some(committed) = repo.own_changes(head, trunk.tip)? else { return Ok(None) };
+        let mut claims = if is_merged { Claims::new() } else { claims(repo, head, committed)? };
+        for path in status.entries.iter().flat_map(|entry| entry.paths()) {
+            let is_gone = |path: &RepoPath| path.under(&worktree.path).symlink_metadata().is_err();
+            let is_emptied = |folder: &RepoPath| {
+                folder
+                    .under(&worktree.path)
+                    .read_dir()
+                    .map_or(true, |mut rest| rest.next().is_none())
+            };
+            if is_gone(path) {
+                claims.extend(path.folders().rev().take_while(is_emptied));
+            }
+            claims.insert(path.clone());
+        }
+        Ok(Some(Self { worktree, head, status, claims }))
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.worktree.name()
+    }
+}
+
+/// The claims of the `changes` that lead to `head`.
+pub(super) fn claims(repo: &Repo, head: ObjectId, changes: Vec<TreeChange>) -> Result<Claims> {
+    let deleted = changes.iter().filter(|change| change.incoming.is_none());
+    let mut claims = Claims::new();
+    for folder in BTreeSet::from_iter(deleted.flat_map(|change| change.path.folders())) {
+        if !repo.has_path(head, &folder)? {
+            claims.insert(folder);
+        }
+    }
+    claims.extend(changes.into_iter().map(|change| change.path));
+    Ok(claims)
+}
+
+/// The paths of either that are, or lie below, one of the other's.
+pub(super) fn shared(ours: &Claims, theirs: &Claims) -> Claims {
+    let within = |inner: &Claims, outer: &Claims| {
+        let is_claimed = |path: &&RepoPath| {
+            outer.contains(path) || path.folders().any(|folder| outer.contains(&folder))
+        };
+        Vec::from_iter(inner.iter().filter(is_claimed).cloned())
+    };
+    within(ours, theirs).into_iter().chain(within(theirs, ours)).collect()
+}
+
+/// The positions of each two that have [`shared`] paths, found without trying every pair.
+pub(super) fn pairs(all: &[Work<'_>]) -> BTreeSet<[usize; 2]> {
+    let mut claimants = HashMap::<&RepoPath, Vec<usize>>::new();
+    for (position, work) in all.iter().enumerate() {
+        work.claims.iter().for_each(|path| claimants.entry(path).or_default().push(position));
+    }
+    let mut groups = BTreeMap::<&[usize], BTreeSet<usize>>::new();
+    for (path, inner) in &claimants {
+        let outer = path.folders().filter_map(|folder| claimants.get(&folder)).flatten();
+        groups.entry(inner).or_default().extend(outer.chain(inner));
+    }
+    let each = groups.iter().flat_map(|(inner, rivals)| {
+        inner.iter().flat_map(|&a| rivals.iter().map(move |&b| [a.min(b), a.max(b)]))
+    });
+    each.filter(|[a, b]| a != b).collect()
+}
+
+/// The other worktrees that have changed what this one has. One that can't be read is passed over.
+pub(crate) fn overlaps_here(repo: &Repo, status: Arc<Status>) -> Result<Vec<Overlap>> {
+    let (here, mut others): (Vec<_>, Vec<_>) =
+        repo.worktrees()?.into_iter().partition(|worktree| worktree.git_dir == repo.git_dir());
+    others.retain(|worktree| !worktree.is_bare && !worktree.is_missing);
+    let (Some(here), [_, ..], Some(trunk)) = (here.first(), &others[..], Trunk::of(repo)?) else {
+        return Ok(Vec::new());
+    };
+    let work = |worktree: &Worktree, status| {
+        let proof = worktree.head.commit.map(|head| trunk.has(repo, head)).transpose()?.flatten();
+        let work = Work::of(repo, &trunk, worktree, status, proof.is_some())?;
+        Result::<_>::Ok(work.map(|work| (work.name(), work.claims)))
+    };
+    let Some((_, ours)) = work(here, status)?.filter(|(_, claims)| !claims.is_empty()) else {
+        return Ok(Vec::new());
+    };
+
+    let statuses = repo.within_each(&others, |worktree| &worktree.path, |there, _| there.status());
+    let overlap = |(worktree, status): (_, Result<_>)| {
+        let (with, theirs) = work(worktree, status.ok()?).ok()??;
+        let paths = Vec::from_iter(shared(&ours, &theirs));
+        (!paths.is_empty()).then_some(Overlap { with, paths })
+    };
+    Ok(others.iter().zip(statuses).filter_map(overlap).collect())
+}

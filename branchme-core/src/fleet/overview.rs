@@ -1,0 +1,199 @@
+use std::sync::Arc;
+
+use branchme_git::Resident;
+use jiff::Timestamp;
+
+use super::overlap::Work;
+use super::{BranchPullRequest, Conflict, MergedInto, Trunk, activity, conflicts, pull_requests};
+use crate::repo::{Divergence, Head, Paused, Status, Upstream, Worktree};
+use crate::{Code, Effect, Error, Query, Repo, Result};
+
+/// Reads where every worktree stands, and forecasts their conflicts. It writes nothing.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct WorktreeOverview {
+    /// Also ask GitHub for the branches' pull requests, for 4 s at most.
+    pub pull_requests: bool,
+}
+
+/// Every worktree. A part that can't be read holds its error, and spoils nothing else.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Overview {
+    /// The default branch, if there is one.
+    pub trunk: Option<Trunk>,
+    /// The main worktree, then the others by path.
+    pub worktrees: Vec<Standing>,
+    /// The work that would conflict, uncommitted changes included.
+    pub conflicts: Vec<Conflict>,
+    /// What the forecast had to leave out.
+    pub gaps: Vec<String>,
+    /// Why pull requests were wanted and are not known.
+    pub github_error: Option<Error>,
+}
+
+/// Where one worktree stands.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Standing {
+    /// Its registration.
+    pub worktree: Worktree,
+    /// Whether the call comes from it.
+    pub is_current: bool,
+    /// What is uncommitted in it.
+    pub changes: Result<Changes>,
+    /// How its commits relate to others.
+    pub history: Result<History>,
+    /// When it was last made, switched, committed to or edited.
+    pub last_active: Option<Timestamp>,
+    /// The other processes that work in it; `None` where the system doesn't tell.
+    pub residents: Option<Vec<Resident>>,
+    /// Its branch's pull request.
+    pub pull_request: Option<BranchPullRequest>,
+}
+
+/// What is uncommitted in a worktree.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Changes {
+    /// The changed paths.
+    pub status: Arc<Status>,
+    /// The Git operations that are paused.
+    pub paused: Vec<Paused>,
+    last_active: Option<Timestamp>,
+}
+
+/// How a worktree's commits relate to others.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct History {
+    /// What its branch follows.
+    pub upstream: Option<Upstream>,
+    /// How it differs from that, unless that is gone.
+    pub from_upstream: Option<Divergence>,
+    /// How it differs from the trunk.
+    pub from_trunk: Option<Divergence>,
+    /// Where its commits have arrived. The default branch itself is merged nowhere.
+    pub merged: Option<MergedInto>,
+}
+
+impl Overview {
+    /// What a reader should know is missing. Having no GitHub, or no token for it, is no news.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let is_news = |error: &&Error| !matches!(error.code(), Code::NotOnGithub | Code::NoToken);
+        let github = self.github_error.iter().filter(is_news);
+        self.gaps
+            .iter()
+            .cloned()
+            .chain(github.map(|error| format!("pull requests are unavailable: {error}")))
+    }
+}
+
+impl Query for WorktreeOverview {
+    const NAME: &'static str = "worktree_overview";
+    type Answer = Overview;
+
+    fn effects(&self) -> Vec<Effect> {
+        [Effect::Read].into_iter().chain(self.pull_requests.then_some(Effect::Fetch)).collect()
+    }
+
+    fn read(&self, repo: &Repo) -> Result<Overview> {
+        let (trunk, worktrees) = (Trunk::of(repo)?, repo.worktrees()?);
+        let branches = worktrees.iter().filter_map(|worktree| worktree.head.branch.clone());
+        let branches = branches.filter(|name| trunk.as_ref().is_none_or(|it| it.branch != *name));
+        let asking = self.pull_requests.then(|| pull_requests::ask(repo, branches.collect()));
+
+        let mut worktrees = survey(repo, trunk.as_ref(), worktrees)?;
+        let mut gaps = Vec::new();
+        let forecast = trunk.as_ref().map(|trunk| {
+            let work = |standing| work_of(repo, trunk, standing).ok().flatten();
+            conflicts::forecast(
+                repo,
+                trunk,
+                &Vec::from_iter(worktrees.iter().filter_map(work)),
+                &mut gaps,
+            )
+        });
+        let conflicts = forecast.transpose().unwrap_or_else(|error| {
+            gaps.push(format!("there is no forecast: {error}"));
+            None
+        });
+        repo.environment().cancel().check()?;
+
+        let github_error = asking.map(|asking| asking?()).and_then(|found| {
+            let mut found = match found {
+                Ok(found) => found,
+                Err(error) => return Some(error),
+            };
+            for Standing { worktree, pull_request, .. } in &mut worktrees {
+                *pull_request = worktree.head.branch.as_ref().and_then(|name| found.remove(name));
+            }
+            None
+        });
+        Ok(Overview {
+            trunk,
+            worktrees,
+            conflicts: conflicts.unwrap_or_default(),
+            gaps,
+            github_error,
+        })
+    }
+}
+
+/// All of each worktree's standing that is local.
+pub(super) fn survey(
+    repo: &Repo,
+    trunk: Option<&Trunk>,
+    worktrees: Vec<Worktree>,
+) -> Result<Vec<Standing>> {
+    // First, or the Gits that we start would be among them.
+    let mut residents = activity::residents(&worktrees).map(Vec::into_iter);
+    let changes = repo.within_each(
+        &worktrees,
+        |worktree| &worktree.path,
+        |there, _| {
+            let status = there.status()?;
+            let last_active = activity::in_checkout(there, &status)?;
+            Ok(Changes { status, paused: there.paused()?, last_active })
+        },
+    );
+    let standing = |(worktree, changes): (Worktree, Result<Changes>)| {
+        repo.environment().cancel().check()?;
+        let changes = if worktree.is_bare { Ok(Changes::default()) } else { changes };
+        let in_checkout = changes.as_ref().ok().and_then(|changes| changes.last_active);
+        Ok(Standing {
+            is_current: worktree.git_dir == repo.git_dir(),
+            history: history(repo, trunk, &worktree),
+            last_active: activity::on_head(repo, &worktree.head).ok().flatten().max(in_checkout),
+            residents: residents.as_mut().and_then(Iterator::next),
+            pull_request: None,
+            changes,
+            worktree,
+        })
+    };
+    worktrees.into_iter().zip(changes).map(standing).collect()
+}
+
+fn history(repo: &Repo, trunk: Option<&Trunk>, worktree: &Worktree) -> Result<History> {
+    let Head { branch, commit, .. } = &worktree.head;
+    let Some(head) = *commit else {
+        return match branch.is_none() && !worktree.is_bare {
+            true => Err(Error::new(Code::GitFailed, "its HEAD is corrupt")),
+            false => Ok(History::default()),
+        };
+    };
+    let upstream = branch.as_ref().and_then(|branch| repo.upstream(branch));
+    let into = trunk.filter(|trunk| branch.as_ref() != Some(&trunk.branch));
+    Ok(History {
+        from_upstream: repo.divergence_from(head, upstream.as_ref())?,
+        from_trunk: trunk.map(|trunk| repo.divergence(head, trunk.tip)).transpose()?,
+        merged: into.map(|trunk| trunk.has(repo, head)).transpose()?.flatten(),
+        upstream,
+    })
+}
+
+fn work_of<'a>(repo: &Repo, trunk: &Trunk, standing: &'a Standing) -> Result<Option<Work<'a>>> {
+    let status = standing.changes.as_ref().map(|changes| changes.status.clone());
+    let is_merged = standing.history.clone()?.merged.is_some();
+    Work::of(repo, trunk, &standing.worktree, status.unwrap_or_default(), is_merged)
+}

@@ -1,0 +1,132 @@
+//! Removes the worktrees and branches whose work is merged: first a plan, then what it listed.
+
+mod plan_id;
+mod remove;
+mod verdict;
+
+use std::time::Duration;
+
+pub use plan_id::PlanId;
+pub use verdict::{Candidate, Reason, Verdict};
+
+use super::overview::survey;
+use crate::repo::Head;
+use crate::{BranchName, Code, Operation, Policy, Query, Receipt, Repo, Result, Session, Toolbox};
+use plan_id::MOST_REMOVALS;
+use remove::PruneOne;
+use verdict::Judge;
+
+const TOOL: &str = "prune_worktrees";
+
+/// What a prune would do.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PrunePlan {
+    /// What [`Session::prune`] takes to carry it out.
+    pub id: PlanId,
+    /// Every worktree, then each merged branch that has none. At most 200 are to go.
+    pub candidates: Vec<Candidate>,
+}
+
+/// What a prune did.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Pruned {
+    /// What the plan listed and is as it was, each with its own journal entry or its refusal.
+    pub outcomes: Vec<(Candidate, Result<Receipt<()>>)>,
+    /// How many others it listed, which have since moved or gone.
+    pub changed: usize,
+}
+
+struct Survey<'a> {
+    policy: &'a Policy,
+    min_age: Duration,
+}
+
+impl Query for Survey<'_> {
+    const NAME: &'static str = TOOL;
+    type Answer = Vec<Candidate>;
+
+    fn read(&self, repo: &Repo) -> Result<Vec<Candidate>> {
+        let (judge, worktrees) = (Judge::new(repo, self.policy, self.min_age)?, repo.worktrees()?);
+        let mut spoken_for = std::collections::HashSet::from([judge.trunk.branch.clone()]);
+        spoken_for.extend(worktrees.iter().flat_map(|worktree| worktree.branches()));
+        let standings = survey(repo, Some(&judge.trunk), worktrees)?;
+        let mut all = Vec::from_iter(standings.iter().map(|standing| judge.worktree(standing)));
+        for found in repo.refs("refs/heads/")?.iter().filter(|found| found.alias_of.is_none()) {
+            repo.environment().cancel().check()?;
+            let branch =
+                BranchName::from_ref(&found.name).filter(|name| !spoken_for.contains(name));
+            let judged = branch.map(|branch| judge.branch(repo, Head::on(&branch, found.target)));
+            // A branch whose history can't be read is not known to be merged.
+            all.extend(judged.and_then(|judged| judged.ok().flatten()));
+        }
+        Ok(all)
+    }
+}
+
+impl Session {
+    /// See [`Toolbox::plan_prune`].
+    pub fn plan_prune(&self, min_age: Duration) -> Result<PrunePlan> {
+        let (repo, policy) = (self.repo()?, &self.toolbox.policy);
+        let mut candidates = self.driver().read(&repo, &Survey { policy, min_age })?;
+        let mut room = MOST_REMOVALS;
+        for candidate in candidates.iter_mut().filter(|candidate| candidate.is_removable()) {
+            self.cancel.check()?;
+            if room == 0 {
+                candidate.keep(Reason::Deferred, "it is merged, and left for the next plan");
+                continue;
+            }
+            match ignored_losses(&repo, candidate) {
+                Ok(losses) => candidate.explanation += &losses,
+                Err(refusal) => candidate.keep(Reason::Unsafe, refusal),
+            }
+            room -= usize::from(candidate.is_removable());
+        }
+        let id = PlanId::new(min_age, candidates.iter().filter(|it| it.is_removable()));
+        Ok(PrunePlan { id, candidates })
+    }
+
+    /// See [`Toolbox::prune`].
+    pub fn prune(&self, plan: &PlanId) -> Result<Pruned> {
+        let (place, policy, min_age) = (self.place(None)?, &self.toolbox.policy, plan.min_age());
+        let mut listed = self.driver().read(&place, &Survey { policy, min_age })?;
+        listed.retain(|candidate| plan.lists(candidate));
+        let mut pruned =
+            Pruned { changed: plan.removals().saturating_sub(listed.len()), ..Pruned::default() };
+        for candidate in listed {
+            match self.run_at(&place, &PruneOne { candidate: &candidate, policy, min_age }) {
+                Err(error) if error.code() == Code::PolicyDenied => return Err(error),
+                outcome => pruned.outcomes.push((candidate, outcome)),
+            }
+        }
+        Ok(pruned)
+    }
+}
+
+impl Toolbox {
+    /// Says which worktrees and branches are merged and can go. It spares what is unmerged, dirty,
+    /// locked, protected or in use, and what was active within `min_age`. It changes nothing.
+    pub async fn plan_prune(&self, min_age: Duration) -> Result<PrunePlan> {
+        self.spawn(move |session| session.plan_prune(min_age)).await
+    }
+
+    /// Removes what `plan` listed, judging each again. Each removal is its own journal entry.
+    pub async fn prune(&self, plan: PlanId) -> Result<Pruned> {
+        self.spawn(move |session| session.prune(&plan)).await
+    }
+}
+
+/// Runs the removal's own check, and words what would go besides committed files.
+fn ignored_losses(repo: &Repo, candidate: &Candidate) -> Result<String> {
+    let Some(removal) = candidate.removal()? else { return Ok(String::new()) };
+    let plan = removal.plan(repo)?;
+    let (removed, _) = plan.work();
+    let list = |what: &str, items: Vec<String>| match items.len() {
+        0 => String::new(),
+        count => format!("; {what} {}", crate::text::enumerate(items.iter().take(5), count)),
+    };
+    let ignored = removed.ignored.iter().map(ToString::to_string).collect();
+    Ok(list("deletes ignored", ignored)
+        + &list("an undo won't bring back", removed.unsaved.clone()))
+}

@@ -1,0 +1,75 @@
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use super::Candidate;
+use crate::{Error, Fingerprint, Result};
+
+/// Most removals in one plan.
+pub(super) const MOST_REMOVALS: usize = 200;
+
+/// The fingerprint of a plan. It holds the minimum age and a mark for each removal, so that
+/// nothing is stored, and one worktree's change of state doesn't void the rest.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlanId {
+    seconds: u32,
+    marks: Vec<u32>,
+}
+
+fn digest(text: String) -> u32 {
+    u32::from_str_radix(&format!("{:.8}", Fingerprint::of([text])), 16).unwrap_or_default()
+}
+
+fn mark(Candidate { path, head, .. }: &Candidate) -> u32 {
+    digest(serde_json::json!([path, head]).to_string())
+}
+
+impl PlanId {
+    pub(super) fn new<'a>(
+        min_age: Duration,
+        removals: impl Iterator<Item = &'a Candidate>,
+    ) -> Self {
+        let seconds = min_age.as_secs().try_into().unwrap_or(u32::MAX);
+        Self { seconds, marks: removals.map(mark).collect() }
+    }
+
+    /// How long its worktrees and branches must have been idle.
+    pub fn min_age(&self) -> Duration {
+        Duration::from_secs(self.seconds.into())
+    }
+
+    pub(super) fn lists(&self, candidate: &Candidate) -> bool {
+        self.marks.contains(&mark(candidate))
+    }
+
+    pub(super) fn removals(&self) -> usize {
+        self.marks.len()
+    }
+}
+
+impl fmt::Display for PlanId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = self.marks.iter().chain([&self.seconds]);
+        let body = String::from_iter(words.map(|word| format!("{word:08x}")));
+        write!(f, "{:08x}{body}", digest(body.clone()))
+    }
+}
+
+impl FromStr for PlanId {
+    type Err = Error;
+
+    fn from_str(digits: &str) -> Result<Self> {
+        let word = |digits| u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
+        let words = digits.as_bytes().chunks(8).take(MOST_REMOVALS + 2).map(word);
+        let plan = match words.collect::<Option<Vec<_>>>().as_deref() {
+            Some([_, marks @ .., seconds]) => {
+                Some(Self { seconds: *seconds, marks: marks.to_vec() })
+            }
+            _ => None,
+        };
+        plan.filter(|plan| plan.to_string() == digits).ok_or_else(|| {
+            Error::invalid("that is no plan of prune_worktrees")
+                .with_hint("Call it without expectedPlan, and pass its plan back whole.")
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! One removal of a prune, judged again under its locks.
+
+use std::time::Duration;
+
+use branchme_git::{Lock, Plan, Transaction};
+use branchme_worktree::{Removal, RemoveWorktree};
+
+use super::verdict::Judge;
+use super::{Candidate, Verdict};
+use crate::fleet::overview::survey;
+use crate::ops::RetireBranch;
+use crate::repo::Head;
+use crate::{AbsolutePath, Code, Effect, Error, Operation, Policy, Repo, Result};
+
+pub(super) struct PruneOne<'a> {
+    pub candidate: &'a Candidate,
+    pub policy: &'a Policy,
+    pub min_age: Duration,
+}
+
+pub(super) enum Work {
+    Worktree(Box<Removal>),
+    Branch(RetireBranch, <RetireBranch as Operation>::Work),
+}
+
+impl Candidate {
+    /// Ignored files go too, and are saved within the budget.
+    pub(super) fn removal(&self) -> Result<Option<RemoveWorktree>> {
+        let path = self.path.as_ref().map(AbsolutePath::new).transpose()?;
+        Ok(path.map(|path| RemoveWorktree::new(path).delete_ignored(true)))
+    }
+}
+
+impl PruneOne<'_> {
+    fn judge_again(&self, repo: &Repo) -> Result<Option<Candidate>> {
+        let judge = Judge::new(repo, self.policy, self.min_age)?;
+        let Candidate { path, head, .. } = self.candidate;
+        let Some(path) = path else { return judge.branch(repo, head.clone()) };
+        let now = survey(repo, Some(&judge.trunk), vec![repo.worktree_at(path)?])?;
+        Ok(now.first().map(|standing| judge.worktree(standing)).filter(|now| now.head == *head))
+    }
+}
+
+impl Operation for PruneOne<'_> {
+    const NAME: &'static str = super::TOOL;
+    type Work = Work;
+    type Outcome = ();
+
+    fn effects(&self) -> Vec<Effect> {
+        vec![Effect::Change, Effect::Destroy]
+    }
+
+    fn locks(&self, _: &Repo) -> Result<Vec<Lock>> {
+        let Candidate { path, head, .. } = self.candidate;
+        Ok(head.branch.iter().map(Lock::branch).chain(path.clone().map(Lock::Worktree)).collect())
+    }
+
+    fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
+        let changed = |why| Error::new(Code::ConcurrentChange, why);
+        let now =
+            self.judge_again(repo)?.ok_or_else(|| changed("it has changed since the plan"))?;
+        let Verdict::Remove(merged) = &now.verdict else { return Err(changed(&now.explanation)) };
+        let Head { branch, commit, .. } = now.head.clone();
+        let retirement = branch.zip(commit).map(|(branch, head)| {
+            let mut retirement = RetireBranch::new(branch, head, merged.target.clone());
+            retirement.target_kind = merged.kind;
+            retirement
+        });
+        match (now.removal()?, retirement) {
+            (None, Some(retirement)) => {
+                Ok(retirement.plan(repo)?.map(|work| Work::Branch(retirement.clone(), work)))
+            }
+            (Some(removal), retirement) => Ok(Removal::plan(repo, removal, || Ok(retirement))?
+                .map(|work| Work::Worktree(work.into()))),
+            (None, None) => Err(Error::invalid("there is neither a worktree nor a branch")),
+        }
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
+        match work {
+            Work::Worktree(removal) => removal.apply(tx),
+            Work::Branch(retirement, work) => retirement.apply(tx, work),
+        }
+    }
+
+    fn verify(&self, repo: &Repo, work: &Work) -> Result<()> {
+        match work {
+            Work::Worktree(removal) => removal.finished().map(drop),
+            Work::Branch(retirement, work) => retirement.verify(repo, work).map(drop),
+        }
+    }
+}

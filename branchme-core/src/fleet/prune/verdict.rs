@@ -1,0 +1,173 @@
+//! Whether one worktree or branch can go, and why.
+
+use std::time::Duration;
+
+use camino::Utf8PathBuf;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::fleet::{MergedInto, Standing, Trunk, activity};
+use crate::ops::bare::Layout;
+use crate::repo::Head;
+use crate::{Code, Error, Policy, Repo, Result, text};
+
+/// A worktree with its branch, or a merged branch that has no worktree.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The worktree.
+    pub path: Option<Utf8PathBuf>,
+    /// The branch and its commit.
+    pub head: Head,
+    /// Whether it can go.
+    pub verdict: Verdict,
+    /// Why, in words.
+    pub explanation: String,
+}
+
+/// What a prune does with a candidate.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It goes, since its work has arrived there.
+    Remove(MergedInto),
+    /// It stays.
+    Keep(Reason),
+}
+
+/// Why a prune spares something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Reason {
+    /// It is the main worktree, or has the default or a protected branch.
+    Protected,
+    /// It is locked.
+    Locked,
+    /// Its folder is gone, perhaps only for now.
+    Missing,
+    /// It has uncommitted changes, or a paused operation.
+    Dirty,
+    /// It has work that the default branch lacks.
+    Unmerged,
+    /// A process works in it, or the caller does.
+    InUse,
+    /// It was active too recently.
+    Young,
+    /// It can't be read, or a removal would refuse it.
+    Unsafe,
+    /// The plan is full, and the next will have it.
+    Deferred,
+}
+
+impl Candidate {
+    /// Whether it goes.
+    pub fn is_removable(&self) -> bool {
+        matches!(self.verdict, Verdict::Remove(_))
+    }
+
+    pub(super) fn keep(&mut self, reason: Reason, why: impl std::fmt::Display) {
+        (self.verdict, self.explanation) = (Verdict::Keep(reason), why.to_string());
+    }
+}
+
+type Judgement = Result<MergedInto, (Reason, String)>;
+
+fn spare_if(holds: bool, reason: Reason, why: &str) -> Result<(), (Reason, String)> {
+    if holds { Err((reason, why.to_owned())) } else { Ok(()) }
+}
+
+fn unreadable(error: &Error) -> (Reason, String) {
+    (Reason::Unsafe, error.to_string())
+}
+
+/// The terms on which things go.
+pub(super) struct Judge {
+    pub trunk: Trunk,
+    policy: Policy,
+    min_age: Duration,
+    now: Timestamp,
+}
+
+impl Judge {
+    pub(super) fn new(repo: &Repo, policy: &Policy, min_age: Duration) -> Result<Self> {
+        let trunk = Trunk::of(repo)?.ok_or_else(|| {
+            Error::new(
+                Code::BranchNotFound,
+                "there is no default branch for work to be merged into",
+            )
+            .with_hint("Ask the user to set init.defaultBranch in this repository.")
+        })?;
+        let layout = Layout::of(repo).map(|layout| layout.policy()).unwrap_or_default();
+        let policy = repo.settings()?.policy.and(policy).and(&layout);
+        let now = repo.environment().now().try_into().unwrap_or_default();
+        Ok(Self { trunk, policy, min_age, now })
+    }
+
+    pub(super) fn worktree(&self, standing: &Standing) -> Candidate {
+        let worktree = &standing.worktree;
+        candidate(Some(worktree.path.clone()), worktree.head.clone(), self.judge(standing))
+    }
+
+    /// `None` unless it is merged.
+    pub(super) fn branch(&self, repo: &Repo, head: Head) -> Result<Option<Candidate>> {
+        let Some(merged) = self.trunk.has(repo, head.require_commit()?)? else { return Ok(None) };
+        let active = activity::on_head(repo, &head)?;
+        let judged = self.require_unprotected(&head).and_then(|()| self.require_idle(active));
+        Ok(Some(candidate(None, head, judged.map(|()| merged))))
+    }
+
+    fn judge(&self, standing: &Standing) -> Judgement {
+        let Standing { worktree, changes, history, residents, .. } = standing;
+        spare_if(worktree.is_main, Reason::Protected, "it is the main worktree")?;
+        self.require_unprotected(&worktree.head)?;
+        spare_if(worktree.lock.is_some(), Reason::Locked, "it is locked")?;
+        spare_if(worktree.is_missing, Reason::Missing, "its folder is missing")?;
+
+        let changes = changes.as_ref().map_err(unreadable)?;
+        if let Some(paused) = changes.paused.first() {
+            return Err((Reason::Dirty, format!("a {paused} is in progress")));
+        }
+        if let count @ 1.. = changes.status.entries.len() {
+            return Err((
+                Reason::Dirty,
+                format!("it has {}", text::count(count, "uncommitted change")),
+            ));
+        }
+        let merged = history.as_ref().map_err(unreadable)?.merged.clone();
+        let merged = merged.ok_or_else(|| {
+            (Reason::Unmerged, format!("it is not merged into {}", self.trunk.name))
+        })?;
+
+        spare_if(standing.is_current, Reason::InUse, "this call comes from it")?;
+        if let Some(process) = residents.iter().flatten().next() {
+            return Err((
+                Reason::InUse,
+                format!("{} (process {}) works in it", process.name, process.pid),
+            ));
+        }
+        self.require_idle(standing.last_active).map(|()| merged)
+    }
+
+    fn require_unprotected(&self, head: &Head) -> Result<(), (Reason, String)> {
+        let Some(branch) = &head.branch else { return Ok(()) };
+        spare_if(*branch == self.trunk.branch, Reason::Protected, "it is the default branch")?;
+        spare_if(self.policy.protects(branch), Reason::Protected, "the branch is protected")
+    }
+
+    fn require_idle(&self, active: Option<Timestamp>) -> Result<(), (Reason, String)> {
+        let idle = active.and_then(|then| self.now.duration_since(then).try_into().ok());
+        let idle: Duration = idle.unwrap_or_default();
+        spare_if(idle < self.min_age, Reason::Young, &format!("it was active {}", text::ago(idle)))
+    }
+}
+
+fn candidate(path: Option<Utf8PathBuf>, head: Head, judgement: Judgement) -> Candidate {
+    let (explanation, verdict) = match judgement {
+        Ok(merged) => {
+            (format!("merged into {} by {}", merged.target, merged.proof), Verdict::Remove(merged))
+        }
+        Err((reason, why)) => (why, Verdict::Keep(reason)),
+    };
+    Candidate { path, head, verdict, explanation }
+}

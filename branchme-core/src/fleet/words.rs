@@ -1,0 +1,73 @@
+//! A standing in short phrases, which hold no text from the repository. Every door shows these.
+
+use std::fmt;
+use std::time::{Duration, SystemTime};
+
+use super::{BranchPullRequest, History, Standing};
+use crate::repo::{Divergence, MergeProof};
+
+fn distance(Divergence { ahead, behind, .. }: Divergence) -> String {
+    match (ahead, behind) {
+        (0, 0) => "up to date".to_owned(),
+        (_, 0) => format!("{ahead} ahead"),
+        (0, _) => format!("{behind} behind"),
+        _ => format!("{ahead} ahead, {behind} behind"),
+    }
+}
+
+impl Standing {
+    /// Such as "3 changed, rebase paused, in use".
+    pub fn state_in_words(&self) -> String {
+        let Self { worktree, changes, residents, .. } = self;
+        let mut words = vec![match changes.as_ref().map(|changes| changes.status.entries.len()) {
+            _ if worktree.is_bare => "bare".to_owned(),
+            _ if worktree.is_missing => "folder missing".to_owned(),
+            Err(_) => "unreadable".to_owned(),
+            Ok(0) => "clean".to_owned(),
+            Ok(count) => format!("{count} changed"),
+        }];
+        words.extend(changes.iter().flat_map(|it| &it.paused).map(|it| format!("{it} paused")));
+        words.extend(worktree.lock.as_ref().map(|_| "locked".to_owned()));
+        words.extend(residents.iter().flatten().next().map(|_| "in use".to_owned()));
+        words.join(", ")
+    }
+
+    /// Against the default branch, such as "2 ahead, 1 behind" or "merged by squash".
+    pub fn progress_in_words(&self) -> String {
+        let Ok(History { merged, from_trunk, .. }) = &self.history else {
+            return "unreadable".to_owned();
+        };
+        let is_dirty = self.changes.as_ref().is_ok_and(|it| !it.status.entries.is_empty());
+        match (merged.as_ref().map(|merged| merged.proof), *from_trunk) {
+            (_, Some(by)) if by == Divergence::default() => distance(by),
+            // Its work may just have begun, with no commit yet.
+            (Some(MergeProof::Ancestry), Some(by)) if is_dirty => distance(by),
+            (Some(MergeProof::Ancestry), _) => "merged".to_owned(),
+            (Some(proof), _) => format!("merged by {proof}"),
+            (None, by) => by.map(distance).unwrap_or_default(),
+        }
+    }
+
+    /// Against its upstream, if it has one: such as "1 ahead" or "gone".
+    pub fn upstream_in_words(&self) -> Option<String> {
+        let history = self.history.as_ref().ok().filter(|history| history.upstream.is_some())?;
+        Some(history.from_upstream.map_or_else(|| "gone".to_owned(), distance))
+    }
+
+    /// How long before `now` it was last active.
+    pub fn idle_for(&self, now: SystemTime) -> Option<Duration> {
+        Some(now.duration_since(self.last_active?.try_into().ok()?).unwrap_or_default())
+    }
+}
+
+/// Such as "#12 open, checks passed".
+impl fmt::Display for BranchPullRequest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{} {}", self.number, self.state)?;
+        match (self.state, self.checks) {
+            ("merged" | "closed", _) => Ok(()),
+            (_, "no-checks") => f.write_str(", no checks"),
+            (_, checks) => write!(f, ", checks {checks}"),
+        }
+    }
+}

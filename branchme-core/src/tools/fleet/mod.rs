@@ -1,0 +1,7 @@
+mod prune_worktrees;
+mod worktree_overview;
+
+use crate::catalog::{Listing, listing};
+
+pub(super) const TOOLS: &[Listing] =
+    &[listing::<worktree_overview::Arguments>(), listing::<prune_worktrees::Arguments>()];

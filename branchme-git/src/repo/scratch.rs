@@ -1,0 +1,145 @@
+//! Trial merges, in an object store of their own, so that the repository is not written to.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use bstr::ByteSlice;
+use tempfile::TempDir;
+
+use super::diff::parse_changes;
+use super::{Repo, Status, StatusEntry, TreeChange, records, unexpected};
+use crate::process::Command;
+use crate::{Code, Error, IoContext, ObjectId, RepoPath, Result, platform};
+
+/// The uncommitted files of one worktree that a snapshot takes, and their bytes.
+const MOST_FILES: usize = 10_000;
+const MOST_BYTES: u64 = 256 << 20;
+
+/// What merging two commits would do.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MergeForecast {
+    /// The files that it would write or delete in our checkout.
+    pub changes: Vec<TreeChange>,
+    /// The paths that would conflict.
+    pub conflicts: Vec<RepoPath>,
+}
+
+/// A temporary object store that can also read a repository's objects.
+#[derive(Debug)]
+pub struct Scratch(TempDir);
+
+impl Repo {
+    /// Merges `theirs` into `ours` in a [`Scratch`].
+    pub fn forecast_merge(&self, ours: ObjectId, theirs: ObjectId) -> Result<MergeForecast> {
+        let scratch = Scratch::new(self)?;
+        // A file that a conflict moves aside is named after its side, which `git merge` calls HEAD.
+        let our_name =
+            if self.head()?.commit == Some(ours) { "HEAD".to_owned() } else { ours.to_string() };
+        let merged = scratch.merge_tree(self).args([our_name, theirs.to_string()]).output()?;
+        let mut fields = records(&merged.stdout, 0);
+        let tree =
+            fields.next().filter(|_| merged.answer().is_ok()).ok_or_else(|| merged.failure())?;
+        let difference = scratch.apply(self.diff_tree(ours, ObjectId::from_git(tree)?));
+        Ok(MergeForecast {
+            changes: parse_changes(&difference.read()?)?,
+            conflicts: fields.map(RepoPath::from_git).collect(),
+        })
+    }
+}
+
+impl Scratch {
+    /// Makes one over `repo`. It is deleted when dropped.
+    pub fn new(repo: &Repo) -> Result<Self> {
+        let folder = tempfile::tempdir().doing("make a folder in", std::env::temp_dir())?;
+        let alternates = folder.path().join("info/alternates");
+        fs::create_dir(folder.path().join("info"))
+            .and_then(|()| fs::write(&alternates, repo.common_dir.join("objects").as_str()))
+            .doing("write", &alternates)?;
+        Ok(Self(folder))
+    }
+
+    fn apply(&self, git: Command) -> Command {
+        git.env("GIT_OBJECT_DIRECTORY", self.0.path())
+    }
+
+    fn merge_tree(&self, repo: &Repo) -> Command {
+        self.apply(repo.git(["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"]))
+    }
+
+    /// The commit that the worktree `there` would have on `head` after `git add --all`.
+    pub fn snapshot(&self, there: &Repo, head: ObjectId, status: &Status) -> Result<ObjectId> {
+        let root = there.root()?;
+        let is_file = |entry: &&StatusEntry| {
+            entry.submodule.is_none() && !entry.path.as_bytes().ends_with(b"/")
+        };
+        let unstaged = status.entries.iter().filter(|entry| entry.worktree != '.').filter(is_file);
+        let paths = Vec::from_iter(unstaged.flat_map(StatusEntry::paths));
+        let size =
+            |path: &&RepoPath| path.under(root).symlink_metadata().map_or(0, |file| file.len());
+        if paths.len() > MOST_FILES || paths.iter().map(size).sum::<u64>() > MOST_BYTES {
+            let message = "it has over 10,000 uncommitted files, or over 256 MiB of them";
+            return Err(Error::new(Code::LimitExceeded, message));
+        }
+
+        let folder =
+            tempfile::tempdir_in(self.0.path()).doing("make a folder in", self.0.path())?;
+        let (index, copy) = (there.git_dir.join("index"), folder.path().join("index"));
+        if index.exists() {
+            copy_with_time(index.as_ref(), &copy).doing("copy", &index)?;
+        }
+        let git = |words: &[&str]| {
+            let git = self.apply(there.git(words.iter().copied())).env("GIT_INDEX_FILE", &copy);
+            let no_hooks = format!("core.hooksPath={}", platform::NULL_DEVICE);
+            git.config(no_hooks).config("core.splitIndex=false").config("core.safecrlf=false")
+        };
+        if !paths.is_empty() {
+            let add = git(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]);
+            add.input(RepoPath::join_nul(paths)).read()?;
+        }
+        let tree = ObjectId::from_git(&git(&["write-tree"]).read()?)?;
+        let by = "BranchMe <branchme> 0 +0000";
+        let commit =
+            format!("tree {tree}\nparent {head}\nauthor {by}\ncommitter {by}\n\nSnapshot\n");
+        let write = git(&["hash-object", "-t", "commit", "-w", "--stdin"]);
+        ObjectId::from_git(&write.input(commit).read()?)
+    }
+
+    /// Merges each pair of commits, all in one process. Gives `None` for a clean merge, and
+    /// otherwise the unmerged paths, of which some conflicts of folders have none.
+    pub fn conflicts(
+        &self,
+        repo: &Repo,
+        pairs: &[[ObjectId; 2]],
+    ) -> Result<Vec<Option<Vec<RepoPath>>>> {
+        let input =
+            String::from_iter(pairs.iter().map(|[ours, theirs]| format!("{ours} {theirs}\n")));
+        let merge = self.merge_tree(repo).args(["--allow-unrelated-histories", "--stdin"]);
+        let output = merge.input(input).cancel(repo.environment.cancel()).read()?;
+        let mut merges = output.split_str(b"\0\0");
+        let outcome = |pair: &[ObjectId; 2]| {
+            let mut fields = records(merges.next().unwrap_or_default(), 0);
+            match (fields.next(), fields.next()) {
+                (Some(b"1"), Some(_)) => Ok(None),
+                (Some(b"0"), Some(_)) => {
+                    Ok(Some(fields.map(|path| in_place(path, pair)).collect()))
+                }
+                _ => Err(unexpected(&output)),
+            }
+        };
+        pairs.iter().map(outcome).collect()
+    }
+}
+
+/// Git goes by an index's time to tell which of its entries it can't trust.
+fn copy_with_time(from: &Path, to: &Path) -> std::io::Result<()> {
+    let (mut from, mut to) = (File::open(from)?, File::create(to)?);
+    std::io::copy(&mut from, &mut to)?;
+    to.set_modified(from.metadata()?.modified()?)
+}
+
+/// The path of a file that a conflict has moved aside, as `<path>~<side>`.
+fn in_place(path: &[u8], sides: &[ObjectId; 2]) -> RepoPath {
+    let moved = sides.iter().find_map(|side| path.strip_suffix(format!("~{side}").as_bytes()));
+    RepoPath::from_git(moved.unwrap_or(path))
+}
