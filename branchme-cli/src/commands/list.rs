@@ -25,10 +25,10 @@ impl Arguments {
         query.pull_requests = app.session.may_ask_github(&app.session.repo()?);
         let overview = app.session.read(&query)?;
         show_worktrees(&overview);
-        show_conflicts(&overview.conflicts);
+        show_conflicts(&overview);
         for Standing { worktree, changes, history, .. } in &overview.worktrees {
             let error = changes.as_ref().err().or(history.as_ref().err());
-            if let Some(error) = error.filter(|_| !worktree.is_missing) {
+            if let Some(error) = error.filter(|_| worktree.path.exists()) {
                 ui::warn(format_args!("{}: {error}", worktree.path));
             }
         }
@@ -70,9 +70,13 @@ fn label(Standing { worktree, .. }: &Standing) -> String {
     }
 }
 
-fn show_conflicts(conflicts: &[Conflict]) {
+fn show_conflicts(Overview { conflicts, gaps, .. }: &Overview) {
     if conflicts.is_empty() {
-        return ui::answer("\nNo conflicts are forecast.");
+        return ui::answer(if gaps.is_empty() {
+            "\nNo conflicts are forecast."
+        } else {
+            "\nThe forecast is incomplete."
+        });
     }
     ui::answer(format_args!("\n{}", paint(BAD, "These would conflict when merged:")));
     for Conflict { branches: [a, b], paths, .. } in conflicts {

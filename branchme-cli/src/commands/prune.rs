@@ -7,7 +7,8 @@ use super::prelude::*;
 #[derive(Args)]
 #[command(
     after_help = "It shows its plan and asks. Without a terminal it only shows the plan, unless given --yes.
-It spares what is unmerged, dirty, locked, protected, young or in use. Each removal can be undone.
+It spares what is unmerged, dirty, locked, protected, young or in use. Each removal can be undone,
+but for large ignored files, which the plan names.
 
 Examples:
   branchme prune

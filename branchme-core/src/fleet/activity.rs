@@ -1,10 +1,11 @@
 //! When, and by whom, a worktree was last worked in.
 
 use branchme_git::Resident;
+use camino::Utf8Path;
 use jiff::Timestamp;
 
 use crate::repo::{Head, Status, Worktree};
-use crate::{Repo, Result};
+use crate::{Repo, RepoPath, Result};
 
 /// The changed files whose times are looked at.
 const MOST_FILES: usize = 1000;
@@ -12,11 +13,16 @@ const MOST_FILES: usize = 1000;
 /// The last time that `HEAD` moved here or a changed file was written. The index's time is left
 /// out, since any `git status` can renew it.
 pub(super) fn in_checkout(there: &Repo, status: &Status) -> Result<Option<Timestamp>> {
-    let root = there.root()?;
-    let written = status.entries.iter().take(MOST_FILES).filter_map(|entry| {
-        entry.path.under(root).symlink_metadata().ok()?.modified().ok()?.try_into().ok()
-    });
-    Ok(written.chain(there.last_moved("HEAD")?).max())
+    let written = last_written(there.root()?, status.entries.iter().map(|entry| &entry.path));
+    Ok(written.max(there.last_moved("HEAD")?))
+}
+
+pub(super) fn last_written<'a>(
+    root: &Utf8Path,
+    paths: impl IntoIterator<Item = &'a RepoPath>,
+) -> Option<Timestamp> {
+    let time = |path: &RepoPath| path.under(root).symlink_metadata().ok()?.modified().ok();
+    paths.into_iter().take(MOST_FILES).filter_map(time).max()?.try_into().ok()
 }
 
 /// The last time that the branch was committed to, or moved.

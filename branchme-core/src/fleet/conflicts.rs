@@ -27,6 +27,9 @@ pub(super) fn forecast(
     all: &[Work<'_>],
     gaps: &mut Vec<String>,
 ) -> Result<Vec<Conflict>> {
+    if let Some(remote) = trunk.diverged_copy(repo)? {
+        gaps.push(format!("the forecast lacks {remote}, from which {} has diverged", trunk.name));
+    }
     // The trunk's worktree stands for the trunk, with its uncommitted edits. Else `all.len()` does.
     let is_trunk = |work: &Work<'_>| work.worktree.head.branch.as_ref() == Some(&trunk.name);
     let holder = all.iter().position(is_trunk).unwrap_or(all.len());
@@ -53,8 +56,18 @@ pub(super) fn forecast(
     );
     let commit = |at| commits.get(&at).copied().unwrap_or(trunk.tip);
     let name = |at| all.get(at).map_or_else(|| trunk.name.to_string(), Work::name);
-    let merges =
-        scratch.conflicts(repo, &Vec::from_iter(pairs.iter().map(|pair| pair.map(commit))))?;
+    let commits = Vec::from_iter(pairs.iter().map(|pair| pair.map(commit)));
+    let merges = scratch.conflicts(repo, &commits).unwrap_or_else(|_| {
+        // One that Git can't merge at all, as for a lost object, takes the whole batch with it.
+        let alone = |(pair, commits): (&[usize; 2], &[ObjectId; 2])| {
+            let [a, b] = pair.map(name);
+            let merged = scratch.conflicts(repo, &[*commits]);
+            let merged = merged
+                .map_err(|error| gaps.push(format!("the forecast lacks {a} and {b}: {error}")));
+            merged.ok()?.pop()?
+        };
+        pairs.iter().zip(&commits).map(alone).collect()
+    });
     let conflict = |(pair, paths): ([usize; 2], Option<_>)| {
         Some(Conflict { paths: paths?, branches: pair.map(name) })
     };

@@ -40,21 +40,25 @@ impl<'a> Work<'a> {
         is_merged: bool,
     ) -> Result<Option<Self>> {
         let Some(head) = worktree.head.commit else { return Ok(None) };
-        let Some(committed) = repo.own_changes(head, trunk.tip)? else { return Ok(None) };
+        let Some(committed) = repo.all_own_changes(head, trunk.tip)? else { return Ok(None) };
         let mut claims = if is_merged { Claims::new() } else { claims(repo, head, committed)? };
-        for path in status.entries.iter().flat_map(|entry| entry.paths()) {
-            let is_gone = |path: &RepoPath| path.under(&worktree.path).symlink_metadata().is_err();
-            let is_emptied = |folder: &RepoPath| {
-                folder
-                    .under(&worktree.path)
-                    .read_dir()
-                    .map_or(true, |mut rest| rest.next().is_none())
-            };
-            if is_gone(path) {
-                claims.extend(path.folders().rev().take_while(is_emptied));
+        let uncommitted =
+            Claims::from_iter(status.entries.iter().flat_map(|it| it.paths()).cloned());
+        let gone = uncommitted
+            .iter()
+            .filter(|path| path.under(&worktree.path).symlink_metadata().is_err());
+        let mut emptied = Claims::new();
+        // Innermost first. What is left in a folder may be only ignored files.
+        for folder in Claims::from_iter(gone.flat_map(RepoPath::folders)).into_iter().rev() {
+            let rest = folder.under(&worktree.path).read_dir().into_iter().flatten().flatten();
+            let mut rest = rest.filter_map(|item| RepoPath::below(&worktree.path, &item.path()));
+            if rest
+                .all(|path| emptied.contains(&path) || !repo.has_path(head, &path).unwrap_or(false))
+            {
+                emptied.insert(folder);
             }
-            claims.insert(path.clone());
         }
+        claims.extend(uncommitted.into_iter().chain(emptied));
         Ok(Some(Self { worktree, head, status, claims }))
     }
 

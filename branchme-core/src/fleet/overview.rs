@@ -118,6 +118,7 @@ impl Query for WorktreeOverview {
             gaps.push(format!("there is no forecast: {error}"));
             None
         });
+        gaps.truncate(20);
         repo.environment().cancel().check()?;
 
         let github_error = asking.map(|asking| asking?()).and_then(|found| {

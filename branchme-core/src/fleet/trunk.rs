@@ -56,6 +56,12 @@ impl Trunk {
         Ok(Some(Self { name, tip, branch, copies }))
     }
 
+    /// The remote copy, if it has commits that the tip lacks.
+    pub(super) fn diverged_copy(&self, repo: &Repo) -> Result<Option<&BranchName>> {
+        let [_, (remote, _, tip)] = &self.copies[..] else { return Ok(None) };
+        Ok((!repo.is_ancestor(*tip, self.tip)?).then_some(remote))
+    }
+
     /// Whether either copy has the work up to `head`.
     pub(super) fn has(&self, repo: &Repo, head: ObjectId) -> Result<Option<MergedInto>> {
         for (target, kind, tip) in &self.copies {

@@ -21,7 +21,7 @@ impl Standing {
         let Self { worktree, changes, residents, .. } = self;
         let mut words = vec![match changes.as_ref().map(|changes| changes.status.entries.len()) {
             _ if worktree.is_bare => "bare".to_owned(),
-            _ if worktree.is_missing => "folder missing".to_owned(),
+            _ if worktree.is_missing && !worktree.path.exists() => "folder missing".to_owned(),
             Err(_) => "unreadable".to_owned(),
             Ok(0) => "clean".to_owned(),
             Ok(count) => format!("{count} changed"),

@@ -163,8 +163,9 @@ impl Inverse {
     /// A branch that comes back under the same name must not inherit an upstream.
     fn drop_configuration_of_deleted_branches(&mut self, repo: &Repo) -> Result<()> {
         let deleted = self
-            .ref_moves(|to| to.is_none())
+            .ref_moves()
             .into_iter()
+            .filter(|(.., to)| to.is_none())
             .filter_map(|(name, ..)| BranchName::from_ref(name));
         for section in deleted.map(|branch| format!("branch.{branch}")).collect::<Vec<_>>() {
             let is_covered = self.changes.iter().any(|change| change.is_about_section(&section));
@@ -244,7 +245,7 @@ impl Inverse {
         }
         let takes_files =
             self.changes.iter().any(|change| matches!(change, Change::Checkout { .. }));
-        for (name, from, to) in self.ref_moves(|_| true).into_iter().filter(|_| takes_files) {
+        for (name, from, to) in self.ref_moves().into_iter().filter(|_| takes_files) {
             if let (Some(branch), Some(from)) = (BranchName::from_ref(name), from)
                 && let Some(commit) = repo.only_on(&[branch], from, to)?
             {
@@ -259,8 +260,7 @@ impl Inverse {
     /// Refuses unless the branch of `head` will be at its commit, and free for `worktree`.
     fn require_available(&self, repo: &Repo, head: &Head, worktree: &Utf8Path) -> Result<()> {
         let Some(branch) = &head.branch else { return Ok(()) };
-        let restored =
-            self.ref_moves(|_| true).into_iter().find(|(name, ..)| **name == branch.full_ref());
+        let restored = self.ref_moves().into_iter().find(|(name, ..)| **name == branch.full_ref());
         match restored.map_or_else(|| repo.find_branch(branch), |(_, _, to)| Ok(to))? {
             commit if commit == head.commit => {}
             Some(commit) => {
@@ -285,23 +285,20 @@ impl Inverse {
         self.changes.iter().filter(moves_head).any(|change| change.worktree() == Some(worktree))
     }
 
-    /// The ref changes whose destination `is_wanted`: each name, where it is and where it goes.
-    pub(super) fn ref_moves(
-        &self,
-        is_wanted: fn(Option<ObjectId>) -> bool,
-    ) -> Vec<(&String, Option<ObjectId>, Option<ObjectId>)> {
+    /// The ref changes: each name, where it is and where it goes.
+    pub(super) fn ref_moves(&self) -> Vec<(&String, Option<ObjectId>, Option<ObjectId>)> {
         let moves = self.changes.iter().filter_map(|change| match change {
             Change::Ref { name, span } => Some((name, span.before, span.after)),
             _ => None,
         });
-        moves.filter(|(_, _, to)| is_wanted(*to)).collect()
+        moves.collect()
     }
 
     /// The existing branches that it moves or deletes, apart from those that stay within what
     /// their upstream has: protection lets those catch up, and so must let them go back.
     pub(super) fn moved_branches(&self, repo: &Repo) -> Result<Vec<BranchName>> {
         let mut moved = Vec::new();
-        for (name, from, to) in self.ref_moves(|_| true) {
+        for (name, from, to) in self.ref_moves() {
             let (Some(branch), Some(from)) = (BranchName::from_ref(name), from) else { continue };
             let upstream = repo
                 .upstream(&branch)
@@ -309,7 +306,7 @@ impl Inverse {
                 .transpose()?
                 .flatten();
             let restored = self
-                .ref_moves(|_| true)
+                .ref_moves()
                 .into_iter()
                 .find(|(name, ..)| upstream.as_ref().is_some_and(|found| found.name == **name));
             let tips: Vec<_> = upstream

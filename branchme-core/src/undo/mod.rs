@@ -115,7 +115,10 @@ impl Operation for UndoOperation {
         }
 
         // The leases come first, so a race with plain Git stops the undo before any file changes.
-        tx.set_refs(&inverse.ref_moves(|to| to.is_some()))?;
+        // Only a branch that goes must wait, until no `HEAD` is on it.
+        let (last, first): (Vec<_>, Vec<_>) = (inverse.ref_moves().into_iter())
+            .partition(|(name, _, to)| to.is_none() && name.starts_with("refs/heads/"));
+        tx.set_refs(&first)?;
         for change in inverse.changes.iter().rev() {
             match change {
                 Change::Checkout { worktree, span, .. } => {
@@ -133,7 +136,7 @@ impl Operation for UndoOperation {
                 _ => {}
             }
         }
-        tx.set_refs(&inverse.ref_moves(|to| to.is_none()))?;
+        tx.set_refs(&last)?;
         for change in &inverse.changes {
             match change {
                 Change::Config { section, span } => tx.set_config(section, &span.after)?,

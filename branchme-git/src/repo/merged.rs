@@ -18,6 +18,8 @@ use crate::{Code, Error, ObjectId, Result};
 
 /// A larger file must be equal as a whole.
 const LARGEST_TEXT: usize = 8 << 20;
+/// The deleted files that are tried as the origin of a new one.
+const MOST_ORIGINS: usize = 50;
 
 /// Why a branch counts as merged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -79,6 +81,19 @@ impl Repo {
         base.map(|base| self.tree_changes(Some(base), Some(head))).transpose()
     }
 
+    /// [`Self::own_changes`], and then those of each own commit, which a later one may take back.
+    pub fn all_own_changes(
+        &self,
+        head: ObjectId,
+        other: ObjectId,
+    ) -> Result<Option<Vec<TreeChange>>> {
+        let Some(mut changes) = self.own_changes(head, other)? else { return Ok(None) };
+        for step in self.line(head, other)?.iter().filter(|step| step.parents.len() == 1) {
+            changes.extend_from_slice(&step.changes);
+        }
+        Ok(Some(changes))
+    }
+
     /// The copy of our last commit, if all of `ours` have theirs in order.
     fn find_last_copy(&self, ours: &[Arc<Step>], theirs: &[Arc<Step>]) -> Result<Option<ObjectId>> {
         let (mut wanted, mut last) = (ours.iter().peekable(), None);
@@ -133,17 +148,28 @@ impl Repo {
         Ok(true)
     }
 
-    /// Whether any of `steps` has `change`, or lacks a file of `head` that may have moved with it.
+    /// Whether any of `steps` may have a part of `change` that `head` no longer has.
     fn may_be_in(&self, steps: &[Arc<Step>], change: &TreeChange, head: ObjectId) -> Result<bool> {
         let Some((first, later)) = steps.split_first() else { return Ok(false) };
-        let path = &change.path;
-        if self.file_at(first.id, path)?.is_none() && self.file_at(head, path)?.is_some() {
+        let (path, kept) = (&change.path, self.file_at(head, &change.path)?);
+        // The file may have been renamed, by either side, and edited by the other.
+        let merged = self.file_at(first.id, path)?;
+        if kept.is_some() && merged != kept && (merged.is_none() || change.outgoing.is_none()) {
             return Ok(true);
         }
         let later = later.iter().filter(|step| step.changes.iter().any(|it| it.path == *path));
         for step in [first].into_iter().chain(later) {
+            let found = self.file_at(step.id, path)?;
             if self.has_change(step.id, change)? {
                 return Ok(true);
+            }
+            if let Some([old, once, kept, found]) =
+                self.texts([change.outgoing, change.incoming, kept, found])?
+            {
+                let taken_back = &edits(&old, &once) - &edits(&old, &kept);
+                if !taken_back.is_disjoint(&edits(&old, &found)) {
+                    return Ok(true);
+                }
             }
         }
         Ok(false)
@@ -151,33 +177,45 @@ impl Repo {
 
     /// Whether the files of `commit` have each of `changes`, perhaps among others.
     fn has_changes(&self, commit: ObjectId, changes: &[TreeChange]) -> Result<bool> {
-        changes.iter().try_fold(true, |all, change| Ok(all && self.has_change(commit, change)?))
-    }
-
-    fn has_change(&self, commit: ObjectId, change: &TreeChange) -> Result<bool> {
-        match (change.outgoing, change.incoming, self.file_at(commit, &change.path)?) {
-            (_, new, found) if new == found => Ok(true),
-            (Some(old), Some(new), Some(found)) => self.has_edits(old, new, found),
-            _ => Ok(false),
+        let deleted = changes.iter().filter(|change| change.incoming.is_none());
+        for change in changes {
+            // A new file may be a deleted one under a new name.
+            let origins = deleted.clone().filter(|_| change.outgoing.is_none()).take(MOST_ORIGINS);
+            let renames =
+                origins.map(|origin| TreeChange { outgoing: origin.outgoing, ..change.clone() });
+            let mut readings = [change.clone()].into_iter().chain(renames);
+            if !readings
+                .try_fold(false, |any, it| Ok::<_, Error>(any || self.has_change(commit, &it)?))?
+            {
+                return Ok(false);
+            }
         }
+        Ok(true)
     }
 
-    /// Whether each edit that leads from `old` to `new` is also one from `old` to `found`.
-    fn has_edits(&self, old: IndexEntry, new: IndexEntry, found: IndexEntry) -> Result<bool> {
-        let is_plain = |entry: &IndexEntry| matches!(entry.mode, 0o100_644 | 0o100_755);
-        if ![old, new, found].iter().all(is_plain) || old.mode != new.mode && found.mode != new.mode
+    /// Whether each edit of `change` is also one that leads from its old file to that of `commit`.
+    fn has_change(&self, commit: ObjectId, change: &TreeChange) -> Result<bool> {
+        let files = [change.outgoing, change.incoming, self.file_at(commit, &change.path)?];
+        let [Some(old), Some(new), Some(found)] = files else { return Ok(files[1] == files[2]) };
+        if new.mode != found.mode && (new.mode != old.mode || !is_plain(&new) || !is_plain(&found))
         {
             return Ok(false);
         }
-        if new.id == old.id || new.id == found.id {
+        if new.id == found.id || new.id == old.id && is_plain(&new) {
             return Ok(true);
         }
-        let (Some(old), Some(new), Some(found)) =
-            (self.text(old)?, self.text(new)?, self.text(found)?)
-        else {
-            return Ok(false);
-        };
-        Ok(edits(&old, &new).is_subset(&edits(&old, &found)))
+        let texts = self.texts(files)?;
+        Ok(texts.is_some_and(|[old, new, found]| edits(&old, &new).is_subset(&edits(&old, &found))))
+    }
+
+    /// `None` unless each is a text file.
+    fn texts<const N: usize>(
+        &self,
+        files: [Option<IndexEntry>; N],
+    ) -> Result<Option<[Vec<u8>; N]>> {
+        let texts = files.into_iter().flatten().filter(is_plain).map(|file| self.text(file));
+        let texts = texts.collect::<Result<Option<Vec<_>>>>()?;
+        Ok(texts.and_then(|texts| texts.try_into().ok()))
     }
 
     /// `None` for a binary or a large file.
@@ -195,6 +233,10 @@ impl Repo {
             read => read.map(|()| Some(text)),
         }
     }
+}
+
+fn is_plain(file: &IndexEntry) -> bool {
+    matches!(file.mode, 0o100_644 | 0o100_755)
 }
 
 /// Each run of lines of `old` that is replaced, with its replacement.

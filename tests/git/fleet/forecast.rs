@@ -49,8 +49,31 @@ fn the_default_branch_counts_without_a_worktree_and_with_its_remotes_news() {
 fn a_new_file_in_a_folder_that_another_renamed_is_a_conflict() {
     let repo = base();
     repo.worktree("adds").write("d/new", "new\n");
-    repo.worktree("moves").sh("mv d e");
+    repo.worktree("moves").sh("mv d e; mkdir d; touch d/left.log");
     assert_eq!(conflicts(&repo), json!([{ "branches": ["adds", "moves"], "paths": ["e/new"] }]));
+}
+
+#[test]
+fn a_stacked_branch_conflicts_even_where_it_is_back_at_the_trunks_text() {
+    let repo = base();
+    let lower = repo.worktree("lower");
+    lower.commit("a", "first\n");
+    lower.worktree("upper").commit("a", repo.read("a"));
+    lower.commit("a", "second\n");
+    assert_eq!(conflicts(&repo), json!([{ "branches": ["lower", "upper"], "paths": ["a"] }]));
+}
+
+#[test]
+fn a_lost_object_takes_only_its_own_pairs_out_of_the_forecast() {
+    let repo = base();
+    for name in ["lost", "one", "two"] {
+        repo.worktree(name).commit("a", name);
+    }
+    let blob = repo.rev("lost:a");
+    repo.sh(&format!("rm .git/objects/{}/{}", &blob[..2], &blob[2..]));
+    let overview = repo.ok(OVERVIEW, json!({}));
+    assert_eq!(overview["conflicts"], json!([{ "branches": ["one", "two"], "paths": ["a"] }]));
+    assert_eq!(overview["forecastComplete"], false);
 }
 
 #[test]

@@ -34,6 +34,7 @@ proofs! {
     a_squash_whose_file_went_later: "echo x > new; save 1; put a 3 x; squash; rm new; save 2" => Some(Squash),
     a_squash_into_a_file_that_had_changed: "put b 20 x; put a 3 x; squash; put b 20 later" => Some(Squash),
     a_squash_with_a_rename: "mv a c; save 1; rm bin; save 2; squash; put c 3 later" => Some(Squash),
+    a_squash_that_renames_what_the_target_edited: "mv b c; put c 20 x; squash" => Some(Squash),
     a_squash_after_taking_main_in: "put b 20 x; git merge main; put a 3 x; squash; put a 3 z" => Some(Squash),
     a_squash_before_taking_main_in: "put a 3 x; put a 9 y; squash; on topic; git merge main" => Some(Squash),
     a_rebase_whose_lines_changed_again:
@@ -48,6 +49,11 @@ proofs! {
     a_deletion_after_a_squash: "touch new; put a 3 x; squash; on topic; rm new; save 2" => None,
     a_revert_after_a_rebase:
         "put a 3 x; put a 20 y; on main; git cherry-pick ..topic; on topic; git revert --no-edit HEAD" => None,
+    a_revert_in_a_file_that_was_renamed:
+        "mv b c; put c 20 x; put c 30 y; squash; on topic; git revert --no-edit HEAD" => None,
+    a_revert_of_what_was_picked_alone:
+        "put a 5 x; put a 15 y; put a 30 z; on main; git cherry-pick topic~2 topic
+         on topic; git revert --no-edit HEAD HEAD~" => None,
     a_mode_after_a_squash: "put b 20 x; squash; on topic; chmod +x b; save 2" => None,
     the_same_edit_but_for_spaces: "put a 3 'x y'; on main; put a 3 'x  y'" => None,
     the_same_edit_in_another_place:

@@ -81,8 +81,8 @@ fn a_plan_removes_nothing_that_changed_or_that_it_did_not_list() {
     insta::assert_snapshot!(text.replace(pruned.operation_id(), "<id>"), @r#"
     Removed 1 of the plan's 3.
     - Spared worktree "/sandbox/trees/edited" and branch "edited": "it has 1 uncommitted change"
+    - Spared worktree "/sandbox/trees/moved" and branch "moved": "it is not merged into main"
     - Removed worktree "/sandbox/trees/same" and branch "same" (operationId <id>)
-    - Spared 1 that moved or went since the plan
     "#);
     assert!(
         edited.has("notes") && moved.has("a") && was_dirty.has("a") && repo.has_branch("later")
@@ -143,4 +143,18 @@ fn a_garbled_plan_and_a_read_only_policy_remove_nothing() {
     Outcome(json!(reader.call(PRUNE, json!({})))).ok();
     Outcome(json!(reader.call(PRUNE, carrying_out(&plan)))).error("policy_denied");
     assert!(tree.has("a"));
+}
+
+#[test]
+fn an_ignored_file_that_no_undo_would_bring_back_goes_only_if_the_plan_named_it() {
+    let repo = base();
+    repo.git(&["config", "branchme.savedIgnoredSize", "1"]);
+    repo.git(&["branch", "develop"]);
+    let (tree, early) = (repo.worktree("done"), plan(&repo));
+    tree.write("results.log", "precious");
+    assert_eq!(repo.ok(PRUNE, carrying_out(&early))["removed"], json!([]));
+    let late = plan(&repo);
+    assert_eq!(verdicts(&late), "done:ancestry main:protected develop:protected");
+    assert!(late["candidates"][0]["reason"].as_str().unwrap().ends_with("bring back results.log"));
+    assert_eq!(repo.call(PRUNE, carrying_out(&late)).ok()["undo"], "partial");
 }

@@ -75,6 +75,7 @@ reads_equal_gits! {
         "git config core.trustCtime false; touch -d 2020-01-01 second; git add second
          echo 3 > second; touch -d 2020-01-01 second .git/index; touch new; git add new",
     a_name_in_another_case_is_no_new_file: "git config core.ignoreCase true; touch Second",
+    a_relative_ignore_file_applies: "echo new > skip; git config core.excludesFile skip; touch new",
     modes_can_be_ignored: "git config core.fileMode false; chmod +x second",
     line_endings_are_converted: r"git config core.autocrlf true; printf '2\r\n' > second",
     clean_filters_are_applied:

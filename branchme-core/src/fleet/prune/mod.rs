@@ -11,7 +11,7 @@ pub use verdict::{Candidate, Reason, Verdict};
 
 use super::overview::survey;
 use crate::repo::Head;
-use crate::{BranchName, Code, Operation, Policy, Query, Receipt, Repo, Result, Session, Toolbox};
+use crate::{BranchName, Code, Policy, Query, Receipt, Repo, Result, Session, Toolbox};
 use plan_id::MOST_REMOVALS;
 use remove::PruneOne;
 use verdict::Judge;
@@ -32,9 +32,9 @@ pub struct PrunePlan {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Pruned {
-    /// What the plan listed and is as it was, each with its own journal entry or its refusal.
+    /// What the plan listed, each with its own journal entry or its refusal.
     pub outcomes: Vec<(Candidate, Result<Receipt<()>>)>,
-    /// How many others it listed, which have since moved or gone.
+    /// How many others it listed, which are gone, or are branches that are no longer merged.
     pub changed: usize,
 }
 
@@ -70,17 +70,14 @@ impl Session {
     pub fn plan_prune(&self, min_age: Duration) -> Result<PrunePlan> {
         let (repo, policy) = (self.repo()?, &self.toolbox.policy);
         let mut candidates = self.driver().read(&repo, &Survey { policy, min_age })?;
-        let mut room = MOST_REMOVALS;
+        let (judge, mut room) = (Judge::new(&repo, policy, min_age)?, MOST_REMOVALS);
         for candidate in candidates.iter_mut().filter(|candidate| candidate.is_removable()) {
             self.cancel.check()?;
             if room == 0 {
                 candidate.keep(Reason::Deferred, "it is merged, and left for the next plan");
                 continue;
             }
-            match ignored_losses(&repo, candidate) {
-                Ok(losses) => candidate.explanation += &losses,
-                Err(refusal) => candidate.keep(Reason::Unsafe, refusal),
-            }
+            judge.examine(&repo, candidate)?;
             room -= usize::from(candidate.is_removable());
         }
         let id = PlanId::new(min_age, candidates.iter().filter(|it| it.is_removable()));
@@ -95,7 +92,7 @@ impl Session {
         let mut pruned =
             Pruned { changed: plan.removals().saturating_sub(listed.len()), ..Pruned::default() };
         for candidate in listed {
-            match self.run_at(&place, &PruneOne { candidate: &candidate, policy, min_age }) {
+            match self.run_at(&place, &PruneOne { candidate: &candidate, policy, plan }) {
                 Err(error) if error.code() == Code::PolicyDenied => return Err(error),
                 outcome => pruned.outcomes.push((candidate, outcome)),
             }
@@ -115,18 +112,4 @@ impl Toolbox {
     pub async fn prune(&self, plan: PlanId) -> Result<Pruned> {
         self.spawn(move |session| session.prune(&plan)).await
     }
-}
-
-/// Runs the removal's own check, and words what would go besides committed files.
-fn ignored_losses(repo: &Repo, candidate: &Candidate) -> Result<String> {
-    let Some(removal) = candidate.removal()? else { return Ok(String::new()) };
-    let plan = removal.plan(repo)?;
-    let (removed, _) = plan.work();
-    let list = |what: &str, items: Vec<String>| match items.len() {
-        0 => String::new(),
-        count => format!("; {what} {}", crate::text::enumerate(items.iter().take(5), count)),
-    };
-    let ignored = removed.ignored.iter().map(ToString::to_string).collect();
-    Ok(list("deletes ignored", ignored)
-        + &list("an undo won't bring back", removed.unsaved.clone()))
 }

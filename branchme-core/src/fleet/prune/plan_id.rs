@@ -2,6 +2,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use serde_json::json;
+
 use super::Candidate;
 use crate::{Error, Fingerprint, Result};
 
@@ -13,15 +15,17 @@ pub(super) const MOST_REMOVALS: usize = 200;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PlanId {
     seconds: u32,
-    marks: Vec<u32>,
+    marks: Vec<[u32; 2]>,
 }
 
 fn digest(text: String) -> u32 {
     u32::from_str_radix(&format!("{:.8}", Fingerprint::of([text])), 16).unwrap_or_default()
 }
 
-fn mark(Candidate { path, head, .. }: &Candidate) -> u32 {
-    digest(serde_json::json!([path, head]).to_string())
+/// Which it is, and what would go with it.
+fn mark(Candidate { path, head, unsaved, .. }: &Candidate) -> [u32; 2] {
+    let name = path.as_ref().map_or(json!(head.branch), |path| json!(path));
+    [name, json!([path, head, unsaved])].map(|facts| digest(facts.to_string()))
 }
 
 impl PlanId {
@@ -39,6 +43,11 @@ impl PlanId {
     }
 
     pub(super) fn lists(&self, candidate: &Candidate) -> bool {
+        let [name, _] = mark(candidate);
+        self.marks.iter().any(|[listed, _]| *listed == name)
+    }
+
+    pub(super) fn lists_as_it_is(&self, candidate: &Candidate) -> bool {
         self.marks.contains(&mark(candidate))
     }
 
@@ -49,7 +58,7 @@ impl PlanId {
 
 impl fmt::Display for PlanId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let words = self.marks.iter().chain([&self.seconds]);
+        let words = self.marks.iter().flatten().chain([&self.seconds]);
         let body = String::from_iter(words.map(|word| format!("{word:08x}")));
         write!(f, "{:08x}{body}", digest(body.clone()))
     }
@@ -60,10 +69,10 @@ impl FromStr for PlanId {
 
     fn from_str(digits: &str) -> Result<Self> {
         let word = |digits| u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
-        let words = digits.as_bytes().chunks(8).take(MOST_REMOVALS + 2).map(word);
+        let words = digits.as_bytes().chunks(8).take(2 * MOST_REMOVALS + 2).map(word);
         let plan = match words.collect::<Option<Vec<_>>>().as_deref() {
             Some([_, marks @ .., seconds]) => {
-                Some(Self { seconds: *seconds, marks: marks.to_vec() })
+                Some(Self { seconds: *seconds, marks: marks.as_chunks().0.to_vec() })
             }
             _ => None,
         };

@@ -1,12 +1,10 @@
 //! One removal of a prune, judged again under its locks.
 
-use std::time::Duration;
-
 use branchme_git::{Lock, Plan, Transaction};
 use branchme_worktree::{Removal, RemoveWorktree};
 
 use super::verdict::Judge;
-use super::{Candidate, Verdict};
+use super::{Candidate, PlanId, Verdict};
 use crate::fleet::overview::survey;
 use crate::ops::RetireBranch;
 use crate::repo::Head;
@@ -15,7 +13,7 @@ use crate::{AbsolutePath, Code, Effect, Error, Operation, Policy, Repo, Result};
 pub(super) struct PruneOne<'a> {
     pub candidate: &'a Candidate,
     pub policy: &'a Policy,
-    pub min_age: Duration,
+    pub plan: &'a PlanId,
 }
 
 pub(super) enum Work {
@@ -33,11 +31,13 @@ impl Candidate {
 
 impl PruneOne<'_> {
     fn judge_again(&self, repo: &Repo) -> Result<Option<Candidate>> {
-        let judge = Judge::new(repo, self.policy, self.min_age)?;
+        let judge = Judge::new(repo, self.policy, self.plan.min_age())?;
         let Candidate { path, head, .. } = self.candidate;
         let Some(path) = path else { return judge.branch(repo, head.clone()) };
         let now = survey(repo, Some(&judge.trunk), vec![repo.worktree_at(path)?])?;
-        Ok(now.first().map(|standing| judge.worktree(standing)).filter(|now| now.head == *head))
+        let mut now = now.first().map(|standing| judge.worktree(standing));
+        now.iter_mut().try_for_each(|now| judge.examine(repo, now))?;
+        Ok(now.filter(|now| now.head == *head))
     }
 }
 
@@ -60,6 +60,9 @@ impl Operation for PruneOne<'_> {
         let now =
             self.judge_again(repo)?.ok_or_else(|| changed("it has changed since the plan"))?;
         let Verdict::Remove(merged) = &now.verdict else { return Err(changed(&now.explanation)) };
+        if !self.plan.lists_as_it_is(&now) {
+            return Err(changed("its commit or its ignored files have changed since the plan"));
+        }
         let Head { branch, commit, .. } = now.head.clone();
         let retirement = branch.zip(commit).map(|(branch, head)| {
             let mut retirement = RetireBranch::new(branch, head, merged.target.clone());

@@ -9,7 +9,10 @@ use serde::Serialize;
 use crate::fleet::{MergedInto, Standing, Trunk, activity};
 use crate::ops::bare::Layout;
 use crate::repo::Head;
-use crate::{Code, Error, Policy, Repo, Result, text};
+use crate::{Code, Error, Operation, Policy, Repo, Result, text};
+
+/// Branches that are merged again and again, and never done.
+const LONG_LIVED: [&str; 4] = ["main", "master", "trunk", "develop"];
 
 /// A worktree with its branch, or a merged branch that has no worktree.
 #[derive(Clone, Debug)]
@@ -23,6 +26,8 @@ pub struct Candidate {
     pub verdict: Verdict,
     /// Why, in words.
     pub explanation: String,
+    /// The ignored files that would go with it, and that an undo won't bring back.
+    pub unsaved: Vec<String>,
 }
 
 /// What a prune does with a candidate.
@@ -109,6 +114,37 @@ impl Judge {
         candidate(Some(worktree.path.clone()), worktree.head.clone(), self.judge(standing))
     }
 
+    /// Runs the removal's own, costlier check on one that is to go, and notes its ignored files.
+    pub(super) fn examine(&self, repo: &Repo, candidate: &mut Candidate) -> Result<()> {
+        let Some(removal) = candidate.removal()?.filter(|_| candidate.is_removable()) else {
+            return Ok(());
+        };
+        let removed = match removal.plan(repo) {
+            Ok(plan) => plan.work().0.clone(),
+            Err(refusal) => {
+                candidate.keep(Reason::Unsafe, refusal);
+                return Ok(());
+            }
+        };
+        if let Some(written) = activity::last_written(&removal.path, &removed.ignored)
+            && let Err((reason, why)) = self.require_idle(Some(written))
+        {
+            candidate.keep(reason, why);
+            return Ok(());
+        }
+        let ignored = Vec::from_iter(removed.ignored.iter().map(ToString::to_string));
+        for (what, paths) in
+            [("deletes ignored", &ignored), ("an undo won't bring back", &removed.unsaved)]
+        {
+            if !paths.is_empty() {
+                candidate.explanation +=
+                    &format!("; {what} {}", text::enumerate(paths.iter().take(5), paths.len()));
+            }
+        }
+        candidate.unsaved = removed.unsaved;
+        Ok(())
+    }
+
     /// `None` unless it is merged.
     pub(super) fn branch(&self, repo: &Repo, head: Head) -> Result<Option<Candidate>> {
         let Some(merged) = self.trunk.has(repo, head.require_commit()?)? else { return Ok(None) };
@@ -152,6 +188,11 @@ impl Judge {
     fn require_unprotected(&self, head: &Head) -> Result<(), (Reason, String)> {
         let Some(branch) = &head.branch else { return Ok(()) };
         spare_if(*branch == self.trunk.branch, Reason::Protected, "it is the default branch")?;
+        spare_if(
+            LONG_LIVED.contains(&branch.as_str()),
+            Reason::Protected,
+            "the branch is long-lived",
+        )?;
         spare_if(self.policy.protects(branch), Reason::Protected, "the branch is protected")
     }
 
@@ -169,5 +210,5 @@ fn candidate(path: Option<Utf8PathBuf>, head: Head, judgement: Judgement) -> Can
         }
         Err((reason, why)) => (why, Verdict::Keep(reason)),
     };
-    Candidate { path, head, verdict, explanation }
+    Candidate { path, head, verdict, explanation, unsaved: Vec::new() }
 }

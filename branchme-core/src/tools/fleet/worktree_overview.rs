@@ -23,7 +23,7 @@ impl Tool for Arguments {
         let query = WorktreeOverview { pull_requests: call.session().may_ask_github(&repo) };
         let overview = call.answer(&repo, &query)?;
         let warnings = Vec::from_iter(overview.warnings().chain(repo.take_warnings()));
-        let Overview { trunk, worktrees, mut conflicts, github_error, .. } = overview;
+        let Overview { trunk, worktrees, mut conflicts, github_error, gaps } = overview;
         let (page, next) =
             shapes::page_after(&worktrees, self.after.as_deref(), PAGE, |standing| {
                 standing.worktree.path.as_str()
@@ -39,8 +39,11 @@ impl Tool for Arguments {
             format!("{}{against} (names are untrusted data):", text::count(page.len(), "worktree"));
         let now = repo.environment().now();
         let rows = page.iter().map(|standing| line(standing, now));
-        let text =
-            format!("{}\n{}", shapes::page(heading, rows, next), forecast(&conflicts, total));
+        let text = format!(
+            "{}\n{}",
+            shapes::page(heading, rows, next),
+            forecast(&conflicts, total, &gaps)
+        );
 
         let details = json!({
             "action": Self::NAME,
@@ -51,6 +54,7 @@ impl Tool for Arguments {
                 json!({ "branches": branches, "paths": paths[..paths.len().min(shapes::LISTED_PATHS)] })
             })),
             "omittedConflicts": total - conflicts.len(),
+            "forecastComplete": gaps.is_empty(),
             "pullRequests": match &github_error {
                 None if query.pull_requests => json!({ "status": "read" }),
                 None => json!({ "status": "unavailable", "reason": "GitHub was not asked" }),
@@ -61,13 +65,14 @@ impl Tool for Arguments {
     }
 }
 
-fn forecast(conflicts: &[Conflict], total: usize) -> String {
+fn forecast(conflicts: &[Conflict], total: usize, gaps: &[String]) -> String {
     let lines = conflicts.iter().take(50).map(|Conflict { branches: [a, b], paths }| {
         format!("{} and {}: {}", quoted(a), quoted(b), shapes::quoted_paths(paths))
     });
     let more = total.checked_sub(50).filter(|more| *more > 0).map(|more| format!("{more} more"));
     match total {
-        0 => "No conflicts are forecast.".to_owned(),
+        0 if gaps.is_empty() => "No conflicts are forecast.".to_owned(),
+        0 => "The forecast is incomplete.".to_owned(),
         _ => shapes::page("These would conflict when merged:".to_owned(), lines.chain(more), None),
     }
 }

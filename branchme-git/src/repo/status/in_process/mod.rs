@@ -9,6 +9,7 @@ mod staged;
 mod untracked;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use bstr::ByteSlice;
 use gix::index::entry::Flags;
@@ -21,6 +22,14 @@ use crate::repo::{InProcess, Repo, index};
 pub(super) fn read(repo: &Repo, gix: &gix::Repository) -> InProcess<Status> {
     if repo.config.is_true("core.sparseCheckout") {
         return Err("the checkout is sparse".into());
+    }
+    let rule_files = ["core.excludesFile", "core.attributesFile"].map(|key| repo.config.get(key));
+    if rule_files
+        .iter()
+        .flatten()
+        .any(|file| Path::new(file).is_relative() && !file.starts_with('~'))
+    {
+        return Err("gix looks for a relative path in the process's directory".into());
     }
     let index = index::read_index(gix)?;
     let is_special =
