@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{panic, thread};
 
 const MOST_THREADS: usize = 16;
+/// A look at fewer files than these is not worth a thread.
+pub(crate) const FILES_PER_THREAD: usize = 400;
 
 /// Maps `items` in their order, on up to `threads` threads, of which the caller's is one.
 pub(crate) fn map<T: Sync, R: Send>(

@@ -71,8 +71,11 @@ static SECRETS: [Secret; 4] = [
     },
 ];
 
+/// `word` is in lower case.
 fn mentions(text: &str, word: &str) -> bool {
-    text.as_bytes().windows(word.len()).any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
+    let (text, word) = (text.as_bytes(), word.as_bytes());
+    text.windows(word.len())
+        .any(|window| window[0] | 0x20 == word[0] && window.eq_ignore_ascii_case(word))
 }
 
 /// Replaces whatever looks like a credential, and leaves code alone.
@@ -102,6 +105,9 @@ pub fn is_invisible(c: char) -> bool {
 
 /// Writes invisible characters as `\uXXXX`, except those in `kept`.
 pub fn escape(text: &str, kept: &[char]) -> String {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return text.to_owned();
+    }
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
         if is_invisible(c) && !kept.contains(&c) {
@@ -117,6 +123,9 @@ pub fn escape(text: &str, kept: &[char]) -> String {
 
 /// Cuts to `limit` characters, the last of which is then `…`.
 pub fn bound(mut text: String, limit: usize) -> String {
+    if text.len() <= limit {
+        return text;
+    }
     let mut ends = text.char_indices().skip(limit.saturating_sub(1));
     if let (Some((cut, _)), Some(_)) = (ends.next(), ends.next()) {
         text.truncate(cut);

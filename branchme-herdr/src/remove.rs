@@ -105,8 +105,8 @@ impl Operation for RemoveWorkspace {
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
         let (_, needs_force) = work.removal;
-        let request =
-            Request::Remove { workspace: self.workspace.clone(), force: self.force || needs_force };
+        let force = needs_force || self.force && work.removal.0.worktree.is_missing;
+        let request = Request::Remove { workspace: self.workspace.clone(), force };
         let _repository = tx.lock_repository()?;
         let Reply::Removed { workspace_id } = client::send(tx, &request)? else {
             return Err(unexpected("no removed worktree"));

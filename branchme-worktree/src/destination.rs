@@ -23,10 +23,8 @@ pub fn default_path(repo: &Repo, branch: &BranchName) -> Result<AbsolutePath> {
 
 /// The innermost worktree with files that `path` lies in.
 pub(crate) fn enclosing(repo: &Repo, path: &Utf8Path) -> Result<Option<Worktree>> {
-    let around = repo
-        .worktrees()?
-        .into_iter()
-        .filter(|worktree| !worktree.is_bare && path.starts_with(&worktree.path));
+    let around = repo.worktrees_where(|root| path.starts_with(root))?;
+    let around = around.into_iter().filter(|worktree| !worktree.is_bare);
     Ok(around.max_by_key(|worktree| worktree.path.as_str().len()))
 }
 

@@ -70,7 +70,14 @@ impl Loss {
         nested::require_submodule_commits_pushed(repo, &worktree.git_dir.join("modules"))?;
 
         let (status, submodules) = match &there {
-            Some(there) => (there.full_status()?, nested::inspect(there)?),
+            Some(there) => {
+                let submodules = nested::inspect(there)?;
+                // Unless it is forced, `git worktree remove` has Git's own status look again.
+                let is_forced = submodules.count > 0 || is_always_forced(worktree);
+                let read =
+                    if is_forced { Repo::full_status } else { Repo::full_status_unless_pristine };
+                (read(there)?, submodules)
+            }
             None => Default::default(),
         };
         let left_staged = match &there {
@@ -114,8 +121,7 @@ impl Loss {
     pub fn needs_force(&self) -> bool {
         !self.status.entries.is_empty()
             || self.submodules.count > 0
-            || self.worktree.git_dir.join("modules").exists()
-            || self.worktree.is_half_made()
+            || is_always_forced(&self.worktree)
     }
 
     /// Reads all that undo needs in order to bring the worktree back.
@@ -141,6 +147,10 @@ impl Loss {
             format!("{root} is the working directory of {}", text::enumerate(names, found.len()))
         })
     }
+}
+
+fn is_always_forced(worktree: &Worktree) -> bool {
+    worktree.git_dir.join("modules").exists() || worktree.is_half_made()
 }
 
 /// The paths with staged content, read from the worktree's Git directory alone.

@@ -292,7 +292,7 @@ impl Change {
                     }
                     Some(_) => Some(
                         repo.within(worktree, |there| {
-                            WorktreeState::read(there, &*there.full_status()?)
+                            WorktreeState::read(there, &*there.full_status_unless_pristine()?)
                         })?
                         .into(),
                     ),

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use super::snapshot::{differing, tracked_dirt};
 use super::{Dirt, FileState, Files};
 use crate::repo::{Head, Index, Status};
-use crate::{Code, Error, IoContext, Repo, RepoPath, Result, platform};
+use crate::{Code, Error, IoContext, Repo, RepoPath, Result, parallel, platform};
 
 /// Most ignored files that one removal saves.
 const SAVED_IGNORED_FILES: usize = 2000;
@@ -70,11 +70,14 @@ impl WorktreeState {
 
         let is_sparse = repo.config().is_true("core.sparseCheckout");
         let filtered = filtered_paths(repo, &index)?;
-        for (path, entries) in index {
-            let found = path.under(root).symlink_metadata().ok();
-            let has_odd_mode = found
-                .as_ref()
-                .is_some_and(|file| file.is_file() && !is_usual(platform::mode(file)));
+        let paths = Vec::from_iter(index.keys());
+        // Whether each is there, and has a mode that a checkout wouldn't give it.
+        let modes = parallel::map(&paths, paths.len() / parallel::FILES_PER_THREAD, |path| {
+            let file = path.under(root).symlink_metadata().ok()?;
+            Some(file.is_file() && !is_usual(platform::mode(&file)))
+        });
+        for ((path, entries), found) in index.into_iter().zip(modes) {
+            let has_odd_mode = found == Some(true);
             if entries[0].is_submodule() {
                 let is_filled =
                     path.under(root).read_dir().is_ok_and(|mut files| files.next().is_some());

@@ -1,6 +1,8 @@
 use std::fmt;
+use std::sync::Arc;
 
-use bstr::ByteSlice;
+use bstr::{ByteSlice, ByteVec};
+use gix::config::file::{Metadata, init::Options};
 
 use super::{Repo, records};
 use crate::{IoContext, Result};
@@ -9,31 +11,26 @@ use crate::{IoContext, Result};
 ///
 /// Sections and names ignore case and subsections don't, as in Git.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Config(Vec<(String, String)>);
+pub struct Config(Arc<[(String, String)]>);
 
 impl Config {
     pub(super) fn from_gix(file: &gix::config::File) -> Self {
         let mut entries = Vec::new();
         for section in file.sections() {
             let header = section.header();
-            let prefix = match header.subsection_name() {
-                Some(subsection) => format!("{}.{subsection}", header.name()),
-                None => header.name().to_string(),
-            };
-            let mut seen = Vec::new();
-            for name in section.value_names() {
-                let name = name.to_string().to_ascii_lowercase();
-                let key = normalise(&format!("{prefix}.{name}"));
-                let values = section.values(&name);
-                let nth = seen.iter().filter(|earlier| **earlier == name).count();
-                let is_bare_flag =
-                    nth + 1 >= values.len() && section.value_implicit(&name) == Some(None);
-                let value = values.get(nth).filter(|_| !is_bare_flag);
-                entries.push((key, value.map_or_else(|| "true".to_owned(), ToString::to_string)));
-                seen.push(name);
+            let mut prefix = header.name().to_str_lossy().to_ascii_lowercase() + ".";
+            if let Some(subsection) = header.subsection_name() {
+                prefix.extend([&*subsection.to_str_lossy(), "."]);
+            }
+            for (mut name, value) in section.body() {
+                name.make_ascii_lowercase();
+                let is_bare_flag = value.is_empty() && section.value_implicit(&name) == Some(None);
+                let value =
+                    if is_bare_flag { "true".into() } else { Vec::from(value).into_string_lossy() };
+                entries.push(([&*prefix, &name].concat(), value));
             }
         }
-        Self(entries)
+        Self(entries.into())
     }
 
     /// Reads the output of `git config --list -z`.
@@ -111,12 +108,16 @@ impl Repo {
     pub fn own_config(&self) -> Result<Config> {
         let path = self.common_dir.join("config");
         let bytes = std::fs::read(&path).doing("read", &path)?;
-        let metadata = gix::config::file::Metadata::api();
-        match gix::config::File::from_bytes_no_includes(&bytes, metadata, Default::default()) {
-            Ok(file) => Ok(Config::from_gix(&file)),
-            Err(_) => {
-                Ok(Config::from_git(&self.git(["config", "--local", "--list", "-z"]).read()?))
-            }
+        let parse = |bytes: &[u8]| {
+            let (metadata, options) =
+                (Metadata::api(), Options { lossy: true, ..Options::default() });
+            Some(Config::from_gix(
+                &gix::config::File::from_bytes_no_includes(bytes, metadata, options).ok()?,
+            ))
+        };
+        match self.memo.own_config(bytes, parse) {
+            Some(config) => Ok(config),
+            None => Ok(Config::from_git(&self.git(["config", "--local", "--list", "-z"]).read()?)),
         }
     }
 }

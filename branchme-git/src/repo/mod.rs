@@ -9,6 +9,7 @@ mod diff;
 mod fingerprints;
 mod history;
 mod index;
+mod memo;
 mod merged;
 mod obstacles;
 mod open;
@@ -55,6 +56,7 @@ pub struct Repo {
     config: Config,
     /// `None` where gix can't be trusted with this repository at all.
     gix: Option<gix::Repository>,
+    memo: memo::Memo,
     commits: RefCell<history::Graph>,
     steps: RefCell<HashMap<ObjectId, Arc<history::Step>>>,
     /// The last status read, which the journal reuses while nothing has run since.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use camino::{Utf8Path, Utf8PathBuf};
 use gix::sec::Permission;
 
+use super::memo::{Memo, Sources};
 use super::{Config, InProcess, Repo, git_in, records, unexpected};
 use crate::{AbsolutePath, Code, Environment, Error, IoContext, Result, parallel, platform, text};
 
@@ -43,7 +44,23 @@ impl Repo {
 
     /// Opens it again, with the configuration as it is now.
     pub fn reopen(&self) -> Result<Self> {
-        Self::discover(self.location(), &self.environment)
+        let location = self.location();
+        self.recall_or(location, || Self::discover(location, &self.environment))
+    }
+
+    fn recall_or(&self, location: &Utf8Path, open: impl FnOnce() -> Result<Self>) -> Result<Self> {
+        if let Some(repo) = self.memo.recall(location, self) {
+            return Ok(repo);
+        }
+        let link = location.join(".git");
+        let linked = gix::discover::path::from_gitdir_file(link.as_ref()).ok();
+        let git_dir = linked.unwrap_or_else(|| self.common_dir.clone().into());
+        let own =
+            [link.into(), self.common_dir.join("config").into(), git_dir.join("config.worktree")];
+        let sources = Sources::read(outer_config_files(&self.environment).into_iter().chain(own));
+        let repo = Self { memo: self.memo.clone(), ..open()? };
+        self.memo.keep(&repo, sources);
+        Ok(repo)
     }
 
     /// Opens the worktree of this repository whose root is `path`.
@@ -60,7 +77,10 @@ impl Repo {
 
     /// Opens the worktree at `root`, which must still belong to this repository.
     pub fn open_worktree(&self, root: &Utf8Path) -> Result<Self> {
-        Self::open_member(root, &self.common_dir, &self.environment)
+        let repo =
+            self.recall_or(root, || Self::open_member(root, &self.common_dir, &self.environment))?;
+        repo.root()?;
+        Ok(repo)
     }
 
     /// Runs `read` in the worktree of each of `items`, several at a time.
@@ -114,18 +134,29 @@ impl Repo {
         environment: &Environment,
         config: Config,
     ) -> Result<Self> {
-        Ok(Self {
-            git_dir: canonical(git_dir)?,
-            common_dir: canonical(common_dir)?,
-            root: root.map(canonical).transpose()?,
+        let shared = canonical(common_dir)?;
+        let own = if git_dir == common_dir { shared.clone() } else { canonical(git_dir)? };
+        Ok(Self::new((own, shared, root.map(canonical).transpose()?), environment, config))
+    }
+
+    pub(super) fn new(
+        (git_dir, common_dir, root): (Utf8PathBuf, Utf8PathBuf, Option<Utf8PathBuf>),
+        environment: &Environment,
+        config: Config,
+    ) -> Self {
+        Self {
+            git_dir,
+            common_dir,
+            root,
             environment: environment.clone(),
             config,
             gix: None,
+            memo: Memo::default(),
             commits: RefCell::default(),
             steps: RefCell::default(),
             last_status: RefCell::default(),
             warnings: RefCell::default(),
-        })
+        }
     }
 }
 
@@ -206,7 +237,10 @@ fn options(environment: &Environment, shares_home: bool) -> InProcess<gix::open:
     }
 
     // gix takes two files by path, and reads them in this order before the repository's own.
-    let mut options = gix::open::Options::isolated().bail_if_untrusted(true).strict_config(true);
+    let mut options = gix::open::Options::isolated()
+        .bail_if_untrusted(true)
+        .strict_config(true)
+        .lossy_config(true);
     let mut files = outer_config_files(environment).into_iter().filter(|file| file.is_file());
     if let Some(file) = files.next() {
         permissions.config.git_binary = true;

@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::time::Duration;
@@ -59,16 +60,28 @@ impl Worktree {
 impl Repo {
     /// Every worktree: the main one, then the linked ones by path.
     pub fn worktrees(&self) -> Result<Vec<Worktree>> {
+        self.worktrees_where(|_| true)
+    }
+
+    /// The worktrees whose root `is_wanted`. Less is read of the others.
+    pub fn worktrees_where(&self, is_wanted: impl Fn(&Utf8Path) -> bool) -> Result<Vec<Worktree>> {
         let registry = self.common_dir.join("worktrees");
-        let mut worktrees = vec![self.main_worktree()];
+        let (mut worktrees, mut parents) = (vec![self.main_worktree()], HashMap::new());
         match registry.read_dir_utf8() {
-            Ok(entries) => worktrees
-                .extend(entries.flatten().filter_map(|entry| linked_worktree(entry.path()))),
+            Ok(entries) => worktrees.extend(
+                entries.flatten().filter_map(|entry| linked_worktree(entry.path(), &mut parents)),
+            ),
             Err(cause) if cause.kind() == ErrorKind::NotFound => {}
             Err(cause) => return Err(cause).doing("list", &registry),
         }
         worktrees[1..].sort_by(|a, b| a.path.as_str().cmp(b.path.as_str()));
+        worktrees.retain(|worktree| is_wanted(&worktree.path));
 
+        for linked in worktrees.iter_mut().filter(|worktree| !worktree.is_main) {
+            let reason = fs::read(linked.git_dir.join("locked")).ok();
+            linked.lock = reason.map(|reason| reason.trim_ascii().to_str_lossy().into_owned());
+            linked.is_missing = !linked.path.join(".git").exists();
+        }
         if self.gix.is_some() {
             for worktree in worktrees.iter_mut().filter(|worktree| !worktree.is_bare) {
                 worktree.head = self.head_from_file(&worktree.git_dir)?;
@@ -81,7 +94,7 @@ impl Repo {
 
     /// The worktree whose root is `path`, which must be resolved already.
     pub fn find_worktree(&self, path: &Utf8Path) -> Result<Option<Worktree>> {
-        Ok(self.worktrees()?.into_iter().find(|worktree| worktree.path == path))
+        Ok(self.worktrees_where(|root| root == path)?.into_iter().next())
     }
 
     /// [`Self::find_worktree`], with a refusal where there is none.
@@ -178,23 +191,34 @@ impl Repo {
 }
 
 /// `None` for an entry that is being written or deleted, which Git skips too.
-fn linked_worktree(git_dir: &Utf8Path) -> Option<Worktree> {
+/// Most worktrees lie side by side, so each of their `parents` is resolved only once.
+fn linked_worktree(
+    git_dir: &Utf8Path,
+    parents: &mut HashMap<Utf8PathBuf, Utf8PathBuf>,
+) -> Option<Worktree> {
     let link = fs::read(git_dir.join("gitdir")).ok()?;
     let link = link.trim_ascii_end().to_str_lossy();
     if link.is_empty() {
         return None;
     }
     let link = git_dir.join(&*link);
+    let root = link.parent()?;
+    let path = match root.parent().zip(root.file_name()) {
+        Some((parent, name)) if cfg!(target_os = "linux") && !root.is_symlink() => {
+            parents.entry(parent.to_owned()).or_insert_with(|| resolved(parent)).join(name)
+        }
+        // Elsewhere the name itself may be spelt otherwise on disk.
+        _ => resolved(root),
+    };
+    let (git_dir, head) = (git_dir.to_owned(), Head::default());
     Some(Worktree {
-        path: resolved(link.parent()?),
-        git_dir: git_dir.to_owned(),
-        head: Head::default(),
+        path,
+        git_dir,
+        head,
         is_main: false,
         is_bare: false,
-        lock: fs::read(git_dir.join("locked"))
-            .ok()
-            .map(|reason| reason.trim_ascii().to_str_lossy().into_owned()),
-        is_missing: !link.exists(),
+        lock: None,
+        is_missing: false,
     })
 }
 

@@ -189,3 +189,27 @@ fn a_long_lived_session_sees_new_configuration() {
     repo.git(&["branch", "-u", "old"]);
     assert!(session.context().contains(r#"upstream "old"; ahead 1, behind 0"#));
 }
+
+#[test]
+fn reopening_sees_every_change_of_configuration_and_links() {
+    let repo = built("git worktree add ../linked; git config extensions.worktreeConfig true");
+    let (linked, opened) = (repo.sandbox.dir("linked"), repo.session().repo().unwrap());
+    let seen =
+        || opened.open_worktree(&linked.path).map(|it| it.config().get("a.b").map(str::to_owned));
+    assert_eq!(seen().unwrap(), None);
+    for (scope, value) in
+        [("--global", "1"), ("--local", "2"), ("--local", "3"), ("--worktree", "4")]
+    {
+        linked.git(&["config", scope, "a.b", value]);
+        assert_eq!(seen().unwrap().unwrap(), value);
+    }
+    linked.git(&["config", "--worktree", "include.path", repo.sandbox.path("more").as_str()]);
+    for value in ["5", "6"] {
+        repo.write("../more", format!("[a]\nb = {value}\n"));
+        assert_eq!(seen().unwrap().unwrap(), value);
+    }
+    linked.git(&["config", "--worktree", "--remove-section", "include"]);
+    seen().unwrap();
+    linked.sh("rm .git; git init");
+    assert_eq!(seen().unwrap_err().code().as_str(), "worktree_missing");
+}

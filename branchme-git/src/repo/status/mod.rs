@@ -128,7 +128,7 @@ impl Repo {
     pub fn status(&self) -> Result<Arc<Status>> {
         self.root()?;
         match self.in_process(|gix| in_process::read(self, gix)) {
-            Some(status) => Ok(self.remember(status)),
+            Some((status, _)) => Ok(self.remember(status)),
             None => self.exact_status(),
         }
     }
@@ -141,6 +141,15 @@ impl Repo {
     /// [`Self::exact_status`] with the ignored files.
     pub fn full_status(&self) -> Result<Arc<Status>> {
         Ok(self.remember(porcelain::read(self, "--ignored=matching")?))
+    }
+
+    /// [`Self::full_status`], unless the worktree plainly holds its commit's files and nothing
+    /// else. Use it only where Git looks again before anything is deleted.
+    pub fn full_status_unless_pristine(&self) -> Result<Arc<Status>> {
+        match self.in_process(|gix| in_process::read(self, gix)) {
+            Some((status, false)) if status.entries.is_empty() => Ok(self.remember(status)),
+            _ => self.full_status(),
+        }
     }
 
     /// The status read last, unless something has run since.

@@ -19,7 +19,8 @@ use super::{Status, StatusEntry};
 use crate::RepoPath;
 use crate::repo::{InProcess, Repo, index};
 
-pub(super) fn read(repo: &Repo, gix: &gix::Repository) -> InProcess<Status> {
+/// Also says whether the worktree has anything that the index lacks, ignored or not.
+pub(super) fn read(repo: &Repo, gix: &gix::Repository) -> InProcess<(Status, bool)> {
     if repo.config.is_true("core.sparseCheckout") {
         return Err("the checkout is sparse".into());
     }
@@ -53,10 +54,11 @@ pub(super) fn read(repo: &Repo, gix: &gix::Repository) -> InProcess<Status> {
     for (entry, letter) in found.changed.into_iter().chain(edited.into_iter().map(|e| (e, 'M'))) {
         tracked.entry(path_of(entry, &index)).or_insert(('.', '.')).1 = letter;
     }
+    let has_strangers = !found.strangers.is_empty();
     let untracked = untracked::files(repo, gix, &index, found.strangers)?;
     let letters = tracked.into_iter().chain(untracked.into_iter().map(|path| (path, ('?', '?'))));
     let entries = letters.map(|(path, (index, worktree))| StatusEntry::new(path, index, worktree));
-    Ok(Status { entries: entries.collect(), ignored: Vec::new() })
+    Ok((Status { entries: entries.collect(), ignored: Vec::new() }, has_strangers))
 }
 
 fn path_of(entry: &Entry, index: &State) -> RepoPath {

@@ -12,9 +12,6 @@ use super::{Child, Folder, path_of};
 use crate::repo::{InProcess, Repo};
 use crate::{RepoPath, parallel, platform};
 
-/// Fewer than these are not worth a thread.
-const FILES_PER_THREAD: usize = 400;
-
 #[derive(Default)]
 pub(super) struct Found<'a> {
     /// With Git's letter.
@@ -58,7 +55,7 @@ pub(super) fn run<'a>(
     }
 
     let mut all = Found::default();
-    let threads = index.entries().len() / FILES_PER_THREAD;
+    let threads = index.entries().len() / parallel::FILES_PER_THREAD;
     for found in parallel::map(&folders, threads, |folder| scan.folder(*folder)) {
         let found = found?;
         all.changed.extend(found.changed);
