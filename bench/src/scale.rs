@@ -81,7 +81,9 @@ fn agents(count: usize) -> Result<Side> {
     const FLOW: &str = r#"tree=$("$0" new "$1"); echo "$1" > "$tree/$1"
         "$0" -C "$tree" commit -m "feat: add $1"; "$0" merge "$1"; "$0" remove "$1""#;
     let fixture = Shape { files: 100, worktrees: 0, ..Shape::USUAL }.build()?;
+    fixture.git(&["tag", "start"])?;
     Ok(Box::new(move |path| {
+        fixture.git(&["reset", "--hard", "start"])?;
         let (round, program) = (fixture.next_round(), fixture.branchme(&[])?);
         let start = |agent| {
             let mut shell = fixture.command("sh");

@@ -1,4 +1,13 @@
 //! The `branchme` command. It parses, calls `branchme-core` and renders; it holds no policy.
+//!
+//! Install it with `cargo install branchme-cli`. To embed the tools, depend on `branchme-core`.
+//! This library is only the command's entry point:
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     branchme_cli::main()
+//! }
+//! ```
 
 mod app;
 mod commands;

@@ -4,22 +4,40 @@
 //! Everything goes through a [`Toolbox`]. Rust callers hand it the requests in [`ops`]; a model's
 //! tool calls go to [`Toolbox::call`] by name, with the schemas from [`Toolbox::tools`].
 //!
-//! ```no_run
-//! use branchme_core::ops::{CreateWorktree, IntegrateBranch, RemoveWorktree, RetireBranch};
-//! use branchme_core::{AbsolutePath, BranchName, Toolbox};
-//!
-//! # async fn task() -> branchme_core::Result<()> {
-//! let toolbox = Toolbox::new("/src/app");
-//! let path: AbsolutePath = "/src/app.worktrees/fix".parse()?;
-//! let (fix, main): (BranchName, BranchName) = ("fix".parse()?, "main".parse()?);
-//!
-//! toolbox.run(CreateWorktree::new_branch(path.clone(), fix.clone())).await?;
-//! // The agent works and commits in `path`.
-//! let merged = toolbox.run(IntegrateBranch::new(fix.clone(), main.clone())).await?.outcome;
-//! toolbox.run(RemoveWorktree::new(path)).await?;
-//! toolbox.run(RetireBranch::new(fix, merged.source_head, main)).await?;
-//! # Ok(()) }
 //! ```
+//! use branchme_core::ops::{CreateWorktree, IntegrateBranch, RemoveWorktree, RetireBranch};
+//! use branchme_core::{BranchName, Cancel, Toolbox, ops};
+//!
+//! # let scratch = tempfile::tempdir()?;
+//! # let root = scratch.path().join("app");
+//! # std::fs::create_dir(&root)?;
+//! # let sealed = [("GIT_CONFIG_GLOBAL", "no-such-file"), ("GIT_CONFIG_NOSYSTEM", "1")];
+//! # for words in ["init --initial-branch=main", "config user.name A", "config user.email a@example.com", "commit --allow-empty --message=Begin"] {
+//! #     assert!(std::process::Command::new("git").args(words.split(' ')).envs(sealed).env_remove("GIT_DIR").current_dir(&root).status()?.success());
+//! # }
+//! let git = Toolbox::new(root).blocking(&Cancel::default());
+//! let (fix, main): (BranchName, BranchName) = ("fix".parse()?, "main".parse()?);
+//! let path = ops::default_path(&git.repo()?, &fix)?;
+//!
+//! git.run(&CreateWorktree::new_branch(path.clone(), fix.clone()))?;
+//! // The agent works and commits in `path`.
+//! let merged = git.run(&IntegrateBranch::new(fix.clone(), main.clone()))?.outcome;
+//! git.run(&RemoveWorktree::new(path))?;
+//! let retired = git.run(&RetireBranch::new(fix, merged.source_head, main))?;
+//! assert!(retired.operation_id.is_some());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The same calls are `async` on the [`Toolbox`] itself.
+//!
+//! | Feature, on by default | Adds |
+//! |---|---|
+//! | `github` | Pull requests. Without it there is no HTTP stack. |
+//! | `graphite`, `herdr` | The operations over those programs. |
+//! | `guard` | The judge of an agent's shell commands and edits. |
+//!
+//! What is documented here keeps working in later releases. Items hidden from these pages serve
+//! BranchMe's own crates, and may change; so may the way to implement an [`Operation`].
 
 mod catalog;
 mod context;
@@ -31,14 +49,17 @@ pub mod github;
 pub mod guard;
 mod land;
 mod session;
+mod setup;
 mod toolbox;
 mod tools;
 mod undo;
 
+#[doc(hidden)]
+pub use branchme_git::text;
 pub use branchme_git::{
     AbsolutePath, Answer, Base, BranchName, Cancel, Code, Effect, Environment, Error, Fingerprint,
     Host, LiteralPath, ObjectId, Operation, Policy, Preview, Query, Receipt, RemoteName, Repo,
-    RepoPath, Resident, Result, Revision, State, Step, Toolset, Unattended, journal, repo, text,
+    RepoPath, Resident, Result, Revision, State, Step, Toolset, Unattended,
 };
 #[cfg(feature = "graphite")]
 pub use branchme_graphite as graphite;
@@ -47,6 +68,7 @@ pub use branchme_herdr as herdr;
 pub use catalog::{ToolInfo, catalog};
 pub use envelope::{Envelope, Reply};
 pub use session::Session;
+pub use setup::{Problem, Setup};
 pub use toolbox::Toolbox;
 
 /// The requests that a [`Toolbox`] takes, and what they give back.
@@ -69,4 +91,17 @@ pub mod ops {
         LandBranch, Landed, LandingProof, Progress, PullRequestEvidence, TargetSync,
     };
     pub use crate::undo::{ListOperations, LoggedOperation, OperationPage, UndoOperation, Undone};
+}
+
+/// The record of past changes.
+pub mod journal {
+    pub use branchme_git::journal::{Actor, Change, Ending, Entry, Journal, OperationId, Undoable};
+}
+
+/// What a [`Repo`] and the outcomes tell of a repository.
+pub mod repo {
+    pub use branchme_git::repo::{
+        CommitSummary, Config, Counts, Divergence, Head, IndexEntry, IndexFlag, MergeProof, Paused,
+        Ref, Status, StatusEntry, TreeChange, Upstream, Worktree,
+    };
 }

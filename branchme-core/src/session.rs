@@ -77,6 +77,7 @@ impl Session {
     }
 
     /// Whether a query may look pull requests up without being refused for it.
+    #[doc(hidden)]
     pub fn may_ask_github(&self, repo: &Repo) -> bool {
         let policy = self.policy(Some(repo));
         repo.settings().is_ok() && policy.allows(Effect::Fetch) && policy.offers(Toolset::Github)

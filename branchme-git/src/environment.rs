@@ -56,6 +56,7 @@ impl Environment {
 
     /// Replaces the token that stops long reads, such as a large diff or a request to GitHub.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_cancel(self, cancel: &Cancel) -> Self {
         Self { cancel: cancel.clone(), ..self }
     }
@@ -66,8 +67,8 @@ impl Environment {
     }
 
     /// A variable, if it is set.
-    pub fn get_os(&self, name: &str) -> Option<&OsStr> {
-        let found = if cfg!(windows) {
+    pub(crate) fn get_os(&self, name: &str) -> Option<&OsStr> {
+        let found = if crate::platform::VARIABLES_IGNORE_CASE {
             self.variables
                 .iter()
                 .find(|(key, _)| key.eq_ignore_ascii_case(name))
@@ -95,6 +96,7 @@ impl Environment {
 
     /// `text` without the values of the token variables, whatever they look like.
     /// Do this before cutting it, since half a token is not recognised.
+    #[doc(hidden)]
     pub fn hide_tokens(&self, text: &str) -> String {
         TOKEN_VARIABLES
             .iter()

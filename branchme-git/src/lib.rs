@@ -1,21 +1,31 @@
 //! The foundation of BranchMe: Git operations that are checked before they run, verified after,
 //! safe beside other processes, and undoable. Most users want `branchme-core`, which adds the rest.
 //!
-//! ```no_run
+//! ```
 //! use branchme_git::ops::CreateBranch;
 //! use branchme_git::{Cancel, Driver, Environment, Policy, Repo, Unattended};
 //!
-//! let repo = Repo::discover(".", &Environment::inherited())?;
+//! # let scratch = tempfile::tempdir()?;
+//! # let root = scratch.path().join("app");
+//! # std::fs::create_dir(&root)?;
+//! # let sealed = [("GIT_CONFIG_GLOBAL", "no-such-file"), ("GIT_CONFIG_NOSYSTEM", "1")];
+//! # for words in ["init --initial-branch=main", "config user.name A", "config user.email a@example.com", "commit --allow-empty --message=Begin"] {
+//! #     assert!(std::process::Command::new("git").args(words.split(' ')).envs(sealed).env_remove("GIT_DIR").current_dir(&root).status()?.success());
+//! # }
+//! let repo = Repo::discover(root, &Environment::inherited())?;
 //! let (policy, cancel) = (Policy::default(), Cancel::default());
-//! let receipt = Driver::new(&policy, &Unattended, &cancel).run(&repo, &CreateBranch::new("fix/login".parse()?))?;
-//! println!("now on {}", receipt.outcome.to);
-//! # Ok::<(), branchme_git::Error>(())
+//! Driver::new(&policy, &Unattended, &cancel).run(&repo, &CreateBranch::new("fix".parse()?))?;
+//! assert_eq!(repo.head()?.to_string(), "branch fix");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[doc(hidden)]
 pub mod credentials;
 mod driver;
 mod environment;
 mod error;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod host;
 pub mod journal;
 mod lock;
@@ -24,9 +34,11 @@ pub mod ops;
 mod parallel;
 mod platform;
 mod policy;
+#[doc(hidden)]
 pub mod process;
 pub mod repo;
 mod settings;
+#[doc(hidden)]
 pub mod text;
 
 pub use driver::{Driver, Operation, Plan, Preview, Query, Receipt, Transaction, finished};
@@ -38,7 +50,9 @@ pub use name::{
     AbsolutePath, Base, BranchName, Fingerprint, LiteralPath, ObjectId, RemoteName, RepoPath,
     Revision,
 };
-pub use platform::{Resident, all_residents, residents, symlink};
+pub use platform::Resident;
+#[doc(hidden)]
+pub use platform::{IS_POSIX, all_residents, residents, symlink};
 pub use policy::{Effect, Policy, Toolset};
 pub use repo::Repo;
 pub use settings::Settings;

@@ -157,7 +157,8 @@ impl Locker {
         let mut ancestor_sightings = 0;
         while !is_ours()? {
             cancel.check()?;
-            let holder = holder();
+            let is_over = started.elapsed() >= self.wait;
+            let holder = (is_over || !self.ancestors.is_empty()).then(&holder).flatten();
             let is_ancestor =
                 |holder: &Holder| self.ancestors.split(' ').any(|call| call == holder.call);
             // Once may be the name of the last holder, which a new one has not replaced yet.
@@ -171,7 +172,7 @@ impl Locker {
                     "which started this call's hook",
                 ));
             }
-            if started.elapsed() >= self.wait {
+            if is_over {
                 return Err(held(
                     Code::Busy,
                     lock,
@@ -179,7 +180,10 @@ impl Locker {
                     &format!("after a wait of {} s", self.wait.as_secs()),
                 ));
             }
-            std::thread::sleep(Duration::from_micros(fastrand::u64(500..8000)));
+            // A long wait means many waiters, whose polling would take the holder's time.
+            let longest =
+                (started.elapsed() / 10).clamp(Duration::from_millis(8), Duration::from_millis(60));
+            std::thread::sleep(longest.mul_f64(0.05 + fastrand::f64()));
         }
         Ok(())
     }

@@ -98,7 +98,7 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 }
 
 /// Whether a character can move the cursor, reorder text or hide in it.
-pub fn is_invisible(c: char) -> bool {
+pub(crate) fn is_invisible(c: char) -> bool {
     static FORMAT: LazyLock<Regex> = LazyLock::new(|| compile(r"[\p{Cf}\p{Zl}\p{Zp}]"));
     c.is_control() || (!c.is_ascii() && FORMAT.is_match(c.encode_utf8(&mut [0; 4])))
 }
@@ -169,6 +169,14 @@ pub fn enumerate(shown: impl IntoIterator<Item = impl Display>, total: usize) ->
         0 => shown.join(", "),
         rest => format!("{} and {rest} more", shown.join(", ")),
     }
+}
+
+/// Reads a user's settings or script, unless it is over `mib` MiB.
+pub fn read_at_most(path: impl AsRef<std::path::Path>, mib: u64) -> std::io::Result<Vec<u8>> {
+    if path.as_ref().metadata()?.len() > mib << 20 {
+        return Err(std::io::Error::other(format!("it is larger than {mib} MiB")));
+    }
+    std::fs::read(path)
 }
 
 /// The text of a file that a person saved: UTF-8, or what its byte order mark says.

@@ -5,13 +5,15 @@
 //! The token goes to the client's own endpoints and nowhere else. Text in replies is raw and
 //! untrusted, and words such as a check's conclusion are strings, since GitHub adds new ones.
 //!
-//! ```no_run
-//! use branchme_github::{Client, Endpoints, Network};
+//! ```
+//! use branchme_github::{Client, Endpoints, Network, RemoteLocation};
 //!
-//! # async fn title() -> branchme_github::Result<String> {
-//! let client = Client::new(Endpoints::of_host("github.com")?, "token".into(), &Network::default())?;
-//! Ok(client.pull_request(&"owner/repo".parse()?, 1).await?.title)
-//! # }
+//! let remote = RemoteLocation::parse("git@github.com:acme/widgets.git").expect("it is a remote");
+//! assert_eq!(remote.repo.to_string(), "acme/widgets");
+//! let client = Client::new(Endpoints::of_host(&remote.host)?, "token".into(), &Network::default())?;
+//! // Nothing is sent until this is awaited.
+//! let title = async { client.pull_request(&remote.repo, 1).await.map(|pull| pull.title) };
+//! # Ok::<(), branchme_github::Error>(())
 //! ```
 
 mod checks;

@@ -115,6 +115,8 @@ export interface ToolInfo {
 
 /** How a folder is set up for the tools. */
 export interface Setup {
+  /** What `git --version` says. */
+  git: string | null;
   /** `null` outside a repository. */
   root: string | null;
   /** `null` also when `HEAD` is detached. */
@@ -123,7 +125,8 @@ export interface Setup {
   githubRepository: string | null;
   /** Where the GitHub token comes from, such as `GH_TOKEN`. */
   tokenSource: string | null;
-  warnings: string[];
+  /** What is wrong or left over. */
+  problems: { cause: string; cure: string }[];
 }
 
 /**

@@ -25,12 +25,12 @@ export function registerCommand(pi: ExtensionAPI): void {
   });
 }
 
-function status({ root, branch, githubRepository, tokenSource, warnings }: Setup): string {
+function status({ root, branch, githubRepository, tokenSource, problems }: Setup): string {
   return [
     `Branch: ${branch ?? (root ? "detached HEAD" : "none")}`,
     `GitHub repository: ${githubRepository ?? "not resolved"}`,
     `GitHub token: ${tokenSource ? `present (${tokenSource})` : "not set"}`,
-    ...warnings.map((warning) => `Warning: ${warning}`),
+    ...problems.map(({ cause, cure }) => `Warning: ${cause}. ${cure}`),
   ].join("\n");
 }
 

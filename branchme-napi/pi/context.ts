@@ -24,18 +24,18 @@ const RULES: [rule: string, needs?: ToolName][] = [
 export function registerContext(pi: ExtensionAPI, tools: ToolInfo[]): void {
   pi.on("before_agent_start", async (event, ctx) => {
     const active = pi.getActiveTools();
-    // Pi drops a section that a run doesn't set. Oh My Pi has no sections.
+    const rules = RULES.filter(([, needs]) => !needs || active.includes(needs));
+    const notes = tools.flatMap(({ name, note }) => (note && active.includes(name) ? [note] : []));
+    const guidance = [...rules.map(([rule]) => rule), ...notes].join("\n");
+    const parts: string[] = [];
+    // Pi drops a section that a run doesn't set. Oh My Pi has no sections, but gets the message.
     const sections = event.systemPromptOptions?.sections;
-    if (sections && tools.some((tool) => active.includes(tool.name))) {
-      const rules = RULES.filter(([, needs]) => !needs || active.includes(needs));
-      const notes = tools.flatMap(({ name, note }) =>
-        note && active.includes(name) ? [note] : [],
-      );
-      sections.branchme = [...rules.map(([rule]) => rule), ...notes].join("\n");
+    if (tools.some((tool) => active.includes(tool.name))) {
+      if (sections) sections.branchme = guidance;
+      else parts.push(guidance);
     }
 
     const place = await locate(ctx);
-    const parts: string[] = [];
     // The block is that tool's answer, and tells the model to call it.
     if (active.includes("branch_status")) {
       parts.push(await toolboxFor(place).context({ signal: ctx.signal }));

@@ -61,9 +61,22 @@ function refuseCoercedFlags(tool: ToolInfo, raw: unknown): unknown {
   return raw;
 }
 
+/** The argument, and its value, with which a tool that can change things only reads. */
+const READS: Partial<Record<ToolName, [name: string, value: string]>> = {
+  commit_changes: ["action", "gather"],
+  graphite: ["operation", "inspect"],
+  herdr_worktree: ["operation", "list"],
+  worktree: ["action", "list"],
+};
+
 /** Pi ignores these. */
 function ohMyPiFields(tool: ToolInfo) {
   if (onlyReads(tool)) return { approval: "read", concurrency: "shared", loadMode: "essential" };
   const isGrave = tool.effects.includes("destroy") || tool.effects.includes("publish");
-  return { approval: isGrave ? "exec" : "write", concurrency: "exclusive", loadMode: "essential" };
+  const tier = isGrave ? "exec" : "write";
+  const read = READS[tool.name];
+  const approval = read
+    ? (args?: Record<string, unknown>) => (args?.[read[0]] === read[1] ? "read" : tier)
+    : tier;
+  return { approval, concurrency: "exclusive", loadMode: "essential" };
 }

@@ -6,7 +6,6 @@
 mod job;
 mod options;
 mod request;
-mod setup;
 
 use branchme_core::{Code, Effect, Toolbox, Toolset};
 use napi_derive::napi;

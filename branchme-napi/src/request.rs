@@ -8,8 +8,6 @@ use branchme_core::{Envelope, Error, Session};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::setup::Setup;
-
 #[derive(Deserialize)]
 #[serde(tag = "method", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(crate) enum Request {
@@ -63,7 +61,7 @@ impl Request {
                     Err(error) => json!(Envelope::from(error)),
                 }
             }
-            Self::Setup => json!(Setup::read(session)),
+            Self::Setup => json!(session.setup()),
             Self::Tools => json!(session.tools()),
         }
     }

@@ -76,7 +76,8 @@ pub(crate) fn inspect(repo: &Repo) -> Result<Submodules> {
 fn require_deletable(folder: &DirEntry) -> Result<()> {
     let path = folder.path();
     // Windows marks folders read-only without meaning it.
-    if cfg!(unix) && folder.metadata().doing("look at", path)?.permissions().readonly() {
+    if branchme_git::IS_POSIX && folder.metadata().doing("look at", path)?.permissions().readonly()
+    {
         let message = format_args!("{} is read-only, so its files can't go", path.display());
         return Err(Error::new(Code::Io, message)
             .with_hint("Make it writable with chmod -R u+w, then call again."));

@@ -3,11 +3,13 @@
 // Clippy takes only `#[test]` functions for test code, not their helpers.
 #![allow(clippy::unwrap_used)]
 
+mod adoption;
 mod bad_input;
 mod call;
 mod context;
 mod fleet;
 mod hook;
+mod limits;
 mod mcp;
 mod merge;
 mod parallel;

@@ -24,13 +24,16 @@ macro_rules! commands {
 mod call;
 mod clone;
 mod commit;
+mod completions;
 mod context;
+mod doctor;
 mod gc;
 mod guard;
 mod hook;
 mod land;
 mod list;
 mod log;
+mod man;
 mod mcp;
 mod merge;
 mod new;
@@ -64,8 +67,11 @@ commands! {
     Log => log,
     Undo => undo,
     Gc => gc,
+    Doctor => doctor,
     Setup => setup,
     ShellInit => shell_init,
+    Completions => completions,
+    Man => man,
     Context => context,
     Tools => tools,
     Call => call,

@@ -23,7 +23,8 @@ impl Edit {
         let refuse = |flaw: &dyn std::fmt::Display| {
             Error::new(Code::InvalidSetting, format_args!("{}: {flaw}", path.display()))
         };
-        let bytes = match fs::read(&path) {
+        // Claude Code keeps its history in one of them.
+        let bytes = match branchme_core::text::read_at_most(&path, 256) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
             read => read.map_err(|cause| refuse(&cause))?,
         };

@@ -35,6 +35,11 @@ const CODEX_HOOKS: &[(&str, Option<&str>)] =
     &[("PreToolUse", Some("Bash|apply_patch")), ("SessionStart", None)];
 
 impl AgentHost {
+    /// Whether the settings of `project`, or else the user's, have any of our entries.
+    pub(crate) fn has_our_entries(self, project: Option<&Path>) -> Result<bool> {
+        Ok(self.edits(project, &Wish::Absent)?.iter().any(Edit::is_change))
+    }
+
     /// What `wish` makes of the settings of `project`, or else of the user's.
     pub(crate) fn edits(self, project: Option<&Path>, wish: &Wish) -> Result<[Edit; 2]> {
         let environment = Environment::inherited();

@@ -3,9 +3,10 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
+use branchme_git::repo::Scratch;
+
 use super::Trunk;
 use super::overlap::{self, Work};
-use crate::repo::Scratch;
 use crate::{ObjectId, Repo, RepoPath, Result};
 
 const MOST_MERGES: usize = 5000;

@@ -48,7 +48,15 @@ impl ProposePullRequest {
             return Err(Error::invalid(format_args!("{base} can't be both head and base"))
                 .with_hint("Put the work on a branch of its own, with create_branch."));
         }
-        let (commit, base_commit) = (repo.require_branch(&branch)?, repo.require_branch(&base)?);
+        // A default branch that was never checked out is there only as the remote's.
+        let unchecked = self.base.is_none() && repo.find_branch(&base)?.is_none();
+        let mirror =
+            repo.default_remote().and_then(|name| repo.tracking_ref(name, &base.full_ref()));
+        let mirror =
+            mirror.filter(|_| unchecked).map(|name| repo.find_ref(&name)).transpose()?.flatten();
+        let commit = repo.require_branch(&branch)?;
+        let base_commit =
+            mirror.map_or_else(|| repo.require_branch(&base), |found| Ok(found.target))?;
 
         // A local base that lags would make its newer commits look like ours.
         let fetched = repo

@@ -1,16 +1,23 @@
 use std::fs;
 use std::io::ErrorKind;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::{Code, Error, Result};
 
 const LARGEST: u64 = 64 << 10;
 
-/// The last value that `root`'s `.env` gives `key`. No variable is set, and no other line is
+/// `root`'s `.env`. A link is followed only into the folder that worktrees share such files from.
+pub(super) fn file(root: &Utf8Path, common_dir: &Utf8Path) -> Utf8PathBuf {
+    let (own, shared) = (root.join(".env"), common_dir.with_file_name(".shared-env").join(".env"));
+    let is_shared =
+        own.is_symlink() && dunce::canonicalize(&own).is_ok_and(|target| target == shared);
+    if is_shared { shared } else { own }
+}
+
+/// The last value that the file at `path` gives `key`. No variable is set, and no other line is
 /// parsed: the file belongs to other programs too, each with a dialect of its own.
-pub(super) fn value(root: &Utf8Path, key: &str) -> Result<Option<String>> {
-    let path = root.join(".env");
+pub(super) fn value(path: Utf8PathBuf, key: &str) -> Result<Option<String>> {
     let refuse = |why: &dyn std::fmt::Display| {
         Error::new(Code::InvalidEnvFile, format_args!("{path} {why}")).with_fact("path", &path)
     };

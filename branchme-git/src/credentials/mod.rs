@@ -145,7 +145,8 @@ impl Repo {
     }
 
     fn dotenv(&self, key: &str) -> Result<Option<String>> {
-        self.root().map_or(Ok(None), |root| dotenv::value(root, key))
+        self.root()
+            .map_or(Ok(None), |root| dotenv::value(dotenv::file(root, self.common_dir()), key))
     }
 }
 

@@ -117,7 +117,7 @@ fn name_clash(remote: &RemoteName, fetch: &Output) -> Option<Error> {
 impl Transaction<'_> {
     /// Runs `git` against `remote`, with a token if it is a GitHub that has one, and never a
     /// prompt. A failure of known cause is an error; any other is returned for the caller to judge.
-    pub fn talk_to(
+    pub(crate) fn talk_to(
         &self,
         remote: &RemoteName,
         direction: Direction,

@@ -202,7 +202,7 @@ impl<W> Plan<W> {
     }
 
     /// With a `refusal`, has the user confirm the plan, and fails with it where nobody can be asked.
-    pub fn unless_confirmed(self, refusal: Option<Error>) -> Self {
+    pub(crate) fn unless_confirmed(self, refusal: Option<Error>) -> Self {
         Self { unless_confirmed: refusal, ..self }
     }
 

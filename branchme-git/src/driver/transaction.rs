@@ -186,7 +186,7 @@ impl<'a> Transaction<'a> {
 
     /// Takes back what a stopped Git wrote to the checkout that was declared last, unless its
     /// `HEAD` has moved. Files that differ from the index may be someone's edits; then it does nothing.
-    pub fn roll_back_checkout(&self) -> Result<()> {
+    pub(crate) fn roll_back_checkout(&self) -> Result<()> {
         let declared = self
             .open
             .entry

@@ -86,17 +86,20 @@ pub enum Change {
 
 impl Change {
     /// A ref that goes from `before` to `after`.
+    #[doc(hidden)]
     pub fn set_ref(name: String, before: Option<ObjectId>, after: Option<ObjectId>) -> Self {
         Self::Ref { name, span: Span { before, after } }
     }
 
     /// A ref that Git moves to a commit not known yet. Recovery knows the move for ours only
     /// if the command was [signed](crate::Transaction::signed).
+    #[doc(hidden)]
     pub fn advance_ref(name: String, before: Option<ObjectId>) -> Self {
         Self::Ref { name, span: Span::open(before) }
     }
 
     /// A section of configuration that comes to hold `goal`.
+    #[doc(hidden)]
     pub fn config(repo: &Repo, section: String, goal: Vec<(String, String)>) -> Result<Self> {
         Ok(Self::Config {
             span: Span { before: repo.own_config()?.section(&section), after: goal },
@@ -123,11 +126,13 @@ impl Change {
     }
 
     /// Whether it is the change of this section of configuration.
+    #[doc(hidden)]
     pub fn is_about_section(&self, name: &str) -> bool {
         matches!(self, Self::Config { section, .. } if section == name)
     }
 
     /// Whether an undo needs it. An unmoved `HEAD` says which branch the rest was done on.
+    #[doc(hidden)]
     pub fn is_worth_keeping(&self) -> bool {
         match self {
             Self::Head { .. } => true,
@@ -138,6 +143,7 @@ impl Change {
 
     /// The `HEAD` of `repo`'s worktree, which ends on `goal` with no merge paused.
     /// `None` leaves it on its branch, at a commit not known yet.
+    #[doc(hidden)]
     pub fn head(repo: &Repo, goal: Option<Head>) -> Result<Self> {
         let before = Position::read(repo)?;
         let after = Position {
@@ -155,6 +161,7 @@ impl Change {
     /// Adds to a change of `HEAD` that it ends in a new commit, so that recovery doesn't take
     /// the staging before it for the whole.
     #[must_use]
+    #[doc(hidden)]
     pub fn committing(mut self) -> Self {
         if let Self::Head { commits, .. } = &mut self {
             *commits = true;
@@ -165,7 +172,7 @@ impl Change {
     /// Adds to a change of `HEAD` that Git has a rebase or revert open meanwhile, which a
     /// rollback may then end.
     #[must_use]
-    pub fn pausing(mut self, operation: Paused) -> Self {
+    pub(crate) fn pausing(mut self, operation: Paused) -> Self {
         if let Self::Head { pauses, .. } = &mut self {
             *pauses = Some(operation);
         }
@@ -173,6 +180,7 @@ impl Change {
     }
 
     /// The rebase or revert that this change began, if it is still open.
+    #[doc(hidden)]
     pub fn left_paused(&self, repo: &Repo) -> Result<Option<Paused>> {
         let Self::Head { worktree, span, pauses: Some(paused), .. } = self else { return Ok(None) };
         let is_open = repo.within(worktree, |there| match (paused, span.before.head.commit) {
@@ -184,6 +192,7 @@ impl Change {
 
     /// Whether it only moves a remote-tracking ref. Those are a cache that all worktrees share:
     /// a fetch doesn't make a refused call partial, and a later fetch blocks no undo.
+    #[doc(hidden)]
     pub fn is_fetch(&self) -> bool {
         matches!(self, Self::Ref { name, .. } if name.starts_with("refs/remotes/"))
     }
@@ -218,6 +227,7 @@ impl Change {
     }
 
     /// The index and files of `repo`'s worktree, of which Git may write those in `scope`.
+    #[doc(hidden)]
     pub fn checkout(repo: &Repo, scope: impl IntoIterator<Item = RepoPath>) -> Result<Self> {
         let scope = scope.into_iter().collect();
         let before = Contents::read(repo, &scope)?;
@@ -230,6 +240,7 @@ impl Change {
     }
 
     /// The index entries of `paths`.
+    #[doc(hidden)]
     pub fn index<'a>(repo: &Repo, paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<Self> {
         Ok(Self::Index {
             worktree: repo.root()?.to_owned(),
@@ -238,6 +249,7 @@ impl Change {
     }
 
     /// The files at `paths`.
+    #[doc(hidden)]
     pub fn files<'a>(repo: &Repo, paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<Self> {
         let root = repo.root()?;
         Ok(Self::Files {
@@ -247,6 +259,7 @@ impl Change {
     }
 
     /// A worktree that is added with `head`.
+    #[doc(hidden)]
     pub fn add_worktree(worktree: Utf8PathBuf, head: Head) -> Self {
         Self::Worktree {
             worktree,
@@ -255,11 +268,13 @@ impl Change {
     }
 
     /// A worktree that is removed.
+    #[doc(hidden)]
     pub fn remove_worktree(worktree: Utf8PathBuf, state: WorktreeState) -> Self {
         Self::Worktree { worktree, span: Span { before: Some(state.into()), after: None } }
     }
 
     /// The same change, with `after` as things stand now.
+    #[doc(hidden)]
     pub fn reread(&self, repo: &Repo) -> Result<Self> {
         let mut change = self.clone();
         match &mut change {
@@ -305,6 +320,7 @@ impl Change {
     }
 
     /// Whether `after` equals `before`.
+    #[doc(hidden)]
     pub fn is_still(&self) -> bool {
         match self {
             Self::Ref { span, .. } => span.is_still(),
@@ -324,6 +340,7 @@ impl Change {
 
     /// The change that takes this one back.
     #[must_use]
+    #[doc(hidden)]
     pub fn reversed(mut self) -> Self {
         match &mut self {
             Self::Ref { span, .. } => span.reverse(),
@@ -343,6 +360,7 @@ impl Change {
 
     /// The paths whose file or index entry differs between `before` and `after`, apart from
     /// those that simply follow a commit.
+    #[doc(hidden)]
     pub fn paths(&self) -> BTreeSet<&RepoPath> {
         match self {
             Self::Checkout { span, .. } => differing(&span.before.dirt, &span.after.dirt),
@@ -353,6 +371,7 @@ impl Change {
     }
 
     /// The worktree that it is about.
+    #[doc(hidden)]
     pub fn worktree(&self) -> Option<&Utf8Path> {
         match self {
             Self::Head { worktree, .. }
@@ -365,6 +384,7 @@ impl Change {
     }
 
     /// The branches that it moves, checks out or leaves.
+    #[doc(hidden)]
     pub fn branches(&self) -> Vec<BranchName> {
         match self {
             Self::Ref { name, .. } => Vec::from_iter(BranchName::from_ref(name)),
@@ -385,6 +405,7 @@ impl Change {
     }
 
     /// The locks that making or undoing it needs.
+    #[doc(hidden)]
     pub fn locks(&self, repo: &Repo) -> Vec<Lock> {
         let is_tracked_by = |remote: &&str| matches!(self, Self::Ref { name, .. } if name.starts_with(&format!("refs/remotes/{remote}/")));
         let remote = repo
@@ -397,6 +418,7 @@ impl Change {
     }
 
     /// What an undo of it can't bring back.
+    #[doc(hidden)]
     pub fn beyond_undo(&self) -> &[String] {
         match self {
             Self::Worktree { span: Span { before: Some(state), .. }, .. } => &state.unsaved,

@@ -280,6 +280,7 @@ impl Entry {
     }
 
     /// Whether someone else has moved a ref or `HEAD` that this unfinished operation touches.
+    #[doc(hidden)]
     pub fn is_overtaken(&self, repo: &Repo) -> Result<bool> {
         for planned in self
             .changes

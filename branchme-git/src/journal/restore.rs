@@ -257,6 +257,7 @@ impl Transaction<'_> {
 
 impl Span<Contents> {
     /// Refuses if going from `before` to `after` in `there` would overwrite what neither describes.
+    #[doc(hidden)]
     pub fn require_clear_way(&self, there: &Repo) -> Result<()> {
         let mut changes = there.tree_changes(self.before.commit, self.after.commit)?;
         let dirty = self.before.dirt.keys().chain(self.after.dirt.keys());
@@ -267,6 +268,7 @@ impl Span<Contents> {
 
 impl Span<Files> {
     /// Refuses if writing `after` in `there` would overwrite what `before` doesn't describe.
+    #[doc(hidden)]
     pub fn require_clear_way(&self, there: &Repo) -> Result<()> {
         let changes: Vec<_> =
             self.after.keys().map(|path| TreeChange::write(path.clone(), there)).collect();

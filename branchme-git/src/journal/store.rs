@@ -51,6 +51,7 @@ impl Journal {
     }
 
     /// The files that operation `id` saved.
+    #[doc(hidden)]
     pub fn vault(&self, id: &OperationId) -> Vault {
         Vault { folder: self.vaults().join(id.as_str()) }
     }

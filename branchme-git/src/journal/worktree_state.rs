@@ -139,7 +139,7 @@ impl WorktreeState {
     }
 
     /// The paths at which two states differ.
-    pub fn differing_paths(&self, other: &Self) -> Vec<String> {
+    pub(crate) fn differing_paths(&self, other: &Self) -> Vec<String> {
         let files = differing(&self.dirt, &other.dirt)
             .into_iter()
             .chain(differing(&self.ignored, &other.ignored));

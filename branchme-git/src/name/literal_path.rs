@@ -13,17 +13,19 @@ pub struct LiteralPath(String);
 
 impl LiteralPath {
     /// The path as Git stores it; `None` for `.`, the whole worktree.
-    pub fn to_repo_path(&self) -> Option<RepoPath> {
+    pub(crate) fn to_repo_path(&self) -> Option<RepoPath> {
         (!self.0.is_empty()).then(|| RepoPath::from_git(self.0.as_bytes()))
     }
 
     /// Whether `path` is this one or lies below it.
+    #[doc(hidden)]
     pub fn covers(&self, path: &RepoPath) -> bool {
         self.to_repo_path().is_none_or(|own| path.is_within(&own))
     }
 
     /// Its argument for Git. The magic is in the argument rather than the environment, which
     /// hooks would inherit.
+    #[doc(hidden)]
     pub fn pathspec(&self) -> OsString {
         format!(":(top,literal){}", self.0).into()
     }

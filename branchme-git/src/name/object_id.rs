@@ -15,6 +15,7 @@ impl ObjectId {
     }
 
     /// Reads an id that Git printed.
+    #[doc(hidden)]
     pub fn from_git(hex: &[u8]) -> Result<Self> {
         gix::ObjectId::from_hex(hex.trim_ascii()).map(Self).map_err(|_| {
             let printed = text::quoted(String::from_utf8_lossy(hex));
@@ -23,7 +24,7 @@ impl ObjectId {
     }
 
     /// `None` for the all-zero id, by which Git means "no object".
-    pub fn non_null(self) -> Option<Self> {
+    pub(crate) fn non_null(self) -> Option<Self> {
         (!self.0.is_null()).then_some(self)
     }
 }

@@ -20,6 +20,7 @@ pub struct RepoPath(Vec<u8>);
 
 impl RepoPath {
     /// A path that Git printed.
+    #[doc(hidden)]
     pub fn from_git(bytes: impl Into<Vec<u8>>) -> Self {
         Self(bytes.into())
     }
@@ -63,11 +64,12 @@ impl RepoPath {
     }
 
     /// Joins paths with NUL, for Git's `-z --stdin`.
-    pub fn join_nul<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) -> Vec<u8> {
+    pub(crate) fn join_nul<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) -> Vec<u8> {
         paths.into_iter().flat_map(|path| path.0.iter().copied().chain([0])).collect()
     }
 
     /// Splits Git's `-z` output.
+    #[doc(hidden)]
     pub fn split_nul(output: &[u8]) -> impl Iterator<Item = RepoPath> + '_ {
         output.split_str("\0").filter(|path| !path.is_empty()).map(Self::from_git)
     }

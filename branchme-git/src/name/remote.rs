@@ -17,7 +17,7 @@ impl RemoteName {
     }
 
     /// The folder of its tracking refs, with the final slash.
-    pub fn tracking_folder(&self) -> String {
+    pub(crate) fn tracking_folder(&self) -> String {
         format!("refs/remotes/{self}/")
     }
 

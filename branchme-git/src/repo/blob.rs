@@ -6,7 +6,7 @@ const LARGEST_IN_PROCESS: u64 = 8 << 20;
 
 impl Repo {
     /// Hands `sink` the content of `blob`, in pieces.
-    pub fn read_blob(
+    pub(crate) fn read_blob(
         &self,
         blob: ObjectId,
         mut sink: impl FnMut(&[u8]) -> Result<()>,

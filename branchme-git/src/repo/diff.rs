@@ -60,6 +60,7 @@ impl Repo {
     }
 
     /// What each commit that `head` has and `base` lacks writes and deletes, all in one list.
+    #[doc(hidden)]
     pub fn changes_by_commit(&self, base: ObjectId, head: ObjectId) -> Result<Vec<TreeChange>> {
         let commits =
             self.git(["rev-list", "--no-merges", &format!("{base}..{head}"), "--"]).read()?;
@@ -69,6 +70,7 @@ impl Repo {
     }
 
     /// Whether `commit` has a file or a folder at `path`.
+    #[doc(hidden)]
     pub fn has_path(&self, commit: ObjectId, path: &RepoPath) -> Result<bool> {
         match self.in_process(|gix| look_up(gix, commit, path)) {
             Some(found) => Ok(found.is_some()),
@@ -77,7 +79,7 @@ impl Repo {
     }
 
     /// The file that `commit` has at `path`.
-    pub(super) fn file_at(&self, commit: ObjectId, path: &RepoPath) -> Result<Option<IndexEntry>> {
+    pub(crate) fn file_at(&self, commit: ObjectId, path: &RepoPath) -> Result<Option<IndexEntry>> {
         if let Some(found) = self.in_process(|gix| look_up(gix, commit, path)) {
             return Ok(found.and_then(|(mode, id)| file(mode, id)));
         }
@@ -139,7 +141,7 @@ pub(super) fn compare(
     Ok(changes)
 }
 
-pub(super) fn parse_changes(output: &[u8]) -> Result<Vec<TreeChange>> {
+pub(crate) fn parse_changes(output: &[u8]) -> Result<Vec<TreeChange>> {
     let mut fields = records(output, 0);
     std::iter::from_fn(|| Some(parse_change(fields.next()?, fields.next()?))).collect()
 }

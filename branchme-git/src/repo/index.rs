@@ -49,7 +49,7 @@ impl IndexEntry {
     }
 
     /// Whether `git status` is blind to edits of the file.
-    pub fn hides_edits(&self) -> bool {
+    pub(crate) fn hides_edits(&self) -> bool {
         matches!(self.flag, Some(IndexFlag::AssumeUnchanged | IndexFlag::SkipWorktree))
     }
 
@@ -97,22 +97,7 @@ impl Repo {
         let list = self
             .git(["ls-files", "--stage", "-v", "-z"])
             .config("sparse.expectFilesOutsideOfPatterns=true");
-        let mut index = Index::new();
-        for record in records(&list.read()?, 0) {
-            let (fields, path) = record.split_once_str("\t").ok_or_else(|| unexpected(record))?;
-            let [&[tag], mode, id, &[stage @ b'0'..=b'3']] =
-                fields.fields().collect::<Vec<_>>()[..]
-            else {
-                return Err(unexpected(record));
-            };
-            let flag = match tag {
-                b'S' | b's' => Some(IndexFlag::SkipWorktree),
-                b'a'..=b'z' => Some(IndexFlag::AssumeUnchanged),
-                _ => None,
-            };
-            let entry = IndexEntry { flag, ..IndexEntry::parse(mode, id, stage - b'0')? };
-            index.entry(RepoPath::from_git(path)).or_default().push(entry);
-        }
+        let mut index = parse_index(&list.read()?)?;
         // `ls-files` doesn't show this flag; only such entries are "added" in the working tree.
         let empty_blob = ObjectId(gix::ObjectId::empty_blob(self.hash_kind()));
         if index.values().flatten().any(|entry| entry.id == empty_blob) {
@@ -128,6 +113,7 @@ impl Repo {
     }
 
     /// Those of `entries` whose file was edited although Git is told not to look at it.
+    #[doc(hidden)]
     pub fn hidden_edits<'a>(
         &self,
         entries: impl IntoIterator<Item = (&'a RepoPath, &'a Vec<IndexEntry>)>,
@@ -156,6 +142,26 @@ impl Repo {
         git(["update-index", "-z", "--index-info"]).input(suspects).read()?;
         Ok(RepoPath::split_nul(&git(["ls-files", "-z", "--modified"]).read()?).collect())
     }
+}
+
+/// Reads the output of `git ls-files --stage -v -z`.
+pub(crate) fn parse_index(listing: &[u8]) -> Result<Index> {
+    let mut index = Index::new();
+    for record in records(listing, 0) {
+        let (fields, path) = record.split_once_str("\t").ok_or_else(|| unexpected(record))?;
+        let [&[tag], mode, id, &[stage @ b'0'..=b'3']] = fields.fields().collect::<Vec<_>>()[..]
+        else {
+            return Err(unexpected(record));
+        };
+        let flag = match tag {
+            b'S' | b's' => Some(IndexFlag::SkipWorktree),
+            b'a'..=b'z' => Some(IndexFlag::AssumeUnchanged),
+            _ => None,
+        };
+        let entry = IndexEntry { flag, ..IndexEntry::parse(mode, id, stage - b'0')? };
+        index.entry(RepoPath::from_git(path)).or_default().push(entry);
+    }
+    Ok(index)
 }
 
 /// Reads the index anew: the copy that gix shares is refreshed by time alone.

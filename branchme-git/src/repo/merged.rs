@@ -76,12 +76,17 @@ impl Repo {
     }
 
     /// What `head` has changed since it left `other`; `None` if they share no history.
-    pub fn own_changes(&self, head: ObjectId, other: ObjectId) -> Result<Option<Vec<TreeChange>>> {
+    pub(crate) fn own_changes(
+        &self,
+        head: ObjectId,
+        other: ObjectId,
+    ) -> Result<Option<Vec<TreeChange>>> {
         let base = self.merge_base(head, other)?;
         base.map(|base| self.tree_changes(Some(base), Some(head))).transpose()
     }
 
-    /// [`Self::own_changes`], and then those of each own commit, which a later one may take back.
+    /// What `head` has changed since it left `other`, and then the changes of each own commit, which a later one may take back.
+    #[doc(hidden)]
     pub fn all_own_changes(
         &self,
         head: ObjectId,

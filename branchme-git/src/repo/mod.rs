@@ -37,10 +37,15 @@ pub use merged::MergeProof;
 pub use paused::Paused;
 pub use refs::{Head, Ref};
 pub use remotes::Direction;
-pub use scratch::{MergeForecast, Scratch};
+pub use scratch::Scratch;
 pub use status::{Counts, Status, StatusEntry};
 pub use upstream::Upstream;
 pub use worktrees::Worktree;
+
+#[cfg(fuzzing)]
+pub(crate) use {
+    diff::parse_changes, index::parse_index, status::porcelain::parse as parse_status,
+};
 
 use crate::process::Command;
 use crate::{Code, Environment, Error, ObjectId, Result, Settings};
@@ -106,16 +111,19 @@ impl Repo {
 
     /// A Git command in this worktree. Run it yourself to read; to change something, hand it
     /// to a [`Transaction`](crate::Transaction).
+    #[doc(hidden)]
     pub fn git<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> Command {
         git_in(self.location(), &self.environment, words)
     }
 
     /// Takes what the reads so far had to skip, such as a corrupt ref.
+    #[doc(hidden)]
     pub fn take_warnings(&self) -> Vec<String> {
         self.warnings.take()
     }
 
     /// Where our locks, journal and saved files are.
+    #[doc(hidden)]
     pub fn state_dir(&self) -> Utf8PathBuf {
         self.common_dir.join("branchme")
     }

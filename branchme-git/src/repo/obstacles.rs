@@ -12,12 +12,13 @@ impl Repo {
     /// Refuses `changes` that would overwrite what Git doesn't track or doesn't look at.
     ///
     /// Git itself overwrites ignored files in a true merge and in a rebase, whatever it is told.
+    #[doc(hidden)]
     pub fn require_clear_way(&self, changes: &[TreeChange]) -> Result<()> {
         self.require_clear_way_but(changes, |_| false)
     }
 
     /// [`Self::require_clear_way`], where the untracked files that `is_saved` accepts may go.
-    pub fn require_clear_way_but(
+    pub(crate) fn require_clear_way_but(
         &self,
         changes: &[TreeChange],
         is_saved: impl Fn(&RepoPath) -> bool,

@@ -84,6 +84,7 @@ impl Repo {
     }
 
     /// Runs `read` in the worktree of each of `items`, several at a time.
+    #[doc(hidden)]
     pub fn within_each<I: Sync, T: Send>(
         &self,
         items: &[I],

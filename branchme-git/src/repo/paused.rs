@@ -62,6 +62,7 @@ impl Repo {
 
     /// Whether a rebase is under way that began at `from`, and goes `onto` that commit if one is
     /// given. One that was killed before it wrote these down counts too.
+    #[doc(hidden)]
     pub fn is_rebasing(&self, from: ObjectId, onto: Option<ObjectId>) -> bool {
         let folder = self.git_dir.join("rebase-merge");
         let agrees = |name: &str, commit: ObjectId| {
@@ -77,7 +78,7 @@ impl Repo {
     }
 
     /// The commits that the paused merge is bringing in.
-    pub fn merge_heads(&self) -> Result<Vec<ObjectId>> {
+    pub(crate) fn merge_heads(&self) -> Result<Vec<ObjectId>> {
         let path = self.git_dir.join("MERGE_HEAD");
         if !path.exists() {
             return Ok(Vec::new());

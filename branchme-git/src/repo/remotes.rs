@@ -12,6 +12,7 @@ pub enum Direction {
 
 impl Repo {
     /// The remote that the caller named, or else the [default one](Self::default_remote).
+    #[doc(hidden)]
     pub fn require_remote(&self, named: Option<&RemoteName>) -> Result<RemoteName> {
         let remotes = self.remotes();
         match named.map(RemoteName::as_str).or_else(|| self.default_remote()) {
@@ -26,6 +27,7 @@ impl Repo {
     }
 
     /// The remote that `branch` is pushed to, chosen as Git chooses it.
+    #[doc(hidden)]
     pub fn push_remote(&self, branch: &BranchName) -> Result<RemoteName> {
         let keys = [
             format!("branch.{branch}.pushRemote"),
@@ -40,12 +42,16 @@ impl Repo {
     }
 
     /// The remote, and the branch on it, that `branch` follows.
-    pub fn require_remote_upstream(&self, branch: &BranchName) -> Result<(RemoteName, BranchName)> {
+    pub(crate) fn require_remote_upstream(
+        &self,
+        branch: &BranchName,
+    ) -> Result<(RemoteName, BranchName)> {
         self.remote_upstream(branch).ok_or_else(|| no_remote_upstream(branch))
     }
 
     /// What `branch` follows, if that is a branch of a configured remote. Unlike
     /// [`Self::upstream`], it needs no refspec that maps it.
+    #[doc(hidden)]
     pub fn remote_upstream(&self, branch: &BranchName) -> Option<(RemoteName, BranchName)> {
         let remote = self
             .config
@@ -59,7 +65,7 @@ impl Repo {
     }
 
     /// The branch that `remote`'s `HEAD` was last seen on.
-    pub fn remote_default_branch(&self, remote: &RemoteName) -> Result<Option<BranchName>> {
+    pub(crate) fn remote_default_branch(&self, remote: &RemoteName) -> Result<Option<BranchName>> {
         let folder = remote.tracking_folder();
         let target = self.find_ref(&format!("{folder}HEAD"))?.and_then(|head| head.alias_of);
         Ok(target.and_then(|name| name.strip_prefix(&folder)?.parse().ok()))
@@ -67,6 +73,7 @@ impl Repo {
 
     /// The ref here that mirrors `branch` of `remote`. It is always under `refs/remotes/`,
     /// whatever the configured refspecs say.
+    #[doc(hidden)]
     pub fn mirror_of(&self, remote: &RemoteName, branch: &BranchName) -> String {
         let configured = self.tracking_ref(remote.as_str(), &branch.full_ref());
         configured

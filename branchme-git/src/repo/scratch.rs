@@ -17,8 +17,7 @@ const MOST_BYTES: u64 = 256 << 20;
 
 /// What merging two commits would do.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct MergeForecast {
+pub(crate) struct MergeForecast {
     /// The files that it would write or delete in our checkout.
     pub changes: Vec<TreeChange>,
     /// The paths that would conflict.
@@ -31,7 +30,7 @@ pub struct Scratch(TempDir);
 
 impl Repo {
     /// Merges `theirs` into `ours` in a [`Scratch`].
-    pub fn forecast_merge(&self, ours: ObjectId, theirs: ObjectId) -> Result<MergeForecast> {
+    pub(crate) fn forecast_merge(&self, ours: ObjectId, theirs: ObjectId) -> Result<MergeForecast> {
         let scratch = Scratch::new(self)?;
         // A file that a conflict moves aside is named after its side, which `git merge` calls HEAD.
         let our_name =

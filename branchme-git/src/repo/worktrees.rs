@@ -51,6 +51,7 @@ impl Worktree {
     }
 
     /// Why `git worktree prune` would drop the entry.
+    #[doc(hidden)]
     pub fn prune_reason(&self) -> Option<&'static str> {
         (self.is_missing && self.lock.is_none())
             .then_some("gitdir file points to non-existent location")
@@ -64,6 +65,7 @@ impl Repo {
     }
 
     /// The worktrees whose root `is_wanted`. Less is read of the others.
+    #[doc(hidden)]
     pub fn worktrees_where(&self, is_wanted: impl Fn(&Utf8Path) -> bool) -> Result<Vec<Worktree>> {
         let registry = self.common_dir.join("worktrees");
         let (mut worktrees, mut parents) = (vec![self.main_worktree()], HashMap::new());
@@ -204,10 +206,9 @@ fn linked_worktree(
     let link = git_dir.join(&*link);
     let root = link.parent()?;
     let path = match root.parent().zip(root.file_name()) {
-        Some((parent, name)) if cfg!(target_os = "linux") && !root.is_symlink() => {
+        Some((parent, name)) if !crate::platform::MAY_FOLD_NAMES && !root.is_symlink() => {
             parents.entry(parent.to_owned()).or_insert_with(|| resolved(parent)).join(name)
         }
-        // Elsewhere the name itself may be spelt otherwise on disk.
         _ => resolved(root),
     };
     let (git_dir, head) = (git_dir.to_owned(), Head::default());

@@ -24,7 +24,9 @@ export async function preparePi(sandbox, { script = [], extension = PACKAGE, arg
   const { url, requests } = await startModel(sandbox, script);
   const scripted = { baseUrl: url, api: "openai-completions", apiKey: "x", models: [{ id: "m" }] };
   sandbox.write("../agent/models.json", JSON.stringify({ providers: { scripted } }));
-  sandbox.write("../agent/settings.json", '{"compaction": {"keepRecentTokens": 1}}');
+  if (!existsSync(join(sandbox.folder, "agent/settings.json"))) {
+    sandbox.write("../agent/settings.json", '{"compaction": {"keepRecentTokens": 1}}');
+  }
   const cli = join(PI, JSON.parse(readFileSync(join(PI, "package.json"))).bin.pi);
   return {
     requests,

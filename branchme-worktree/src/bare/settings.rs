@@ -68,7 +68,7 @@ impl GlobalSettings {
             return Self::default();
         };
         let mut global = Self { file: file.to_string(), ..Self::default() };
-        let members: Result<Map<String, Value>, _> = match std::fs::read(&file) {
+        let members: Result<Map<String, Value>, _> = match text::read_at_most(&file, 1) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return global,
             Err(cause) => Err(cause.to_string()),
             Ok(bytes) => {

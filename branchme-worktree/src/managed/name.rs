@@ -16,7 +16,7 @@ impl FromStr for ManagedName {
         };
         let flaw = if name.len() > 40 || !name.split('-').all(is_word) {
             "use at most 40 lowercase letters, digits and single hyphens"
-        } else if cfg!(windows) && is_device(name) {
+        } else if !branchme_git::IS_POSIX && is_device(name) {
             "Windows reserves it"
         } else {
             return Ok(Self(name.to_owned()));

@@ -1,7 +1,5 @@
 //! The project's setup script. It comes with the repository, so it runs only as it was approved.
 
-use std::fs;
-
 use branchme_git::process::Command;
 use branchme_git::{AbsolutePath, Code, Error, IoContext, ObjectId, Repo, Result};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -27,7 +25,7 @@ pub struct SetupScript {
 
 impl SetupScript {
     pub(super) fn find(repo: &Repo, main: &Utf8Path) -> Result<Option<Self>> {
-        Self::find_where(!cfg!(windows), repo, main)
+        Self::find_where(branchme_git::IS_POSIX, repo, main)
     }
 
     fn find_where(has_bash: bool, repo: &Repo, main: &Utf8Path) -> Result<Option<Self>> {
@@ -44,7 +42,7 @@ impl SetupScript {
                 .with_hint("Ask the user to mend or remove it, or use create_worktree.")
                 .with_fact("stage", "hook-approval"));
         }
-        let content = fs::read(&path).doing("read", &path)?;
+        let content = branchme_git::text::read_at_most(&path, 1).doing("read", &path)?;
         Ok(Some(Self {
             resolved_path: AbsolutePath::new(&path)?.resolved()?,
             has_carriage_returns: content.contains(&b'\r'),
@@ -126,8 +124,8 @@ mod tests {
         let repo = Repo::discover(&folder, &environment)?;
         assert_eq!(SetupScript::find_where(false, &repo, repo.root()?)?, None);
 
-        fs::create_dir_all(repo.root()?.join(".pi/worktree"))?;
-        fs::write(repo.root()?.join(PATH), "true\n")?;
+        std::fs::create_dir_all(repo.root()?.join(".pi/worktree"))?;
+        std::fs::write(repo.root()?.join(PATH), "true\n")?;
         let refusal = SetupScript::find_where(false, &repo, repo.root()?);
         assert!(refusal.is_err_and(|error| error.message().contains("Windows")));
         Ok(())

@@ -19,7 +19,7 @@ pub(super) fn included(source: &Repo) -> Result<Vec<RepoPath>> {
         return Ok(Vec::new());
     }
     let patterns = tempfile::NamedTempFile::new().doing("make a file in", std::env::temp_dir())?;
-    let saved = fs::read(&file).doing("read", &file)?;
+    let saved = text::read_at_most(&file, 1).doing("read", &file)?;
     fs::write(&patterns, text::decode(&saved).replace('\r', "\n")).doing("write", &patterns)?;
     let list = source.git(["ls-files", "-z", "--others", "--ignored", "--exclude-from"]);
     let listed = list.arg(patterns.path()).read()?;

@@ -8,5 +8,6 @@ mod environment;
 mod input;
 mod oracle;
 mod policy;
+mod processes;
 mod random;
 mod scale;

@@ -71,3 +71,13 @@ fn the_environment_wins_and_each_host_gets_only_its_own_token() {
     repo.sandbox.set_env("GITHUB_SERVER_URL", "https://actions.corp.example");
     assert_eq!(token(&repo, "github.com").unwrap(), None);
 }
+
+#[test]
+fn a_link_to_the_shared_env_file_is_followed() {
+    let repo = Dir::repo();
+    repo.write(".shared-env/.env", "GH_TOKEN=shared\n");
+    let tree = repo.worktree("fix");
+    std::os::unix::fs::symlink("../../repo/.shared-env/.env", tree.path.join(".env")).unwrap();
+    let found = tree.session().repo().unwrap().github_token("github.com").unwrap();
+    assert_eq!(found.unwrap().source, "GH_TOKEN (.env)");
+}

@@ -120,3 +120,10 @@ fn a_reply_whose_thread_stays_open_is_partial() {
     assert_eq!(error["state"], "partial");
     assert!(error["facts"]["commentUrl"].is_string());
 }
+
+#[test]
+fn autofill_takes_a_default_branch_that_was_never_checked_out() {
+    let scene = Scene::pushed();
+    scene.repo.sh("git fetch origin; git remote set-head origin main; git branch -D main");
+    assert_eq!(scene.repo.ok("pull_request", json!({}))["outcome"], "created");
+}

@@ -132,7 +132,7 @@ pub(super) fn rev_list(repo: &Repo, format: &str, start: ObjectId) -> Command {
 }
 
 impl LogEntry {
-    pub(super) fn parse(line: &[u8], repo: &Repo) -> Result<Self> {
+    pub(crate) fn parse(line: &[u8], repo: &Repo) -> Result<Self> {
         let [id, parents, date, subject] = line.splitn_str(4, "\0").collect::<Vec<_>>()[..] else {
             return Err(unexpected(line));
         };

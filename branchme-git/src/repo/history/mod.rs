@@ -92,6 +92,7 @@ impl Repo {
     }
 
     /// The newest commit, merges aside, that would lose its last ref if `branches` went `from` one commit `to` another.
+    #[doc(hidden)]
     pub fn only_on(
         &self,
         branches: &[crate::BranchName],
@@ -175,12 +176,13 @@ impl Repo {
     }
 
     /// The id by which Git means "no object".
+    #[doc(hidden)]
     pub fn null_id(&self) -> ObjectId {
         ObjectId(self.hash_kind().null())
     }
 
     /// The id of the tree with nothing in it.
-    pub fn empty_tree(&self) -> ObjectId {
+    pub(crate) fn empty_tree(&self) -> ObjectId {
         ObjectId(gix::ObjectId::empty_tree(self.hash_kind()))
     }
 }

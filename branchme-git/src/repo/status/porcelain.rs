@@ -16,7 +16,7 @@ pub(super) fn read(repo: &Repo, ignored: &str) -> Result<Status> {
     parse(&git.config("status.showUntrackedFiles=all").config("core.untrackedCache=false").read()?)
 }
 
-fn parse(output: &[u8]) -> Result<Status> {
+pub(crate) fn parse(output: &[u8]) -> Result<Status> {
     let mut status = Status::default();
     let mut fields = records(output, 0);
     while let Some(record) = fields.next() {

@@ -4,7 +4,7 @@ use super::excerpt::Excerpter;
 use super::subject::TYPES;
 use super::{CommitChanges, Passage, PendingCommit, PendingFile, pending, secrets};
 use crate::ops::index::pathspec;
-use crate::{LiteralPath, Operation, Query, Repo, Result, text};
+use crate::{LiteralPath, Operation, Query, Repo, RepoPath, Result, text};
 
 const LISTED_FILES: usize = 100;
 const DIFFED_FILES: usize = 24;
@@ -13,6 +13,9 @@ const DIFF_BYTES: usize = 28_000;
 const SNIPPETS: usize = 10;
 const SNIPPET_LINES: usize = 80;
 const SNIPPET_BYTES: usize = 8000;
+/// Their first lines name the project, and so hint at a scope.
+const PROJECT_FILES: [&str; 5] =
+    ["package.json", "Cargo.toml", "pyproject.toml", "go.mod", "README.md"];
 
 /// Reads what a commit would record, for someone to word its subject.
 #[derive(Clone, Debug, Default)]
@@ -30,7 +33,7 @@ pub struct GatherChanges {
 pub struct Gathered {
     /// What a commit would record.
     pub pending: PendingCommit,
-    /// The diff, and the start of new files. Secret, generated and binary files are left out.
+    /// The diff, and the start of new files and of the project's manifests. Secret, generated and binary files are left out.
     pub excerpts: Vec<Passage>,
     /// Instructions, the files and the excerpts, within [`Self::PROMPT_LINES`] and [`Self::PROMPT_BYTES`].
     pub prompt: Passage,
@@ -120,6 +123,17 @@ fn excerpts(repo: &Repo, pending: &PendingCommit) -> Result<Vec<Passage>> {
         let mut excerpt = Excerpter::new(&entry.path, SNIPPET_LINES, SNIPPET_BYTES);
         let read = pending::read_file(&entry.path.under(repo.root()?), |piece| excerpt.feed(piece));
         excerpts.extend(read.ok().map(|_| excerpt.finish()));
+    }
+    // From `HEAD`, so that no file is shown which the commit leaves out or Git doesn't track.
+    let Some(head) = pending.head.commit else { return Ok(excerpts) };
+    for name in PROJECT_FILES {
+        let Some(file) = repo.file_at(head, &RepoPath::from_git(name))? else { continue };
+        let mut excerpt = Excerpter::new(format!("about the project: {name}"), 10, 1000);
+        let keep = |piece: &[u8]| {
+            excerpt.feed(piece);
+            Ok(())
+        };
+        excerpts.extend(repo.read_blob(file.id, keep).ok().map(|()| excerpt.finish()));
     }
     Ok(excerpts)
 }

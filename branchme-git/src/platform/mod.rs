@@ -1,0 +1,13 @@
+//! Everything that differs between operating systems.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod os;
+mod processes;
+
+pub(crate) use os::*;
+pub use os::{IS_POSIX, symlink};
+pub use processes::{Resident, all_residents, residents};
+
+/// Whether a name that opens a file may be spelt otherwise on disk.
+pub(crate) const MAY_FOLD_NAMES: bool = !cfg!(target_os = "linux");

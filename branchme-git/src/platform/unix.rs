@@ -1,0 +1,78 @@
+//! Linux, macOS and the other Unixes.
+
+use std::ffi::OsStr;
+use std::fs::{self, Metadata};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+
+use gix::index::entry::{Stat, stat::Time};
+use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
+
+/// Whether a child that is handed a locked file holds the lock too.
+pub(crate) const CHILDREN_SHARE_LOCKS: bool = true;
+/// Whether there is Bash, a folder's mode means something, and no name is a device's.
+pub const IS_POSIX: bool = true;
+pub(crate) const VARIABLES_IGNORE_CASE: bool = false;
+pub(crate) const NULL_DEVICE: &str = "/dev/null";
+
+pub(crate) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
+}
+
+pub(crate) fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && mode(&file) & 0o111 != 0)
+}
+
+pub(crate) fn mode(file: &Metadata) -> u32 {
+    file.permissions().mode() & 0o777
+}
+
+/// What an index entry keeps of a file: the low 32 bits of each number.
+pub(crate) fn index_stat(file: &Metadata) -> Stat {
+    Stat {
+        mtime: Time { secs: file.mtime() as u32, nsecs: file.mtime_nsec() as u32 },
+        ctime: Time { secs: file.ctime() as u32, nsecs: file.ctime_nsec() as u32 },
+        dev: file.dev() as u32,
+        ino: file.ino() as u32,
+        uid: file.uid(),
+        gid: file.gid(),
+        size: file.len() as u32,
+    }
+}
+
+pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    fs::set_permissions(path, fs::Permissions::from_mode(mode & 0o777))
+}
+
+/// Makes a symbolic link.
+pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Keeps a terminal's Ctrl-C from the child, and lets us signal all that it starts.
+pub(crate) fn start_own_group(command: &mut std::process::Command) {
+    command.process_group(0);
+}
+
+fn group(leader: u32) -> Option<Pid> {
+    Pid::from_raw(leader.try_into().ok()?)
+}
+
+pub(crate) fn stop_group(leader: u32, forcibly: bool) {
+    if let Some(group) = group(leader) {
+        let _ = kill_process_group(group, if forcibly { Signal::KILL } else { Signal::TERM });
+        // A process that was stopped for reading the terminal must run to act on TERM.
+        let _ = kill_process_group(group, Signal::CONT);
+    }
+}
+
+pub(crate) fn group_is_alive(leader: u32) -> bool {
+    group(leader).is_some_and(|group| test_kill_process_group(group).is_ok())
+}
