@@ -15,6 +15,7 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup default 1.95 && rustup component add clippy rustfmt
       - run: .ci/run
+      - run: go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
 
   install:
     runs-on: ubuntu-latest

@@ -99,7 +99,10 @@ pub(crate) fn target_branch(repo: &Repo, into: Option<&str>) -> Result<BranchNam
     match into {
         Some(name) => name.parse(),
         None => repo.default_branch()?.ok_or_else(|| {
-            Error::new(Code::BranchNotFound, "there is no default branch; name one with --into")
+            Error::new(
+                Code::BranchNotFound,
+                "there is no default branch; name the branch, as --help shows",
+            )
         }),
     }
 }

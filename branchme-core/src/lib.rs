@@ -40,6 +40,7 @@
 //! BranchMe's own crates, and may change; so may the way to implement an [`Operation`].
 
 mod catalog;
+mod checkup;
 mod context;
 mod envelope;
 mod fleet;
@@ -49,7 +50,6 @@ pub mod github;
 pub mod guard;
 mod land;
 mod session;
-mod setup;
 mod toolbox;
 mod tools;
 mod undo;
@@ -59,17 +59,18 @@ pub use branchme_git::text;
 pub use branchme_git::{
     AbsolutePath, Answer, Base, BranchName, Cancel, Code, Effect, Environment, Error, Fingerprint,
     Host, LiteralPath, ObjectId, Operation, Policy, Preview, Query, Receipt, RemoteName, Repo,
-    RepoPath, Resident, Result, Revision, State, Step, Toolset, Unattended,
+    RepoPath, Result, Revision, State, Step, Toolset, Unattended,
 };
 #[cfg(feature = "graphite")]
 pub use branchme_graphite as graphite;
 #[cfg(feature = "herdr")]
 pub use branchme_herdr as herdr;
 pub use catalog::{ToolInfo, catalog};
+pub use checkup::{Checkup, Problem};
 pub use envelope::{Envelope, Reply};
 pub use session::Session;
-pub use setup::{Problem, Setup};
 pub use toolbox::Toolbox;
+pub use {camino, jiff, serde_json};
 
 /// The requests that a [`Toolbox`] takes, and what they give back.
 pub mod ops {
@@ -95,11 +96,12 @@ pub mod ops {
 
 /// The record of past changes.
 pub mod journal {
-    pub use branchme_git::journal::{Actor, Change, Ending, Entry, Journal, OperationId, Undoable};
+    pub use branchme_git::journal::{Actor, Ending, Entry, Journal, OperationId, Undoable};
 }
 
 /// What a [`Repo`] and the outcomes tell of a repository.
 pub mod repo {
+    pub use branchme_git::Resident;
     pub use branchme_git::repo::{
         CommitSummary, Config, Counts, Divergence, Head, IndexEntry, IndexFlag, MergeProof, Paused,
         Ref, Status, StatusEntry, TreeChange, Upstream, Worktree,

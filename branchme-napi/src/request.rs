@@ -61,7 +61,7 @@ impl Request {
                     Err(error) => json!(Envelope::from(error)),
                 }
             }
-            Self::Setup => json!(session.setup()),
+            Self::Setup => json!(session.check_up()),
             Self::Tools => json!(session.tools()),
         }
     }

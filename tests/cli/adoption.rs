@@ -18,7 +18,7 @@ fn doctor_gives_each_problem_its_cure() {
     out| Repository   /sandbox/repo
     out| GitHub       no remote is on it; for Enterprise, set GH_HOST
     out| Token        GH_TOKEN (.env)
-    out| Claude Code  set up for this project
+    out| Claude Code  has the MCP server and the hooks
     out| Codex        not set up; to do so, run: branchme setup codex
     out| Pi           on PATH; to check its extension, type /branchme in it
     out| 
@@ -27,7 +27,7 @@ fn doctor_gives_each_problem_its_cure() {
     ");
 
     repo.sh("git worktree add ../gone; rm -r ../gone; git config branchme.journalDays soon
-        git config user.name ''; touch -d '3 hours ago' .git/index.lock");
+        echo '{' > .mcp.json; git config user.name ''; touch -d '3 hours ago' .git/index.lock");
     assert_snapshot!(repo.branchme(&["doctor"]).exits(1).stdout.split_once("\n\n").map(|(_, rest)| repo.sandbox.scrub(rest)).unwrap(), @r#"
     Problem: branchme.journalDays is "soon" in Git configuration; expected a whole number
       Correct it with git config, or take it out with git config --unset.
@@ -36,12 +36,15 @@ fn doctor_gives_each_problem_its_cure() {
       Set user.name and user.email with git config --global.
 
     Problem: the folder of worktree /sandbox/gone is missing
-      If it moved, run git worktree repair there; if it is gone, branchme remove --discard-changes.
+      If it moved, run git worktree repair there. If it is gone, run: branchme remove --discard-changes '/sandbox/gone'
 
     Problem: Git's lock file /sandbox/repo/.git/index.lock was made 3 hours ago
       If no Git is running there, delete it.
 
-    Found 4 problems
+    Problem: /sandbox/repo/.mcp.json: it is no JSON object: EOF while parsing an object at line 2 column 0
+      Correct that file.
+
+    Found 5 problems
     "#);
 }
 

@@ -56,7 +56,7 @@ fn codex_keeps_its_comments_and_a_linked_file_stays_a_link() {
     [mcp_servers.branchme]
     command = "branchme"
     args = ["mcp"]
-    env_vars = ["GITHUB_TOKEN", "GH_TOKEN", "GH_HOST", "GH_ENTERPRISE_TOKEN", "SSH_AUTH_SOCK"]
+    env_vars = ["GITHUB_TOKEN", "GH_TOKEN", "GH_HOST", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "SSH_AUTH_SOCK"]
     "#);
     assert_eq!(
         Vec::from_iter(parsed(&home, ".codex/hooks.json")["hooks"].as_object().unwrap().keys()),

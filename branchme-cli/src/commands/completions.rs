@@ -4,10 +4,10 @@ use super::prelude::*;
 
 /// Print the script that completes commands and options in a shell
 #[derive(Args)]
-#[command(after_help = "Examples:
-  branchme completions bash > ~/.local/share/bash-completion/completions/branchme
-  branchme completions zsh > ~/.zfunc/_branchme    In a folder on $fpath
-  branchme completions fish > ~/.config/fish/completions/branchme.fish")]
+#[command(after_help = r#"Examples:
+  eval "$(branchme completions bash)"    In ~/.bashrc
+  eval "$(branchme completions zsh)"     In ~/.zshrc, after compinit
+  branchme completions fish | source     In ~/.config/fish/config.fish"#)]
 pub(crate) struct Arguments {
     shell: clap_complete::Shell,
 }

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use branchme_core::{Environment, Setup, Toolset};
+use branchme_core::{Checkup, Environment, Toolset};
 use serde_json::Value;
 
 use super::prelude::*;
@@ -18,11 +18,11 @@ pub(crate) struct Arguments;
 
 impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
-        let setup = app.session.setup();
-        let facts = [facts(&setup), hosts(app, setup.root.as_deref().map(Path::new))].concat();
-        let summary = format!("Found {}", text::count(setup.problems.len(), "problem"));
+        let mut found = app.session.check_up();
+        let facts = [facts(&found), hosts(app, &mut found)].concat();
+        let summary = format!("Found {}", text::count(found.problems.len(), "problem"));
         if app.wants_json {
-            let mut details = json!(setup);
+            let mut details = json!(found);
             details["facts"] = Value::from_iter(facts);
             ui::answer_ok(&json!({ "text": summary, "details": details, "warnings": [] }));
         } else {
@@ -33,7 +33,7 @@ impl Arguments {
                     safe(fact)
                 ));
             }
-            for problem in &setup.problems {
+            for problem in &found.problems {
                 ui::answer(format_args!(
                     "\n{} {}\n  {}",
                     paint(BAD, "Problem:"),
@@ -43,28 +43,38 @@ impl Arguments {
             }
             ui::answer(format_args!("\n{summary}"));
         }
-        Ok(if setup.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(if found.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }
 
-fn facts(setup: &Setup) -> Vec<(&'static str, String)> {
+fn facts(found: &Checkup) -> Vec<(&'static str, String)> {
     let or = |fact: &Option<String>, lack: &str| fact.clone().unwrap_or_else(|| lack.to_owned());
     vec![
-        ("Git", or(&setup.git, "unusable")),
-        ("Repository", or(&setup.root, "none")),
-        ("GitHub", or(&setup.github_repository, "no remote is on it; for Enterprise, set GH_HOST")),
-        ("Token", or(&setup.token_source, "none; for pull requests, set GITHUB_TOKEN")),
+        ("Git", or(&found.git, "unusable")),
+        ("Repository", or(&found.root, "none")),
+        ("GitHub", or(&found.github_repository, "no remote is on it; for Enterprise, set GH_HOST")),
+        ("Token", or(&found.token_source, "none; for pull requests, set GITHUB_TOKEN")),
     ]
 }
 
-fn hosts(app: &App, project: Option<&Path>) -> Vec<(&'static str, String)> {
-    let standing = |host: AgentHost, word: &str| {
-        let has = |project| host.has_our_entries(project);
-        match (project.map_or(Ok(false), |project| has(Some(project))), has(None)) {
-            (Err(error), _) | (_, Err(error)) => format!("{error}; correct that file"),
-            (Ok(true), _) => "set up for this project".to_owned(),
-            (_, Ok(true)) => "set up for all projects".to_owned(),
-            _ => format!("not set up; to do so, run: branchme setup {word}"),
+fn hosts(app: &App, found: &mut Checkup) -> Vec<(&'static str, String)> {
+    let project = found.root.clone();
+    let mut standing = |host: AgentHost, word: &str| {
+        let here = project
+            .as_ref()
+            .map_or(Ok([false; 2]), |root| host.has_our_entries(Some(Path::new(root))));
+        let lacking = match (here, host.has_our_entries(None)) {
+            (Err(error), _) | (_, Err(error)) => {
+                found.report(safe(error), "Correct that file.");
+                return "its settings can't be read".to_owned();
+            }
+            (Ok(here), Ok(everywhere)) => [0, 1].map(|part| !here[part] && !everywhere[part]),
+        };
+        match lacking {
+            [false, false] => "has the MCP server and the hooks".to_owned(),
+            [true, true] => format!("not set up; to do so, run: branchme setup {word}"),
+            [true, false] => format!("lacks the MCP server; to add it, run: branchme setup {word}"),
+            [false, true] => format!("lacks the hooks; to add them, run: branchme setup {word}"),
         }
     };
     let mut hosts = vec![

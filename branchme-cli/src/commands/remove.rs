@@ -1,5 +1,5 @@
 use branchme_core::repo::Worktree;
-use branchme_core::{BranchName, Reply, Repo, State};
+use branchme_core::{BranchName, Reply, Repo};
 
 use super::prelude::*;
 use crate::app::target_branch;
@@ -88,14 +88,15 @@ impl Arguments {
                     suggest_undo(app, &[retired, &reply]);
                 }
                 Some((branch, Err(error))) => {
-                    let verb = if is_kept(error) { "Kept" } else { "Failed to delete" };
+                    let verb =
+                        if ops::RetireBranch::is_kept(error) { "Kept" } else { "Failed to delete" };
                     ui::narrate(format_args!("{verb} branch {}: {error}", paint(NAME, branch)));
                     Remedy::usual(error, app).show();
                 }
             }
         });
         Ok(match &retirement {
-            Some((_, Err(error))) if !is_kept(error) => ExitCode::from(3),
+            Some((_, Err(error))) if !ops::RetireBranch::is_kept(error) => ExitCode::from(3),
             _ => ExitCode::SUCCESS,
         })
     }
@@ -148,13 +149,6 @@ impl Arguments {
             .args(self.discard_changes.then_some("--discard-changes"))
             .args(self.delete_unmerged.then_some("--delete-unmerged"))
     }
-}
-
-/// Whether the branch stays for a good reason, rather than because deleting it went wrong.
-fn is_kept(error: &Error) -> bool {
-    use Code::{BranchNotFound, DefaultBranch, NotMerged, ProtectedBranch};
-    error.state() == State::Unchanged
-        && matches!(error.code(), NotMerged | DefaultBranch | ProtectedBranch | BranchNotFound)
 }
 
 fn narrate_deletion(branch: &BranchName) {

@@ -1,5 +1,4 @@
-use branchme_core::Repo;
-use branchme_core::journal::{Entry, Journal, OperationId};
+use branchme_core::journal::OperationId;
 
 use super::prelude::*;
 
@@ -26,7 +25,7 @@ impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
         let id: OperationId = match &self.id {
             Some(id) => id.parse()?,
-            None => last_change(&app.session.repo()?)?.id,
+            None => ops::UndoOperation::last(&app.session.repo()?)?.id,
         };
         let arguments = json!({ "operationId": id });
         let preview = app.session.dry_run("undo_operation", arguments.clone()).into_result()?;
@@ -52,19 +51,4 @@ impl Arguments {
         app.present(&reply, || ui::narrate(format_args!("Undid {}", paint(NAME, &id))));
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// An interrupted operation comes first, since it stands in the way of any other.
-fn last_change(repo: &Repo) -> Result<Entry> {
-    let (journal, here) = (Journal::of(repo), repo.location());
-    let interrupted = journal.abandoned().into_iter().rfind(|entry| entry.concerns_worktree(here));
-    let mut entries = journal.ids().into_iter().map(|id| journal.entry(&id));
-    // One that can't be read may be the one meant, so an older one must not be taken in its place.
-    let newest = || {
-        entries
-            .find(|entry| entry.as_ref().is_ok_and(|entry| entry.origin == here) || entry.is_err())
-    };
-    interrupted.map(Ok).or_else(newest).transpose()?.ok_or_else(|| {
-        Error::new(Code::OperationNotFound, format_args!("no change made from {here} is recorded"))
-    })
 }

@@ -40,7 +40,7 @@ pub(super) fn remove(session: &Session, path: AbsolutePath) -> Result<()> {
         return Ok(());
     };
     match outside.run(&RetireBranch::new(branch, commit, target)) {
-        Err(kept) if kept.code() == Code::NotMerged => Ok(()),
+        Err(kept) if RetireBranch::is_kept(&kept) => Ok(()),
         retired => retired.map(drop),
     }
 }

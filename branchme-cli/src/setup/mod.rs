@@ -35,9 +35,9 @@ const CODEX_HOOKS: &[(&str, Option<&str>)] =
     &[("PreToolUse", Some("Bash|apply_patch")), ("SessionStart", None)];
 
 impl AgentHost {
-    /// Whether the settings of `project`, or else the user's, have any of our entries.
-    pub(crate) fn has_our_entries(self, project: Option<&Path>) -> Result<bool> {
-        Ok(self.edits(project, &Wish::Absent)?.iter().any(Edit::is_change))
+    /// Whether the settings of `project`, or else the user's, have our server, and our hooks.
+    pub(crate) fn has_our_entries(self, project: Option<&Path>) -> Result<[bool; 2]> {
+        Ok(self.edits(project, &Wish::Absent)?.map(|edit| edit.is_change()))
     }
 
     /// What `wish` makes of the settings of `project`, or else of the user's.

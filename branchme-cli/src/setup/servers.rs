@@ -8,8 +8,14 @@ use super::edit::{Flaw, within};
 
 const NAME: &str = "branchme";
 /// Codex passes a server little of its environment unless told to.
-const PASSED_ON: [&str; 5] =
-    ["GITHUB_TOKEN", "GH_TOKEN", "GH_HOST", "GH_ENTERPRISE_TOKEN", "SSH_AUTH_SOCK"];
+const PASSED_ON: [&str; 6] = [
+    "GITHUB_TOKEN",
+    "GH_TOKEN",
+    "GH_HOST",
+    "GH_ENTERPRISE_TOKEN",
+    "GITHUB_ENTERPRISE_TOKEN",
+    "SSH_AUTH_SOCK",
+];
 
 pub(super) fn in_json(file: &mut Map<String, Value>, wish: &Wish) -> Result<(), Flaw> {
     within(file, "mcpServers", |servers| match wish {

@@ -38,6 +38,25 @@ impl UndoOperation {
     pub fn new(id: OperationId) -> Self {
         Self { id }
     }
+
+    /// Takes back the newest change made from `repo`'s worktree. An interrupted operation there
+    /// comes first, since it stands in the way of any other.
+    pub fn last(repo: &Repo) -> Result<Self> {
+        let (journal, here) = (Journal::of(repo), repo.location());
+        let interrupted =
+            journal.abandoned().into_iter().rfind(|entry| entry.concerns_worktree(here));
+        let mut entries = journal.ids().into_iter().map(|id| journal.entry(&id));
+        // One that can't be read may be the one meant, so an older one must not be taken in its place.
+        let newest =
+            || entries.find(|entry| entry.as_ref().map_or(true, |entry| entry.origin == here));
+        let entry = interrupted.map(Ok).or_else(newest).transpose()?.ok_or_else(|| {
+            Error::new(
+                Code::OperationNotFound,
+                format_args!("no change made from {here} is recorded"),
+            )
+        })?;
+        Ok(Self::new(entry.id))
+    }
 }
 
 impl Operation for UndoOperation {

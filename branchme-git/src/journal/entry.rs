@@ -120,9 +120,11 @@ pub struct Entry {
     /// When it began.
     pub started_at: Timestamp,
     /// The locks that it held.
+    #[doc(hidden)]
     pub locks: Vec<Lock>,
     /// What it touched.
     #[serde(rename = "effects")]
+    #[doc(hidden)]
     pub changes: Vec<Change>,
     /// The operation that this one undid.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -39,6 +39,7 @@ impl InitRepository {
     }
 
     /// Says what [`Self::run`] would do, or why it would be refused.
+    #[doc(hidden)]
     pub fn preview(
         &self,
         driver: Driver<'_>,
@@ -50,6 +51,7 @@ impl InitRepository {
     }
 
     /// Makes the repository in `folder`. It is no [`Operation`], as those need one to begin with.
+    #[doc(hidden)]
     pub fn run(
         &self,
         driver: Driver<'_>,

@@ -38,6 +38,7 @@ fn file(mode: EntryMode, id: gix::ObjectId) -> Option<IndexEntry> {
 
 impl Repo {
     /// The files of `commit`; none for an unborn branch.
+    #[doc(hidden)]
     pub fn tree(&self, commit: Option<ObjectId>) -> Result<Index> {
         let changes = self.tree_changes(None, commit)?.into_iter();
         Ok(changes.map(|change| (change.path, Vec::from_iter(change.incoming))).collect())

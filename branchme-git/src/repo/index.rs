@@ -65,6 +65,7 @@ pub type Index = BTreeMap<RepoPath, Vec<IndexEntry>>;
 
 impl Repo {
     /// The whole index.
+    #[doc(hidden)]
     pub fn index(&self) -> Result<Index> {
         let in_process = self.in_process(|gix| {
             let mut index = Index::new();

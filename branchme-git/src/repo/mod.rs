@@ -105,6 +105,7 @@ impl Repo {
     }
 
     /// The user's settings for us.
+    #[doc(hidden)]
     pub fn settings(&self) -> Result<Settings> {
         Settings::read(&self.config)
     }

@@ -82,6 +82,7 @@ impl Repo {
     }
 
     /// The URLs that Git uses for `remote`, after `insteadOf` and `pushInsteadOf`. They may hold credentials.
+    #[doc(hidden)]
     pub fn remote_urls(&self, remote: &str, direction: Direction) -> Vec<String> {
         let configured =
             |name: &str| Vec::from_iter(self.config.all(&format!("remote.{remote}.{name}")));

@@ -44,6 +44,7 @@ impl CloneLayout {
     }
 
     /// Makes the layout. It is no [`Operation`](branchme_git::Operation), as those need a repository.
+    #[doc(hidden)]
     pub fn run(&self, driver: Driver<'_>, environment: &Environment) -> Result<Cloned> {
         let root = self.root.resolved()?;
         let was_there = root.read_dir().is_ok_and(|mut files| files.next().is_none());

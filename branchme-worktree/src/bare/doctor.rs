@@ -26,10 +26,13 @@ pub struct Mend;
 #[non_exhaustive]
 pub struct Findings {
     /// Shared files that are not linked.
+    #[doc(hidden)]
     pub missing_links: Vec<Files>,
     /// Real files that are in a link's way.
+    #[doc(hidden)]
     pub conflicts: Vec<Files>,
     /// Worktrees on no branch.
+    #[doc(hidden)]
     pub detached: Vec<Detached>,
     /// Worktrees whose folder is gone.
     pub prunable: Vec<String>,
@@ -37,6 +40,7 @@ pub struct Findings {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unlinked: Vec<Utf8PathBuf>,
     /// What was mended.
+    #[doc(hidden)]
     pub fixed: Option<Fixed>,
     #[serde(skip)]
     root: Utf8PathBuf,

@@ -46,6 +46,16 @@ impl RetireBranch {
         Self { force, ..self }
     }
 
+    /// Whether `refusal` means that the branch stays for a good reason, not that something went wrong.
+    pub fn is_kept(refusal: &Error) -> bool {
+        use Code::{BranchNotFound, DefaultBranch, NotMerged, ProtectedBranch};
+        refusal.state() == crate::State::Unchanged
+            && matches!(
+                refusal.code(),
+                NotMerged | DefaultBranch | ProtectedBranch | BranchNotFound
+            )
+    }
+
     fn target_head(&self, repo: &Repo) -> Result<ObjectId> {
         let target = &self.target;
         if self.target_kind == BranchKind::Local {

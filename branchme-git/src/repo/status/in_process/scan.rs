@@ -1,6 +1,5 @@
 //! The tracked folders against the index, by names and stat data alone.
 
-use std::collections::HashMap;
 use std::fs::{self, DirEntry, FileType};
 use std::io::ErrorKind;
 
@@ -71,11 +70,10 @@ fn is_watched(entry: &Entry) -> bool {
 
 impl<'a> Scan<'a> {
     fn folder(&self, folder: Folder<'a>) -> InProcess<Found<'a>> {
-        let mut unseen = HashMap::new();
-        for (name, child) in folder.children() {
-            if unseen.insert(name, child).is_some() {
-                return Err("the index has a file and a folder of one name".into());
-            }
+        let mut unseen = Vec::from_iter(folder.children().map(|(name, child)| (name, Some(child))));
+        unseen.sort_by_key(|(name, _)| *name);
+        if unseen.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+            return Err("the index has a file and a folder of one name".into());
         }
         let listing = match fs::read_dir(RepoPath::from_git(folder.prefix).under(self.root)) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => None,
@@ -87,7 +85,8 @@ impl<'a> Scan<'a> {
             let item = item?;
             let (name, kind) = (item.file_name(), item.file_type()?);
             let name = name.as_encoded_bytes();
-            match unseen.remove(name) {
+            let position = unseen.binary_search_by_key(&name, |(name, _)| name).ok();
+            match position.and_then(|position| unseen[position].1.take()) {
                 Some(Child::Folder(_)) if kind.is_dir() => {}
                 Some(Child::File(entry)) if !kind.is_dir() => {
                     self.file(entry, &item, &mut found)?
@@ -104,7 +103,7 @@ impl<'a> Scan<'a> {
                 }
             }
         }
-        for child in unseen.into_values() {
+        for child in unseen.into_iter().filter_map(|(_, child)| child) {
             let Child::File(entry) = child else { continue };
             if path_of(entry, self.index).under(self.root).symlink_metadata().is_ok() {
                 return Err("a file is there, but not listed under its name".into());

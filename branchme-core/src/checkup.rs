@@ -13,7 +13,7 @@ const OLDEST_GIT: [u32; 3] = [2, 39, 0];
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Setup {
+pub struct Checkup {
     /// What `git --version` says.
     pub git: Option<String>,
     /// The worktree's root.
@@ -40,37 +40,39 @@ pub struct Problem {
 
 impl Session {
     /// Checks Git, the repository, its settings, the token and what crashes have left behind.
-    pub fn setup(&self) -> Setup {
+    pub fn check_up(&self) -> Checkup {
         let environment = &self.toolbox.environment;
         let shown = |value: &str| text::line(&environment.hide_tokens(value), text::PATH_LIMIT);
-        let mut setup = Setup::default();
+        let mut found = Checkup::default();
         let version =
             git_in(std::env::temp_dir(), environment, ["--version"]).output().and_then(|git| {
-                git.require_version("2.39 or newer", |found| found >= OLDEST_GIT)
+                git.require_version("2.39 or newer", |version| version >= OLDEST_GIT)
                     .map(|()| git.said())
             });
-        setup.git = setup.note(version, "Put Git 2.39 or newer first on PATH.");
+        found.git = found.note(version, "Put Git 2.39 or newer first on PATH.");
         let cure = "Work in a repository that plain Git can open, or make one with git init.";
-        if let Some(repo) = setup.note(self.repo(), cure) {
-            setup.root = Some(repo.location().to_string());
-            let head = setup.note(repo.head(), "Run git fsck.");
-            setup.branch = head.and_then(|head| Some(head.branch?.to_string()));
-            setup.check_settings(&repo);
-            setup.check_github(&repo);
-            setup.check_leftovers(&repo);
+        if let Some(repo) = found.note(self.repo(), cure) {
+            found.root = Some(repo.location().to_string());
+            let head = found.note(repo.head(), "Run git fsck.");
+            found.branch = head.and_then(|head| Some(head.branch?.to_string()));
+            found.check_settings(&repo);
+            found.check_github(&repo);
+            found.check_leftovers(&repo);
         }
 
-        let Setup { git, root, branch, github_repository, problems, .. } = &mut setup;
+        let Checkup { git, root, branch, github_repository, problems, .. } = &mut found;
         let problems = problems.iter_mut().flat_map(|Problem { cause, cure }| [cause, cure]);
         for text in [git, root, branch, github_repository].into_iter().flatten().chain(problems) {
             *text = shown(text);
         }
-        setup
+        found
     }
 }
 
-impl Setup {
-    fn report(&mut self, cause: impl ToString, cure: impl ToString) {
+impl Checkup {
+    /// Adds a problem that only a door can know of.
+    #[doc(hidden)]
+    pub fn report(&mut self, cause: impl ToString, cure: impl ToString) {
         self.problems.push(Problem { cause: cause.to_string(), cure: cure.to_string() });
     }
 
@@ -120,7 +122,10 @@ impl Setup {
         }
         let worktrees = self.note(repo.worktrees(), "Run git worktree repair.").unwrap_or_default();
         for worktree in worktrees.iter().filter(|it| it.is_missing && it.lock.is_none()) {
-            let cure = "If it moved, run git worktree repair there; if it is gone, branchme remove --discard-changes.";
+            let path = worktree.path.as_str().replace('\'', r"'\''");
+            let cure = format!(
+                "If it moved, run git worktree repair there. If it is gone, run: branchme remove --discard-changes '{path}'"
+            );
             self.report(format_args!("the folder of worktree {} is missing", worktree.path), cure);
         }
         // The rollback of an interrupted operation clears its own lock files.
