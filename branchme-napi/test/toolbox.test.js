@@ -92,11 +92,12 @@ test("GitHub's tools and the set-up follow the remote", async (t) => {
   sandbox.moveOriginToGitHub();
   assert.ok(names(await toolbox.tools()).includes("pull_request"));
   assert.deepEqual(await toolbox.setup(), {
+    git: sandbox.git("--version"),
     root: sandbox.repo,
     branch: "main",
     githubRepository: "acme/widgets",
     tokenSource: "GH_TOKEN",
-    warnings: [],
+    problems: [],
   });
 });
 
@@ -105,7 +106,7 @@ test("outside a repository every method still answers", async (t) => {
   const toolbox = sandbox.toolbox({ cwd: sandbox.folder });
   assert.equal((await toolbox.call("git_status")).ok, false);
   assert.match(await toolbox.context(), /Git context: unavailable/);
-  assert.equal((await toolbox.setup()).warnings.length, 1);
+  assert.equal((await toolbox.setup()).problems.length, 1);
   assert.ok(names(await toolbox.tools()).includes("init_repository"));
 });
 
