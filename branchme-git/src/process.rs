@@ -149,6 +149,11 @@ impl Command {
         self
     }
 
+    /// Has Git run none of the user's hooks, for what is only our own bookkeeping.
+    pub(crate) fn unhooked(self) -> Self {
+        self.config(format!("core.hooksPath={}", platform::NULL_DEVICE))
+    }
+
     /// Has Git wait this long for a ref's lock file, instead of a moment.
     pub(crate) fn patient(self, wait: Duration) -> Self {
         if self.program != "git" {

@@ -131,29 +131,17 @@ impl<W> Plan<W> {
 
     /// The same plan as part of a larger one, whose work `extend` makes.
     pub fn map<V>(self, extend: impl FnOnce(W) -> V) -> Plan<V> {
-        let Self {
-            summary,
-            work,
-            changes,
-            moves,
-            pins,
-            warnings,
-            asks,
-            prepares,
-            unless_confirmed,
-            basis,
-        } = self;
         Plan {
-            summary,
-            work: extend(work),
-            changes,
-            moves,
-            pins,
-            warnings,
-            asks,
-            prepares,
-            unless_confirmed,
-            basis,
+            summary: self.summary,
+            work: extend(self.work),
+            changes: self.changes,
+            moves: self.moves,
+            pins: self.pins,
+            warnings: self.warnings,
+            asks: self.asks,
+            prepares: self.prepares,
+            unless_confirmed: self.unless_confirmed,
+            basis: self.basis,
         }
     }
 

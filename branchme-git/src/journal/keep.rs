@@ -5,15 +5,9 @@
 
 use std::time::SystemTime;
 
-use crate::process::Command;
-use crate::{ObjectId, Result, Transaction, platform};
+use crate::{ObjectId, Result, Transaction};
 
 pub(super) const KEEP_REF: &str = "refs/branchme/keep";
-
-/// Our bookkeeping is no business of a `reference-transaction` hook.
-fn unhooked(git: Command) -> Command {
-    git.config(format!("core.hooksPath={}", platform::NULL_DEVICE))
-}
 
 fn git_date(time: SystemTime) -> String {
     format!("@{} +0000", time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs())
@@ -37,7 +31,7 @@ impl Transaction<'_> {
             repo.git(["update-ref", "--create-reflog", "-m", self.id().as_str(), "--stdin"]);
         // Git expires a reflog entry by this date, which the user's environment may have fixed.
         let update = update.env("GIT_COMMITTER_DATE", git_date(self.id().time()));
-        self.tidy(unhooked(update).input(script))?.success().map(drop)
+        self.tidy(update.unhooked().input(script))?.success().map(drop)
     }
 
     /// Lets go of the commits that were pinned before `cutoff`.
@@ -48,7 +42,7 @@ impl Transaction<'_> {
         }
         let dates =
             ["--expire", "--expire-unreachable"].map(|flag| format!("{flag}={}", git_date(cutoff)));
-        self.tidy(unhooked(repo.git(["reflog", "expire"])).args(dates).arg(KEEP_REF))?
+        self.tidy(repo.git(["reflog", "expire"]).unhooked().args(dates).arg(KEEP_REF))?
             .success()
             .map(drop)
     }

@@ -21,6 +21,10 @@ use crate::{Code, Error, Result};
 pub struct BranchName(String);
 
 impl BranchName {
+    /// The names that a long-lived, shared branch usually has, likeliest first.
+    #[doc(hidden)]
+    pub const LONG_LIVED: [&str; 4] = ["main", "master", "trunk", "develop"];
+
     /// The branch that a full ref from Git names, whether or not we would accept it as input.
     #[doc(hidden)]
     pub fn from_ref(full_name: &str) -> Option<Self> {

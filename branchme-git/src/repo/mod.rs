@@ -42,10 +42,9 @@ pub use status::{Counts, Status, StatusEntry};
 pub use upstream::Upstream;
 pub use worktrees::Worktree;
 
+pub(crate) use diff::parse_changes;
 #[cfg(fuzzing)]
-pub(crate) use {
-    diff::parse_changes, index::parse_index, status::porcelain::parse as parse_status,
-};
+pub(crate) use {index::parse_index, status::porcelain::parse as parse_status};
 
 use crate::process::Command;
 use crate::{Code, Environment, Error, ObjectId, Result, Settings};

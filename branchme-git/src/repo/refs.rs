@@ -202,11 +202,7 @@ impl Repo {
         } else {
             None
         };
-        let usual = self
-            .config
-            .get("init.defaultBranch")
-            .into_iter()
-            .chain(["main", "master", "trunk", "develop"]);
+        let usual = self.config.get("init.defaultBranch").into_iter().chain(BranchName::LONG_LIVED);
         for branch in bare_head.into_iter().chain(usual.filter_map(|name| name.parse().ok())) {
             if self.find_branch(&branch)?.is_some() {
                 return Ok(Some(branch));

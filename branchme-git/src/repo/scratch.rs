@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use super::diff::parse_changes;
 use super::{Repo, Status, StatusEntry, TreeChange, records, unexpected};
 use crate::process::Command;
-use crate::{Code, Error, IoContext, ObjectId, RepoPath, Result, platform};
+use crate::{Code, Error, IoContext, ObjectId, RepoPath, Result};
 
 /// The uncommitted files of one worktree that a snapshot takes, and their bytes.
 const MOST_FILES: usize = 10_000;
@@ -89,8 +89,7 @@ impl Scratch {
         }
         let git = |words: &[&str]| {
             let git = self.apply(there.git(words.iter().copied())).env("GIT_INDEX_FILE", &copy);
-            let no_hooks = format!("core.hooksPath={}", platform::NULL_DEVICE);
-            git.config(no_hooks).config("core.splitIndex=false").config("core.safecrlf=false")
+            git.unhooked().config("core.splitIndex=false").config("core.safecrlf=false")
         };
         if !paths.is_empty() {
             let add = git(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]);

@@ -9,10 +9,7 @@ use serde::Serialize;
 use crate::fleet::{MergedInto, Standing, Trunk, activity};
 use crate::ops::bare::Layout;
 use crate::repo::Head;
-use crate::{Code, Error, Operation, Policy, Repo, Result, text};
-
-/// Branches that are merged again and again, and never done.
-const LONG_LIVED: [&str; 4] = ["main", "master", "trunk", "develop"];
+use crate::{BranchName, Code, Error, Operation, Policy, Repo, Result, text};
 
 /// A worktree with its branch, or a merged branch that has no worktree.
 #[derive(Clone, Debug)]
@@ -189,7 +186,7 @@ impl Judge {
         let Some(branch) = &head.branch else { return Ok(()) };
         spare_if(*branch == self.trunk.branch, Reason::Protected, "it is the default branch")?;
         spare_if(
-            LONG_LIVED.contains(&branch.as_str()),
+            BranchName::LONG_LIVED.contains(&branch.as_str()),
             Reason::Protected,
             "the branch is long-lived",
         )?;

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::{IndexSnapshot, refuse_any};
 use crate::journal::Change;
 use crate::process::Command;
-use crate::repo::{Head, IndexEntry, IndexFlag, Paused, TreeChange, records, unexpected};
+use crate::repo::{Head, IndexFlag, Paused, TreeChange, parse_changes, records};
 use crate::{
     Code, Error, IoContext, Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result, Transaction,
     verify_that,
@@ -96,16 +96,11 @@ impl RevertChanges {
 
         let diff = git(&["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"]);
         let diff = diff.args([head, tree.to_string()]).arg("--").read()?;
-        let (mut fields, mut changes) = (records(&diff, 0), Vec::new());
-        while let (Some(header), Some(path)) = (fields.next(), fields.next()) {
-            let words: Vec<_> = header.fields().collect();
-            let [old_mode, mode, _, id, _] = words[..] else { return Err(unexpected(header)) };
-            let entry = IndexEntry::parse(mode, id, 0)?;
-            if entry.is_submodule() || old_mode == b":160000" {
-                return Err(self.unusable("changes a submodule"));
-            }
-            let incoming = (entry.mode != 0).then_some(entry);
-            changes.push(TreeChange { path: RepoPath::from_git(path), outgoing: None, incoming });
+        let changes = parse_changes(&diff)?;
+        let mut files =
+            changes.iter().flat_map(|change| [change.outgoing, change.incoming]).flatten();
+        if files.any(|file| file.is_submodule()) {
+            return Err(self.unusable("changes a submodule"));
         }
         Ok(changes)
     }

@@ -7,9 +7,6 @@ use crate::{
     State, Transaction, verify_that,
 };
 
-/// Branches that others build on, whatever the remote's default is.
-const SHARED_NAMES: [&str; 4] = ["main", "master", "trunk", "develop"];
-
 /// What Git says when the connection breaks, perhaps after the remote has accepted.
 const BROKEN_OFF: [&str; 3] = ["hung up unexpectedly", "RPC failed", "unexpected disconnect"];
 
@@ -172,7 +169,7 @@ fn uncertain(error: Error) -> Error {
 
 /// Whether others build on the remote's `branch`.
 fn is_shared(repo: &Repo, remote: &RemoteName, branch: &BranchName) -> Result<bool> {
-    Ok(SHARED_NAMES.contains(&branch.as_str())
+    Ok(BranchName::LONG_LIVED.contains(&branch.as_str())
         || repo.remote_default_branch(remote)?.as_ref() == Some(branch)
         || repo.default_branch()?.as_ref() == Some(branch)
         || repo.settings()?.policy.protects(branch))
