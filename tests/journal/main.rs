@@ -9,5 +9,6 @@ mod format;
 mod listing;
 mod locks;
 mod model;
+mod oracle;
 mod scenarios;
 mod undo;
