@@ -14,6 +14,7 @@
 
 mod after;
 mod before;
+mod changes;
 mod client;
 mod halt;
 mod operation;

@@ -54,11 +54,6 @@ pub struct Work {
 }
 
 impl Start {
-    /// The branches that `gt` can move from here. Any other move is another agent's.
-    pub(crate) fn within_reach(&self) -> impl Iterator<Item = &BranchName> {
-        self.stack.branches().filter(|branch| !self.elsewhere.contains(branch))
-    }
-
     fn moved(&self, repo: &Repo) -> Result<Vec<Moved>> {
         let (tips, head) = (halt::tips(repo)?, repo.head()?);
         let made = head.branch.iter().filter(|branch| !self.tips.contains_key(branch));
@@ -75,24 +70,6 @@ impl Start {
         let mut tracked = self.tips.clone();
         tracked.retain(|branch, _| self.stack.tracks(branch));
         Halt::note(repo, self.halt.take(), tracked, moved)
-    }
-
-    /// What an undo leaves as it is, and how to mend that.
-    fn beyond_undo(&self, rewrites: &[BranchName]) -> String {
-        if self.halt.is_some() {
-            return "the halt: HEAD stays detached, with the files as they were; save what you need, and switch to a branch".to_owned();
-        }
-        let mut branches = Vec::from_iter(rewrites.iter().flat_map(|one| self.stack.upstack(one)));
-        branches
-            .sort_by_cached_key(|branch| (self.stack.downstack(branch).count(), branch.clone()));
-        branches.dedup();
-        let track = |branch| {
-            Some(format!("gt track {branch} --parent {}", self.stack.parent(branch)?.branch))
-        };
-        match Vec::from_iter(branches.iter().filter_map(track)).join("; ") {
-            cure if cure.is_empty() => "Graphite's record of the stack".to_owned(),
-            cure => format!("Graphite's record of the stack, which these put right: {cure}"),
-        }
     }
 }
 
@@ -126,21 +103,14 @@ impl Operation for Request {
     fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
         let start = Start::read(repo, self)?;
         let intent = start.check(repo, self)?;
-        let edited: BTreeSet<_> =
-            start.status.tracked_changes().flat_map(|entry| entry.paths()).cloned().collect();
-        let tip = |branch: &BranchName| {
-            Change::advance_ref(branch.full_ref(), start.tips.get(branch).copied())
-        };
-        let mut changes = Vec::from_iter(start.within_reach().map(tip));
-        changes.extend([Change::head(repo, None)?, Change::checkout(repo, edited)?]);
-        if !matches!(self, Self::Checkout { .. }) {
-            changes.push(Change::External { what: start.beyond_undo(&intent.rewrites) });
-        }
+        let changes = start.changes(repo, self, &intent.rewrites)?;
+        let pins = start.endangered(&intent.rewrites);
         let tips = intent.rewrites.iter().filter_map(|branch| start.tips.get(branch));
         let basis = Fingerprint::of(tips.map(ObjectId::to_string));
         let work = Work { start, rewrites: intent.rewrites.clone(), staged: None, ran: None };
         let plan = Plan::new(intent.summary, work)
             .touching(changes)
+            .pinning(pins)
             .moving(intent.rewrites)
             .resting_on(basis);
         Ok(if matches!(self, Self::Delete { .. } | Self::Abort) { plan.asking() } else { plan })
@@ -152,17 +122,36 @@ impl Operation for Request {
             let tree = ObjectId::from_git(&tx.run(tx.repo().git(["write-tree"]))?.stdout)?;
             work.staged = Some(Staged { tree, rest: after::unstaged(tx.repo(), &start.status)? });
         }
-        let output = tx.attempt(client::command(tx.repo())?.args(self.argv()));
+        let (head, tracking_refs) =
+            (Change::head(tx.repo(), None)?, start.tracking_refs(tx.repo(), self)?);
+        let mut gt = client::command(tx.repo())?.args(self.argv());
+        // Signing a switch would replace the reflog message that `git switch -` looks for.
+        if matches!(self, Self::ModifyCommit { .. } | Self::ModifyAmend | Self::Squash { .. }) {
+            gt = tx.signed(crate::TOOL, gt);
+        }
+        let output = tx.attempt(gt);
 
         // Whatever became of it, Git says what moved, and under which name `gt` made a branch.
+        // That is written down at once, because most of `gt`'s moves leave no reflog message.
         let repo = tx.repo().reopen()?;
         let moved = start.moved(&repo)?;
-        let made = moved.iter().filter(|moved| moved.before.is_none());
-        tx.record(
-            made.map(|made| Change::set_ref(made.branch.full_ref(), None, made.after)).collect(),
-        )?;
-        let detached = start.head.commit.filter(|_| start.head.branch.is_none());
-        tx.pin(&Vec::from_iter(moved.iter().filter_map(|moved| moved.before).chain(detached)))?;
+        let (mut done, mut left_behind) = (Vec::new(), Vec::new());
+        for Moved { branch, before, after } in &moved {
+            done.push(Change::set_ref(branch.full_ref(), *before, *after));
+            left_behind.extend(before.filter(|_| !work.rewrites.contains(branch)));
+        }
+        for tracking in tracking_refs {
+            if repo.find_ref(&tracking.name)?.is_none() {
+                done.push(Change::set_ref(tracking.name, Some(tracking.target), None));
+                left_behind.push(tracking.target);
+            }
+        }
+        // Recovery would take a halt for a torn change, and keep `abort` from running.
+        if !halt::is_rebasing(&repo) {
+            done.push(head.reread(&repo)?);
+        }
+        tx.record(done)?;
+        tx.pin(&left_behind)?;
         start.note_halt(&repo, &moved)?;
 
         let output = output.map_err(|stopped| stopped.with_state(State::Uncertain))?;
