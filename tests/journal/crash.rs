@@ -3,6 +3,7 @@
 use std::fs;
 
 use branchme_tests::{Dir, Outcome, State, json, wait_until};
+use camino::Utf8PathBuf;
 
 use crate::scenarios::{self, Call, for_each_scenario};
 
@@ -18,32 +19,53 @@ pub fn is_killed(repo: &Dir, (tool, arguments): &Call, at_step: usize) -> bool {
     !output.status.success()
 }
 
+/// Where Herdr's stand-in and Graphite keep what no undo reaches.
+const OUTSIDE_RECORDS: [&str; 2] = ["home/herdr.json", "repo/.git/.graphite_metadata.db"];
+
 /// A scenario with the states before and after its call.
 struct Rig {
     repo: Dir,
     call: Call,
     before: State,
     after: State,
+    outside_records: Vec<(Utf8PathBuf, Vec<u8>)>,
 }
 
 impl Rig {
     fn new(repo: Dir, scenario: fn(&Dir) -> Call) -> Self {
         let call = scenario(&repo);
         let before = repo.state();
+        let files = OUTSIDE_RECORDS.map(|name| repo.sandbox.path(name)).into_iter();
+        let outside_records =
+            files.filter_map(|file| Some((file.clone(), fs::read(file).ok()?))).collect();
         let done = repo.call(call.0, call.1.clone());
         let after = repo.state();
         repo.undo(&done);
-        Self { repo, call, before, after }
+        let rig = Self { repo, call, before, after, outside_records };
+        rig.rewind_outside_records();
+        rig
+    }
+
+    /// After an undo, a user would reopen the workspace or run `gt track`.
+    fn rewind_outside_records(&self) {
+        for (file, content) in &self.outside_records {
+            fs::write(file, content).unwrap();
+        }
     }
 
     /// Repeats the call as an agent would, then undoes it for the next round.
     fn recover(&self) {
         let (repo, (tool, arguments)) = (&self.repo, &self.call);
-        let repeated = repo.call(tool, arguments.clone());
+        let mut repeated = repo.call(tool, arguments.clone());
+        // A prune reports the refusal of each removal, and goes on.
+        if let Some(skipped) = repeated.0["details"]["skipped"].get(0) {
+            repeated = Outcome(skipped.clone());
+        }
         if repeated.0["error"]["code"] == "interrupted" {
             assert!(repo.session().context().contains(repeated.operation_id()));
             repo.undo(&repeated);
             without_tracking_refs(&self.before).assert_same(&without_tracking_refs(&repo.state()));
+            self.rewind_outside_records();
             repo.ok(tool, arguments.clone());
         }
         self.after.assert_same(&repo.state());
@@ -54,6 +76,7 @@ impl Rig {
             repo.ok("undo_operation", json!({ "operationId": last["operationId"] }));
         }
         self.rewind_tracking_refs();
+        self.rewind_outside_records();
         self.before.assert_same(&repo.state());
     }
 
@@ -78,22 +101,57 @@ fn without_tracking_refs(state: &State) -> State {
     State(state.0.iter().filter(|fact| tracking_ref(fact).is_none()).cloned().collect())
 }
 
+pub fn kill_at_each_step(scenario: fn(&Dir) -> Call) {
+    let rig = Rig::new(Dir::repo(), scenario);
+    let mut step = 1;
+    while is_killed(&rig.repo, &rig.call, step) {
+        eprintln!("killed at step {step}");
+        rig.recover();
+        step += 1;
+    }
+    assert!(step > 6, "lock, plan, record, apply, verify and finish are steps");
+    rig.repo.git(&["fsck", "--strict"]);
+}
+
 mod recovers_from_a_kill_at_each_step {
     use super::*;
 
-    fn check(scenario: fn(&Dir) -> Call) {
-        let rig = Rig::new(Dir::repo(), scenario);
-        let mut step = 1;
-        while is_killed(&rig.repo, &rig.call, step) {
-            eprintln!("killed at step {step}");
-            rig.recover();
-            step += 1;
-        }
-        assert!(step > 6, "lock, plan, record, apply, verify and finish are steps");
-        rig.repo.git(&["fsck", "--strict"]);
-    }
+    for_each_scenario!(kill_at_each_step);
+}
 
-    for_each_scenario!(check);
+/// Each removal is an entry of its own, so a kill can fall between two of them.
+#[test]
+fn a_killed_prune_of_several_is_finished_by_its_plan_and_undone_one_by_one() {
+    let repo = Dir::repo();
+    scenarios::prune_a_worktree(&repo);
+    repo.worktree("idle").write(".env", "SECRET=3\n");
+    let (call, before) = (scenarios::prune(&repo), repo.state());
+    let mut step = 1;
+    while is_killed(&repo, &call, step) {
+        eprintln!("killed at step {step}");
+        if let Some(skipped) = repo.ok(call.0, call.1.clone())["skipped"].get(0) {
+            assert_eq!(skipped["error"]["code"], "interrupted", "{skipped:#}");
+            let id = &skipped["error"]["facts"]["operationId"];
+            repo.ok("undo_operation", json!({ "operationId": id }));
+            repo.ok(call.0, call.1.clone());
+        }
+        assert_eq!(repo.git(&["branch", "--format=%(refname:short)"]), "main");
+        assert!(!repo.has("../trees/topic") && !repo.has("../trees/idle"));
+        assert!(!repo.session().context().contains("Interrupted"));
+
+        let listed = repo.ok("list_operations", json!({ "limit": 4 }));
+        let removals = listed["operations"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|entry| entry["tool"] == call.0 && entry["status"] != "rolled-back");
+        for removal in removals.take(2) {
+            repo.ok("undo_operation", json!({ "operationId": removal["operationId"] }));
+        }
+        before.assert_same(&repo.state());
+        step += 1;
+    }
+    assert!(step > 12, "each removal has six steps or more");
 }
 
 /// Has every hook and a checkout filter count down the file `fuse`, and run `blow` at zero.
@@ -146,25 +204,25 @@ fn kill_inside_git(scenario: fn(&Dir) -> Call, blow: &str) {
     rig.repo.git(&["fsck", "--strict"]);
 }
 
+pub fn kill_caller_inside_git(scenario: fn(&Dir) -> Call) {
+    kill_inside_git(scenario, r#"kill -9 "$caller"; sleep 0.05; echo still talking >&2"#);
+}
+
 mod recovers_when_git_outlives_its_caller {
     use super::*;
 
-    fn check(scenario: fn(&Dir) -> Call) {
-        kill_inside_git(scenario, r#"kill -9 "$caller"; sleep 0.05; echo still talking >&2"#);
-    }
+    for_each_scenario!(kill_caller_inside_git);
+}
 
-    for_each_scenario!(check);
+pub fn kill_caller_and_git(scenario: fn(&Dir) -> Call) {
+    // The runner gives Git a process group of its own, which is all that 0 names.
+    kill_inside_git(scenario, r#"kill -9 "$caller" 0"#);
 }
 
 mod recovers_when_git_is_killed_too {
     use super::*;
 
-    fn check(scenario: fn(&Dir) -> Call) {
-        // The runner gives Git a process group of its own, which is all that 0 names.
-        kill_inside_git(scenario, r#"kill -9 "$caller" 0"#);
-    }
-
-    for_each_scenario!(check);
+    for_each_scenario!(kill_caller_and_git);
 }
 
 /// Kills caller and Git in the hook or filter with this number.

@@ -10,5 +10,6 @@ mod listing;
 mod locks;
 mod model;
 mod oracle;
+mod programs;
 mod scenarios;
 mod undo;

@@ -1,6 +1,9 @@
 //! Random operations mixed with plain Git and edits. A refusal changes nothing, an operation
 //! followed by its undo changes nothing, and the repository stays sound.
 
+mod fleet;
+mod stacks;
+
 use std::collections::BTreeSet;
 use std::os::unix::fs::symlink;
 use std::{fs, thread};
@@ -8,7 +11,7 @@ use std::{fs, thread};
 use branchme_tests::{Dir, Value, json};
 use fastrand::Rng;
 
-use crate::scenarios::{config_fingerprint, expecting};
+use crate::scenarios::{Call, config_fingerprint, expecting};
 
 const BRANCHES: &[&str] = &["main", "a", "b", "c", "c/d"];
 const FILES: &[&str] =
@@ -183,15 +186,32 @@ impl World {
         }
     }
 
-    /// Returns the tool's name if it changed something.
-    fn step(&mut self) -> Option<&'static str> {
+    /// Returns the name of the tool, and of its operation if it has several, if it changed something.
+    fn step(&mut self, request: impl FnOnce(&mut Self, &Dir) -> Call) -> Option<String> {
         self.meddle();
         let tree = self.tree();
-        let (tool, arguments) = self.request(&tree);
+        let (tool, arguments) = request(self, &tree);
         let before = self.repo.state();
         let done = tree.call(tool, arguments.clone());
         eprintln!("{} {tool} {arguments} -> {}", tree.path, done.0["error"]);
-        if done.0["operationId"].is_null() {
+        if tool == "graphite" && done.0["details"]["status"] == "conflict" {
+            // A halt is taken back with an abort, not with an undo.
+            assert!(self.repo.state().is_paused_in(&tree));
+            tree.ok(tool, json!({ "operation": "abort" }));
+            before.assert_same(&self.repo.state());
+            return None;
+        }
+        // A prune makes an entry for each removal.
+        let receipts = match &done.0["details"]["removed"] {
+            Value::Array(removed) if tool == "prune_worktrees" => removed.iter().collect(),
+            _ => Vec::from_iter(
+                done.0.get("operationId").filter(|id| !id.is_null()).map(|_| &done.0),
+            ),
+        };
+        let ids = Vec::from_iter(
+            receipts.iter().map(|it| it["operationId"].as_str().unwrap().to_owned()),
+        );
+        if ids.is_empty() {
             assert!(done.is_ok() || done.0["error"]["state"] == "unchanged", "{done:?}");
             let (mut before, mut now) = (before, self.repo.state());
             if done.0["error"]["facts"]["fetched"] == true {
@@ -202,24 +222,38 @@ impl World {
             return None;
         }
         let after = self.repo.state();
-        let undone = self.repo.undo(&done);
+        let undos = self.undo_all(&ids);
         before.assert_same(&self.repo.state());
-        let redone = self.repo.undo(&undone);
+        let redos = self.undo_all(&undos);
         after.assert_same(&self.repo.state());
-        self.history.push(redone.operation_id().to_owned());
+        self.history.extend(redos);
+        let name = match arguments["operation"].as_str() {
+            Some(operation) => format!("{tool} {operation}"),
+            None => tool.to_owned(),
+        };
         // A landing that only fetched has an entry too.
         (tool != "land_branch" || done.0["details"]["branch"]["outcome"] == "deleted")
-            .then_some(tool)
+            .then_some(name)
+    }
+
+    /// Undoes the operations, the last one first, and returns the ids of the undos.
+    fn undo_all(&self, ids: &[String]) -> Vec<String> {
+        let undo = |id| {
+            let undone = self.repo.call("undo_operation", json!({ "operationId": id }));
+            // Where only Graphite's record changed, an undo has nothing to do and gets no id.
+            undone.ok()["operationId"].as_str().map(str::to_owned)
+        };
+        ids.iter().rev().filter_map(undo).collect()
     }
 }
 
+/// Plays in a world for each seed, and returns what succeeded in any.
 /// `BRANCHME_MODEL_SEEDS=100` tries more.
-#[test]
-fn random_histories_lose_nothing() {
-    let seeds = std::env::var("BRANCHME_MODEL_SEEDS").map_or(4, |count| count.parse().unwrap());
-    let play = |seed| {
+fn explore(seeds: u64, play: fn(&mut World) -> Vec<String>) -> BTreeSet<String> {
+    let seeds = std::env::var("BRANCHME_MODEL_SEEDS").map_or(seeds, |count| count.parse().unwrap());
+    let play = move |seed| {
         let mut world = World::new(seed);
-        let exercised: Vec<_> = (0..STEPS).filter_map(|_| world.step()).collect();
+        let exercised = play(&mut world);
         world.repo.git(&["fsck", "--strict"]);
         exercised
     };
@@ -231,5 +265,12 @@ fn random_histories_lose_nothing() {
         let worlds: Vec<_> = batch.iter().map(spawn).collect();
         exercised.extend(worlds.into_iter().flat_map(|world| world.join().unwrap()));
     }
+    exercised
+}
+
+#[test]
+fn random_histories_lose_nothing() {
+    let exercised =
+        explore(4, |world| (0..STEPS).filter_map(|_| world.step(World::request)).collect());
     assert_eq!(exercised.len(), 22, "some tool never succeeded: {exercised:?}");
 }

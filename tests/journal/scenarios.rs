@@ -1,5 +1,8 @@
 //! One typical call of each changing tool. Each is undone, redone and killed by the other modules.
 
+pub mod graphite;
+pub mod herdr;
+
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
@@ -18,7 +21,7 @@ macro_rules! for_each_scenario {
             fetch_branch, fetch_remote, track_branch, pull_branch, update_from_base,
             rebase_branch, add_remote, set_upstream, land_branch, land_from_the_main_checkout,
             land_on_a_protected_target, create_managed, remove_managed, create_and_move,
-            use_and_move, remove_from_layout
+            use_and_move, remove_from_layout, prune_a_worktree, prune_a_branch
         );
     };
     ($check:path: $($name:ident),*) => {
@@ -283,6 +286,28 @@ pub fn land_on_a_protected_target(repo: &Dir) -> Call {
     repo.git(&["switch", "--quiet", "--detach"]);
     repo.git(&["config", "branchme.protected", "main"]);
     call
+}
+
+/// Carries out the plan that a prune has now.
+pub fn prune(repo: &Dir) -> Call {
+    let plan = repo.ok("prune_worktrees", json!({ "minAgeHours": 0 }));
+    ("prune_worktrees", json!({ "expectedPlan": plan["plan"] }))
+}
+
+/// `topic` has configuration and is squashed into `main`, so no other ref has its commit.
+pub fn prune_a_branch(repo: &Dir) -> Call {
+    topic(repo);
+    repo.sh("git merge --squash topic; git commit --message Squash
+        git config branch.topic.description words");
+    prune(repo)
+}
+
+pub fn prune_a_worktree(repo: &Dir) -> Call {
+    prune_a_branch(repo);
+    let tree = repo.sandbox.dir("trees/topic");
+    repo.git(&["worktree", "add", "--quiet", tree.path.as_str(), "topic"]);
+    tree.write(".env", "SECRET=2\n").write("build/out", "built");
+    prune(repo)
 }
 
 fn undo_of(repo: &Dir, (tool, arguments): Call) -> Call {

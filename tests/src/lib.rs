@@ -10,6 +10,7 @@ mod dir;
 pub mod github;
 pub mod http;
 mod node;
+mod programs;
 mod remote;
 mod sandbox;
 mod state;

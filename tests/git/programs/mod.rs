@@ -18,31 +18,14 @@ const STAND_IN: &str = env!("CARGO_BIN_EXE_herdr-stand-in");
 /// A repository in a Herdr pane. Each call's arguments go to `home/calls`.
 fn in_herdr() -> Dir {
     let repo = Dir::repo();
-    repo.write(
-        "../home/herdr.json",
-        json!([{ "id": "w1", "path": repo.path, "label": "repo" }]).to_string(),
-    );
-    repo.sandbox.set_env("HERDR_ENV", 1);
-    repo.sandbox.set_env("HERDR_SOCKET_PATH", repo.sandbox.path("home/herdr.json"));
-    repo.sandbox.install("herdr", &format!(r#"echo "$*" >> ~/calls; exec {STAND_IN} "$@""#));
+    repo.enter_herdr(STAND_IN);
     repo
-}
-
-/// The native program behind the npm package's launcher.
-fn real_gt() -> String {
-    let packages = std::fs::read_dir(branchme_tests::npm_packages().join("@withgraphite")).unwrap();
-    let mut programs = packages.map(|package| package.unwrap().path().join("bin/gt"));
-    programs.find(|program| program.exists()).unwrap().to_str().unwrap().to_owned()
 }
 
 /// A Graphite repository with `main <- a <- b`, on `b`. Each branch adds a file of its name.
 fn stack() -> Dir {
     let repo = Dir::repo();
-    repo.sandbox.set_env("GRAPHITE_DISABLE_TELEMETRY", 1);
-    repo.sandbox.set_env("GRAPHITE_DISABLE_UPGRADE_PROMPT", 1);
-    repo.sandbox.install("gt", &format!(r#"exec {} "$@""#, real_gt()));
-    repo.write("../home/.config/graphite/user_config", r#"{"updateAutomatically": false}"#);
-    gt(&repo, &["init", "--trunk", "main"]);
+    repo.init_graphite();
     for branch in ["a", "b"] {
         stage(&repo, branch, branch);
         gt(&repo, &["create", branch, "--message", branch]);
@@ -52,8 +35,7 @@ fn stack() -> Dir {
 
 #[track_caller]
 fn gt(dir: &Dir, arguments: &[&str]) {
-    let output = dir.command("gt").arg("--no-interactive").args(arguments).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
+    dir.gt(arguments);
 }
 
 fn stage(dir: &Dir, file: &str, content: &str) {
