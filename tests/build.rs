@@ -26,10 +26,11 @@ fn main() {
     if env::var_os("BRANCHME_TEST_NPM").is_some() {
         println!("cargo::rustc-cfg=has_npm_packages");
     }
-    for shell in ["fish", "zsh"] {
-        println!("cargo::rustc-check-cfg=cfg(has_{shell})");
-        if Command::new(shell).arg("--version").output().is_ok() {
-            println!("cargo::rustc-cfg=has_{shell}");
+    for program in ["fish", "git-lfs", "strace", "zsh"] {
+        let name = program.replace('-', "_");
+        println!("cargo::rustc-check-cfg=cfg(has_{name})");
+        if Command::new(program).arg("--version").output().is_ok() {
+            println!("cargo::rustc-cfg=has_{name}");
         }
     }
     for (feature, since) in FEATURES {

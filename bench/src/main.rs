@@ -11,6 +11,7 @@ mod layout;
 mod measure;
 mod memory;
 mod node;
+mod removal;
 mod scale;
 mod tools;
 
@@ -46,7 +47,14 @@ const TABLES: &[(&[&str], &[&[Case]])] = &[
     (&["BranchMe", "The original", "Plain Git"], &[context::BESIDE_THE_ORIGINAL, tools::CASES]),
     (
         &["BranchMe", "Baseline"],
-        &[context::BESIDE_GIT, fleet::CASES, guard::CASES, journal::CASES, layout::CASES],
+        &[
+            context::BESIDE_GIT,
+            fleet::CASES,
+            guard::CASES,
+            journal::CASES,
+            layout::CASES,
+            removal::CASES,
+        ],
     ),
     (&["Larger", "Usual"], &[scale::CASES]),
 ];

@@ -24,7 +24,16 @@ impl Remedy {
 
     /// The step after `error`, whichever command met it.
     pub(crate) fn usual(error: &Error, app: &App) -> Self {
+        let fact = |key: &str| error.facts().get(key)?.as_str();
+        if let Some((id, into)) = fact("operationId").zip(fact("into")) {
+            let copy = app.branchme(["undo", id, "--into", into]);
+            return Self::new("to get the files that it saved, and leave the rest as it is", copy);
+        }
         match error.state() {
+            State::Partial if let Some(id) = fact("operationId") => Self::new(
+                "to see what an undo would take back",
+                app.branchme(["undo", id, "--dry-run"]),
+            ),
             State::Unchanged => Self::of_refusal(error, app).unwrap_or_else(|| {
                 Self::new("to see where things stand", app.branchme(["status"]))
             }),

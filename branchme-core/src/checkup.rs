@@ -1,6 +1,6 @@
 //! How a folder is set up for the tools, for a person who is checking. It sends no request.
 
-use branchme_git::journal::Journal;
+use branchme_git::journal::{Holdings, Journal};
 use branchme_git::repo::git_in;
 use serde::Serialize;
 
@@ -24,6 +24,8 @@ pub struct Checkup {
     pub github_repository: Option<String>,
     /// Where the GitHub token comes from, such as `GH_TOKEN`.
     pub token_source: Option<String>,
+    /// How much is held for undo.
+    pub held: Option<Holdings>,
     /// What is wrong or left over.
     pub problems: Vec<Problem>,
 }
@@ -55,6 +57,7 @@ impl Session {
             found.root = Some(repo.location().to_string());
             let head = found.note(repo.head(), "Run git fsck.");
             found.branch = head.and_then(|head| Some(head.branch?.to_string()));
+            found.held = Some(Journal::of(&repo).holdings());
             found.check_settings(&repo);
             found.check_github(&repo);
             found.check_leftovers(&repo);

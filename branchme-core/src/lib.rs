@@ -74,7 +74,7 @@ pub use {camino, jiff, serde_json};
 
 /// The requests that a [`Toolbox`] takes, and what they give back.
 pub mod ops {
-    pub use branchme_git::journal::{Expire, Expired};
+    pub use branchme_git::journal::{Copied, CopySaved, Expire, Expired, Kept};
     pub use branchme_git::ops::*;
     pub use branchme_worktree::{
         Checkout, CreateWorktree, Created, Links, ListWorktrees, Provisioned, RemoveWorktree,
@@ -96,7 +96,9 @@ pub mod ops {
 
 /// The record of past changes.
 pub mod journal {
-    pub use branchme_git::journal::{Actor, Ending, Entry, Journal, OperationId, Undoable};
+    pub use branchme_git::journal::{
+        Actor, Ending, Entry, Holdings, Journal, OperationId, Undoable,
+    };
 }
 
 /// What a [`Repo`] and the outcomes tell of a repository.

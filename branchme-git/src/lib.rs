@@ -24,6 +24,7 @@ pub mod credentials;
 mod driver;
 mod environment;
 mod error;
+mod folders;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod host;
@@ -38,6 +39,7 @@ mod policy;
 pub mod process;
 pub mod repo;
 mod settings;
+mod sharing;
 #[doc(hidden)]
 pub mod text;
 

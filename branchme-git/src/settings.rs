@@ -17,8 +17,6 @@ pub struct Settings {
     pub journal_age: Duration,
     /// `journalSize`: the bytes of entries and saved files past which the oldest expire.
     pub journal_size: u64,
-    /// `savedIgnoredSize`: the bytes of ignored files that one removal saves.
-    pub saved_ignored_size: u64,
 }
 
 const DAY: u64 = 24 * 60 * 60;
@@ -43,7 +41,6 @@ impl Settings {
             lock_wait: duration("branchme.lockWaitSeconds", 60, 1)?,
             journal_age: duration("branchme.journalDays", 14, DAY)?,
             journal_size: number("branchme.journalSize", 1 << 30)?,
-            saved_ignored_size: number("branchme.savedIgnoredSize", 32 << 20)?,
         })
     }
 

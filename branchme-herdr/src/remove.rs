@@ -14,7 +14,7 @@ use crate::{ListWorkspaces, Reply, Request, WorkspaceId};
 /// Has Herdr delete a workspace's worktree and end its panes. The branch stays.
 ///
 /// It goes through the same loss check as any removal. Ignored files are named to the user, and
-/// saved for undo within the budget.
+/// kept for undo: the folder is moved aside before Herdr can delete it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RemoveWorkspace {
@@ -104,14 +104,16 @@ impl Operation for RemoveWorkspace {
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
-        let (_, needs_force) = work.removal;
-        let force = needs_force || self.force && work.removal.0.worktree.is_missing;
+        let (removed, inventory) = &mut work.removal;
+        let force = self.force && (!removed.counts.is_clean() || removed.worktree.is_missing);
         let request = Request::Remove { workspace: self.workspace.clone(), force };
-        let _repository = tx.lock_repository()?;
-        let Reply::Removed { workspace_id } = client::send(tx, &request)? else {
-            return Err(unexpected("no removed worktree"));
-        };
-        work.closed = Some(workspace_id);
+        removed.kept = tx.remove_worktree_through(inventory, || {
+            let Reply::Removed { workspace_id } = client::send(tx, &request)? else {
+                return Err(unexpected("no removed worktree"));
+            };
+            work.closed = Some(workspace_id);
+            Ok(())
+        })?;
         Ok(())
     }
 

@@ -230,18 +230,11 @@ impl Operation for CreateWorktree {
 
 /// Runs the hook as `git worktree add` would: found from the caller's worktree, run in the new one.
 fn run_post_checkout(tx: &Transaction<'_>, there: &Repo, head: &Head) -> Result<()> {
-    let (here, config) = (tx.repo(), tx.repo().config());
-    let folder = match config.get("core.hooksPath") {
-        Some(folder) if folder.starts_with(['~', '%']) => None,
-        Some(folder) => Some(here.location().join(folder)),
-        None => Some(here.common_dir().join("hooks")),
-    };
-    let has_configured_hooks = config.entries().any(|(key, _)| key.starts_with("hook."));
-    if !has_configured_hooks
-        && folder.as_ref().is_some_and(|folder| !folder.join("post-checkout").exists())
-    {
+    let here = tx.repo();
+    if !here.may_run_hook(Some("post-checkout")) {
         return Ok(());
     }
+    let folder = here.hooks_folder();
     let arguments = [here.null_id().to_string(), head.require_commit()?.to_string(), "1".into()];
     let hook =
         there.git(["hook", "run", "--ignore-missing", "post-checkout", "--"]).args(arguments);

@@ -1,7 +1,8 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use branchme_git::journal::WorktreeState;
-use branchme_git::repo::{IndexEntry, Status, Worktree, records};
+use branchme_git::journal::Inventory;
+use branchme_git::repo::{Index, IndexEntry, Status, Worktree, records};
 use branchme_git::{Code, Error, ObjectId, Repo, RepoPath, Result, residents, text};
 
 use crate::nested;
@@ -9,18 +10,15 @@ use crate::nested;
 /// The refs that each worktree has for itself, and that go with it.
 const OWN_REFS: [&str; 3] = ["refs/worktree/", "refs/bisect/", "refs/rewritten/"];
 
-/// What removing a worktree would lose. Every removal goes through this.
+/// What is at stake in removing a worktree. Every removal goes through this.
 ///
 /// It trusts none of Git's display settings, and looks for what `git status` can't show.
 #[derive(Debug)]
 pub struct Loss {
+    inventory: Inventory,
     /// `None` if the folder is gone.
-    there: Option<Repo>,
-    worktree: Worktree,
-    status: Arc<Status>,
-    submodules: nested::Submodules,
-    /// What is staged in the index that a missing folder left behind.
-    left_staged: Vec<RepoPath>,
+    status: Option<Arc<Status>>,
+    reflog_commits: Vec<ObjectId>,
 }
 
 impl Loss {
@@ -69,76 +67,66 @@ impl Loss {
         require_commits_kept(repo, inside, worktree)?;
         nested::require_submodule_commits_pushed(repo, &worktree.git_dir.join("modules"))?;
 
-        let (status, submodules) = match &there {
-            Some(there) => {
-                let submodules = nested::inspect(there)?;
-                // Unless it is forced, `git worktree remove` has Git's own status look again.
-                let is_forced = submodules.count > 0 || is_always_forced(worktree);
-                let read =
-                    if is_forced { Repo::full_status } else { Repo::full_status_unless_pristine };
-                (read(there)?, submodules)
-            }
-            None => Default::default(),
+        let index = inside.index()?;
+        let mut inventory = Inventory {
+            worktree: worktree.clone(),
+            staged: BTreeSet::new(),
+            changed: BTreeSet::new(),
+            ignored: Default::default(),
+            submodules: Vec::new(),
+            index,
         };
-        let left_staged = match &there {
-            Some(_) => Vec::new(),
-            None => staged(&registered, worktree)?,
-        };
-        Ok(Self { there, worktree: worktree.clone(), status, submodules, left_staged })
+        let status = there.as_ref().map(|there| take_stock(there, &mut inventory)).transpose()?;
+        if status.is_none() {
+            inventory.staged = staged(&registered, worktree, &inventory.index)?;
+            inventory.changed = inventory.staged.clone();
+        }
+        Ok(Self { inventory, status, reflog_commits: reflog_commits(inside, worktree)? })
     }
 
     /// Whether the folder is gone, and only the registry's entry is left.
     pub fn is_missing(&self) -> bool {
-        self.there.is_none()
+        self.status.is_none()
     }
 
     /// The status, with the ignored files.
-    pub fn status(&self) -> &Status {
-        &self.status
+    pub fn status(&self) -> Arc<Status> {
+        self.status.clone().unwrap_or_default()
     }
 
     /// The staged, edited and untracked paths.
     pub fn changed(&self) -> Vec<RepoPath> {
-        let seen = self.status.entries.iter().map(|entry| &entry.path);
-        let mut paths: Vec<_> = seen.chain(&self.left_staged).cloned().collect();
+        let Some(status) = &self.status else {
+            return self.inventory.staged.iter().cloned().collect();
+        };
+        let mut paths = Vec::from_iter(status.entries.iter().map(|entry| entry.path.clone()));
         paths.dedup();
         paths
     }
 
     pub(crate) fn is_untracked(&self, path: &RepoPath) -> bool {
-        let entries = &self.status.entries;
+        let entries = &self.status().entries;
         // A path that is both staged and untracked has the staged entry first.
         let first = entries.partition_point(|entry| entry.path < *path);
         entries.get(first).is_some_and(|entry| entry.path == *path && entry.is_untracked())
     }
 
-    /// The ignored files and folders, those of submodules too.
-    pub fn ignored(&self) -> Vec<RepoPath> {
-        self.status.ignored.iter().chain(&self.submodules.ignored).cloned().collect()
+    /// All that the removal needs to know.
+    pub fn inventory(&self) -> &Inventory {
+        &self.inventory
     }
 
-    /// Whether Git needs `--force` to remove it.
-    pub fn needs_force(&self) -> bool {
-        !self.status.entries.is_empty()
-            || self.submodules.count > 0
-            || is_always_forced(&self.worktree)
-    }
-
-    /// Reads all that undo needs in order to bring the worktree back.
-    pub fn state(&self) -> Result<WorktreeState> {
-        match &self.there {
-            Some(there) => WorktreeState::read(there, &self.status),
-            None => {
-                let mut state = WorktreeState::fresh(self.worktree.head.clone());
-                state.unsaved.extend(self.left_staged.iter().map(ToString::to_string));
-                Ok(state)
-            }
-        }
+    /// The commits that only its `HEAD`, or the reflog of that, may hold.
+    pub fn commits_to_pin(&self) -> Vec<ObjectId> {
+        let Worktree { head, .. } = &self.inventory.worktree;
+        let detached_at = head.commit.filter(|_| head.branch.is_none());
+        self.reflog_commits.iter().copied().chain(detached_at).collect()
     }
 
     /// A warning if other processes are at work in it.
     pub fn warning(&self) -> Option<String> {
-        let (root, found) = (&self.worktree.path, residents(self.worktree.path.as_ref()));
+        let root = &self.inventory.worktree.path;
+        let found = residents(root.as_ref());
         let names = found
             .iter()
             .take(5)
@@ -149,17 +137,43 @@ impl Loss {
     }
 }
 
-fn is_always_forced(worktree: &Worktree) -> bool {
-    worktree.git_dir.join("modules").exists() || worktree.is_half_made()
+/// Fills `inventory` in from the folder, and returns the status.
+fn take_stock(there: &Repo, inventory: &mut Inventory) -> Result<Arc<Status>> {
+    let submodules = nested::inspect(there)?;
+    let status = there.full_status_unless_pristine()?;
+    for entry in &status.entries {
+        let is_staged = !matches!(entry.index, '.' | '?') || entry.worktree == 'A';
+        inventory.staged.extend(entry.paths().filter(|_| is_staged).cloned());
+        inventory.changed.extend(entry.paths().cloned());
+    }
+    let inner = submodules.iter().map(|(submodule, status)| (submodule, &**status));
+    inventory.ignored = there.sort_ignored(inner.chain([(there, &*status)]))?;
+    inventory.submodules = submodules.iter().map(|(it, _)| it.location().to_owned()).collect();
+    Ok(status)
 }
 
 /// The paths with staged content, read from the worktree's Git directory alone.
-fn staged(registered: &Repo, worktree: &Worktree) -> Result<Vec<RepoPath>> {
+fn staged(registered: &Repo, worktree: &Worktree, index: &Index) -> Result<BTreeSet<RepoPath>> {
     let committed = registered.tree(worktree.head.commit)?;
     let id = |entries: &Vec<IndexEntry>| entries.first().map(|entry| entry.id);
-    let mut index = registered.index()?;
-    index.retain(|path, entries| committed.get(path).and_then(id) != id(entries));
-    Ok(index.into_keys().collect())
+    let staged = index.iter().filter(|(path, it)| committed.get(*path).and_then(id) != id(it));
+    Ok(staged.map(|(path, _)| path.clone()).collect())
+}
+
+/// The commits in the reflog of the worktree's `HEAD` that are not in the history of `HEAD`.
+fn reflog_commits(inside: &Repo, worktree: &Worktree) -> Result<Vec<ObjectId>> {
+    // On an unborn branch Git can't show the reflog.
+    let Some(head) = worktree.head.commit else { return Ok(Vec::new()) };
+    let git = inside.git(["rev-list", "--walk-reflogs", "HEAD", "--"]);
+    let listed = git.env("GIT_DIR", inside.git_dir()).read()?;
+    let commits: Result<BTreeSet<_>> = records(&listed, b'\n').map(ObjectId::from_git).collect();
+    let mut unheld = Vec::new();
+    for commit in commits? {
+        if !inside.is_ancestor(commit, head)? {
+            unheld.push(commit);
+        }
+    }
+    Ok(unheld)
 }
 
 /// Refuses if a detached `HEAD`, or a ref of this worktree alone, is a commit's last ref.

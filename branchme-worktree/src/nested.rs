@@ -1,22 +1,19 @@
-//! Other repositories inside a worktree. No journal can save their work, so it always refuses.
+//! Other repositories inside a worktree. Their work must not expire, so it refuses a removal.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use branchme_git::repo::git_in;
+use branchme_git::repo::{Status, git_in};
 use branchme_git::{Code, Error, IoContext, Repo, RepoPath, Result};
 use camino::Utf8Path;
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
-/// The checked-out submodules of a worktree, none of which has work of its own.
-#[derive(Debug, Default)]
-pub(crate) struct Submodules {
-    pub count: usize,
-    /// Their ignored files, from the outer worktree's root.
-    pub ignored: Vec<RepoPath>,
-}
+/// A checked-out submodule with no work of its own, and its full status.
+pub(crate) type Submodule = (Repo, Arc<Status>);
 
-/// Refuses hidden edits, nested repositories, submodules with work and read-only folders, at any depth.
-pub(crate) fn inspect(repo: &Repo) -> Result<Submodules> {
+/// Refuses hidden edits, nested repositories and submodules with work, at any depth. Returns the
+/// other submodules.
+pub(crate) fn inspect(repo: &Repo) -> Result<Vec<Submodule>> {
     let (root, index) = (repo.root()?, repo.index()?);
     repo.require_no_hidden_edits(&index)?;
     let gitlinks: Vec<_> = index
@@ -32,12 +29,12 @@ pub(crate) fn inspect(repo: &Repo) -> Result<Submodules> {
     let mut repositories = Vec::new();
     let mut walk = WalkDir::new(root).min_depth(1).into_iter();
     while let Some(entry) = walk.next() {
-        let entry = entry.doing("look inside", root)?;
+        // A folder that can't be read is kept whole.
+        let Ok(entry) = entry else { continue };
         let Some(path) = RepoPath::below(root, entry.path()).filter(|_| entry.file_type().is_dir())
         else {
             continue;
         };
-        require_deletable(&entry)?;
         if gitlinks.contains(&&path) || entry.file_name() == ".git" {
             walk.skip_current_dir();
         // A bare repository that is committed, as a test's fixture may be, is just files.
@@ -56,36 +53,18 @@ pub(crate) fn inspect(repo: &Repo) -> Result<Submodules> {
         ));
     }
 
-    let mut submodules = Submodules::default();
+    let mut submodules = Vec::new();
     for path in gitlinks {
         let folder = path.under(root);
         if folder.is_symlink() || !folder.read_dir().is_ok_and(|mut files| files.next().is_some()) {
             continue;
         }
-        let inner = inspect_submodule(repo, &folder)?;
-        submodules.count += 1 + inner.count;
-        let from_root = |inner: &RepoPath| {
-            RepoPath::from_git([path.as_bytes(), b"/", inner.as_bytes()].concat())
-        };
-        submodules.ignored.extend(inner.ignored.iter().map(from_root));
+        submodules.extend(inspect_submodule(repo, &folder)?);
     }
     Ok(submodules)
 }
 
-/// Git would stop half way at a read-only folder, and drop the worktree's entry all the same.
-fn require_deletable(folder: &DirEntry) -> Result<()> {
-    let path = folder.path();
-    // Windows marks folders read-only without meaning it.
-    if branchme_git::IS_POSIX && folder.metadata().doing("look at", path)?.permissions().readonly()
-    {
-        let message = format_args!("{} is read-only, so its files can't go", path.display());
-        return Err(Error::new(Code::Io, message)
-            .with_hint("Make it writable with chmod -R u+w, then call again."));
-    }
-    Ok(())
-}
-
-fn inspect_submodule(outer: &Repo, folder: &Path) -> Result<Submodules> {
+fn inspect_submodule(outer: &Repo, folder: &Path) -> Result<Vec<Submodule>> {
     let repo = Repo::discover(folder, outer.environment())?;
     if repo.location() != folder {
         return Err(has_work(folder, "is not checked out, yet its folder holds files"));
@@ -101,9 +80,9 @@ fn inspect_submodule(outer: &Repo, folder: &Path) -> Result<Submodules> {
     }
     repo.require_idle()?;
     require_pushed(outer, repo.git_dir().as_ref())?;
-    let mut inner = inspect(&repo)?;
-    inner.ignored.extend_from_slice(&status.ignored);
-    Ok(inner)
+    let mut submodules = inspect(&repo)?;
+    submodules.push((repo, status));
+    Ok(submodules)
 }
 
 /// Checks the repositories under a worktree's `modules`, which outlive `git submodule deinit`.

@@ -1,5 +1,5 @@
-use branchme_git::journal::Change;
-use branchme_git::repo::{Counts, Worktree};
+use branchme_git::journal::{Inventory, Kept};
+use branchme_git::repo::{Counts, Ignored, Worktree};
 use branchme_git::{
     AbsolutePath, Code, Effect, Error, Lock, Operation, Plan, Repo, RepoPath, Result, Transaction,
     text, verify_that,
@@ -9,14 +9,14 @@ use crate::Loss;
 use crate::bare::Layout;
 use crate::provision::Supplies;
 
-/// Removes a linked worktree and keeps its branch. What it deletes is saved for undo, except
-/// ignored files past the budget.
+/// Removes a linked worktree and keeps its branch. Whatever has no other copy is kept for undo,
+/// at any size. Disposable files, such as `node_modules`, are deleted and need no consent.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RemoveWorktree {
     /// Its root.
     pub path: AbsolutePath,
-    /// Whether ignored files may go.
+    /// Whether ignored files that are not disposable may go.
     pub delete_ignored: bool,
     /// Whether uncommitted changes may go. Dropping the entry of a missing folder needs it too.
     pub discard_changes: bool,
@@ -36,8 +36,10 @@ pub struct Removed {
     pub discarded: Vec<RepoPath>,
     /// The ignored files and folders that went with it.
     pub ignored: Vec<RepoPath>,
-    /// What an undo won't bring back.
+    /// The disposable ones, which an undo won't bring back.
     pub unsaved: Vec<String>,
+    /// What had no other copy, and for how long an undo brings it back.
+    pub kept: Option<Kept>,
 }
 
 impl RemoveWorktree {
@@ -65,7 +67,8 @@ impl RemoveWorktree {
     }
 
     fn require_consent(&self, repo: &Repo, root: &camino::Utf8Path, loss: &Loss) -> Result<()> {
-        let (mut changed, mut ignored) = (loss.changed(), loss.ignored());
+        let (mut changed, mut ignored) =
+            (loss.changed(), loss.inventory().ignored.precious.clone());
         if !(changed.is_empty() && ignored.is_empty()) {
             let supplies = Supplies::of(repo)?;
             changed.retain(|path| !(loss.is_untracked(path) && supplies.can_replace(root, path)));
@@ -92,8 +95,7 @@ impl RemoveWorktree {
 
 impl Operation for RemoveWorktree {
     const NAME: &'static str = "remove_worktree";
-    /// With whether Git must be forced.
-    type Work = (Removed, bool);
+    type Work = (Removed, Inventory);
     type Outcome = Removed;
 
     fn effects(&self) -> Vec<Effect> {
@@ -115,9 +117,8 @@ impl Operation for RemoveWorktree {
         }
         self.require_consent(repo, &root, &loss)?;
 
-        let state = loss.state()?;
-        let detached_at = worktree.head.commit.filter(|_| worktree.is_detached());
-        let (discarded, ignored, unsaved) = (loss.changed(), loss.ignored(), state.unsaved.clone());
+        let (discarded, inventory) = (loss.changed(), loss.inventory().clone());
+        let Ignored { precious, disposable, .. } = &inventory.ignored;
         let list = |paths: &[RepoPath], kind: &str| match paths.len() {
             0 => String::new(),
             count => format!(", with {kind} {}", text::enumerate(paths.iter().take(5), count)),
@@ -125,30 +126,40 @@ impl Operation for RemoveWorktree {
         let summary = format!(
             "remove worktree {root}{}{}",
             list(&discarded, "changes to"),
-            list(&ignored, "ignored")
+            list(&Vec::from_iter(precious.iter().cloned()), "ignored")
         );
-        let not_saved = (!unsaved.is_empty()).then(|| {
-            format!(
-                "not saved for undo: {}",
-                text::enumerate(unsaved.iter().take(20), unsaved.len())
-            )
-        });
-        let removed =
-            Removed { worktree, counts: loss.status().counts(), discarded, ignored, unsaved };
-        Ok(Plan::new(summary, (removed, loss.needs_force()))
-            .touching([Change::remove_worktree(root, state)])
-            .pinning(detached_at)
-            .warning(not_saved.into_iter().chain(loss.warning())))
+        let is_listed = |path: &&RepoPath| {
+            let as_listed =
+                |folder: RepoPath| RepoPath::from_git([folder.as_bytes(), b"/"].concat());
+            !path.folders().any(|folder| precious.contains(&as_listed(folder)))
+        };
+        let mut ignored = precious.clone();
+        ignored.extend(disposable.iter().filter(is_listed).cloned());
+        let removed = Removed {
+            worktree,
+            counts: loss.status().counts(),
+            discarded,
+            ignored: ignored.into_iter().collect(),
+            unsaved: disposable.iter().map(ToString::to_string).collect(),
+            kept: None,
+        };
+        let change = inventory.change();
+        Ok(Plan::new(summary, (removed, inventory))
+            .touching([change])
+            .pinning(loss.commits_to_pin())
+            .warning(loss.warning()))
     }
 
-    fn apply(&self, tx: &mut Transaction<'_>, (removed, force): &mut Self::Work) -> Result<()> {
-        tx.remove_worktree(&removed.worktree.path, *force)
+    fn apply(&self, tx: &mut Transaction<'_>, (removed, inventory): &mut Self::Work) -> Result<()> {
+        removed.kept = tx.remove_worktree(inventory)?;
+        Ok(())
     }
 
     fn verify(&self, repo: &Repo, (removed, _): &Self::Work) -> Result<Removed> {
         let Worktree { path, head, .. } = &removed.worktree;
         verify_that(
-            repo.find_worktree(path)?.is_none() && !path.exists(),
+            // A process that writes by its full path may have made a new folder there already.
+            repo.find_worktree(path)?.is_none() && !path.join(".git").exists(),
             format_args!("worktree {path} is gone"),
         )?;
         if let Some(branch) = &head.branch {

@@ -16,7 +16,7 @@ fn an_unreadable_entry_is_skipped_and_named() {
         (|json| json[..json.len() / 2].to_owned(), "damaged"),
         (|_| String::new(), "damaged"),
         (|json| json.replace("\"effects\":[", "\"effects\":[7,"), "damaged"),
-        (|json| json.replace("\"version\":1", "\"version\":2"), "newer BranchMe"),
+        (|json| json.replace("\"version\":2", "\"version\":3"), "newer BranchMe"),
     ];
     for (spoil, cause) in spoilers {
         for folder in ["journal", "open"] {
@@ -45,15 +45,16 @@ fn an_unreadable_entry_is_skipped_and_named() {
 
 #[test]
 fn a_damaged_copy_stops_the_undo_before_it_begins() {
-    let repo = Dir::repo();
-    let (tool, arguments) = scenarios::remove_dirty_worktree(&repo);
-    let done = repo.call(tool, arguments);
-    for copy in
-        repo.common_dir().join("branchme/saved").join(done.operation_id()).read_dir().unwrap()
-    {
-        fs::write(copy.unwrap().path(), "rot").unwrap();
+    for (scenario, damage) in [
+        (scenarios::abort_merge as fn(&Dir) -> _, "for f in store/*/*; do echo rot > $f; done"),
+        (scenarios::remove_dirty_worktree, "rm -r kept/*/fix/files"),
+    ] {
+        let repo = Dir::repo();
+        let (tool, arguments) = scenario(&repo);
+        let id = json!({ "operationId": repo.call(tool, arguments).operation_id() });
+        repo.sandbox.dir("repo/.git/branchme").sh(damage);
+        repo.refuses("not_undoable", "undo_operation", id);
     }
-    repo.refuses("not_undoable", "undo_operation", json!({ "operationId": done.operation_id() }));
 }
 
 fn call(mut branchme: Command, tool: &str, arguments: &Value) -> Outcome {
@@ -133,17 +134,4 @@ fn in_a_read_only_git_directory_reads_work_and_nothing_is_destroyed() {
     assert_eq!(status.ok()["details"]["currentBranch"], "main");
     refused.error("journal_unavailable");
     before.assert_same(&repo.state());
-}
-
-#[test]
-fn work_too_large_to_save_is_not_discarded() {
-    let repo = Dir::repo();
-    repo.git(&["config", "branchme.journalSize", "1k"]);
-    let tree = repo.worktree("fix");
-    tree.write("data", [1; 2000]);
-    repo.refuses(
-        "limit_exceeded",
-        "remove_worktree",
-        json!({ "worktreePath": tree.path, "discardChanges": true }),
-    );
 }

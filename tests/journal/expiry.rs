@@ -23,8 +23,25 @@ fn tools_in_journal(repo: &Dir) -> Vec<String> {
         .collect()
 }
 
-fn saved_folders(repo: &Dir) -> usize {
-    repo.common_dir().join("branchme/saved").read_dir().unwrap().count()
+/// How many stored files and kept worktrees there are.
+fn held(repo: &Dir) -> [usize; 2] {
+    ["store", "kept"].map(|folder| {
+        let walk = walkdir::WalkDir::new(repo.common_dir().join("branchme").join(folder));
+        walk.min_depth(2).max_depth(2).into_iter().flatten().count()
+    })
+}
+
+/// Discards `content` as an edit of the README.
+fn discard(repo: &Dir, content: &str) -> branchme_tests::Outcome {
+    repo.write("README.md", content);
+    let mut arguments =
+        scenarios::expecting(repo, json!({ "paths": ["README.md"], "preview": true }));
+    arguments["expectedFiles"] =
+        repo.ok("restore_paths", arguments.clone())["expectedFiles"].clone();
+    (arguments["preview"], arguments["discardChanges"]) = (json!(false), json!(true));
+    let done = repo.call("restore_paths", arguments);
+    done.ok();
+    done
 }
 
 #[test]
@@ -37,14 +54,14 @@ fn old_entries_go_in_passing_with_their_files_and_pins() {
     }
     let pins = || repo.read(".git/logs/refs/branchme/keep");
     assert_eq!(days_later(&repo, 13).run(&Expire::default()).unwrap().outcome.kept, 2);
-    assert!(saved_folders(&repo) == 1 && !pins().is_empty());
+    assert!(held(&repo).iter().all(|count| *count > 0) && !pins().is_empty());
 
     days_later(&repo, 15)
         .call("create_branch", json!({ "branchName": "next" }))
         .into_result()
         .unwrap();
     assert_eq!(tools_in_journal(&repo), ["create_branch"]);
-    assert!(saved_folders(&repo) == 0 && pins().is_empty());
+    assert!(held(&repo) == [0, 0] && pins().is_empty());
 }
 
 #[test]
@@ -78,25 +95,36 @@ fn the_age_is_settable_and_gc_applies_it_now() {
 }
 
 #[test]
-fn past_the_size_the_oldest_go_and_the_newest_stays() {
+fn past_the_size_the_oldest_go_once_they_are_a_day_old() {
     let repo = Dir::repo();
     repo.git(&["config", "branchme.journalSize", "50k"]);
-    let mut removals = Vec::new();
-    for name in ["one", "two", "three"] {
-        let tree = repo.worktree(name);
-        tree.write("data", name.repeat(20_000 / name.len()));
-        removals.push(
-            repo.call(
-                "remove_worktree",
-                json!({ "worktreePath": tree.path, "discardChanges": true }),
-            ),
-        );
-    }
-    assert_eq!(saved_folders(&repo), 2);
-    repo.refuses(
-        "operation_not_found",
-        "undo_operation",
-        json!({ "operationId": removals[0].operation_id() }),
-    );
-    repo.undo(&removals[2]);
+    let done = ["1", "2", "3"].map(|digit| discard(&repo, &digit.repeat(20_000)));
+    assert_eq!(days_later(&repo, 0).run(&Expire::default()).unwrap().outcome.kept, 3);
+    assert_eq!(days_later(&repo, 1).run(&Expire::default()).unwrap().outcome.kept, 2);
+    assert_eq!(held(&repo), [2, 0]);
+    let oldest = json!({ "operationId": done[0].operation_id() });
+    repo.refuses("operation_not_found", "undo_operation", oldest);
+    repo.undo(&done[2]);
+}
+
+#[test]
+fn equal_content_is_stored_once_and_stays_while_any_entry_needs_it() {
+    let repo = Dir::repo();
+    let [first, second] = [(); 2].map(|()| discard(&repo, "the same\n"));
+    assert_eq!(held(&repo), [1, 0]);
+    repo.sh(&format!("rm .git/branchme/journal/{}.json", first.operation_id()));
+    repo.session().run(&Expire::default()).unwrap();
+    repo.undo(&second);
+    assert_eq!(repo.read("README.md"), "the same\n");
+}
+
+#[test]
+fn everything_is_freed_only_with_a_yes() {
+    let repo = Dir::repo();
+    let (tool, arguments) = scenarios::remove_dirty_worktree(&repo);
+    repo.ok(tool, arguments);
+    let refused = repo.session().run(&Expire::all(false)).unwrap_err();
+    assert_eq!((refused.code().to_string(), held(&repo)[1]), ("not_confirmed".into(), 1));
+    assert_eq!(repo.session().run(&Expire::all(true)).unwrap().outcome.kept_bytes, 0);
+    assert!(held(&repo) == [0, 0] && tools_in_journal(&repo).is_empty());
 }

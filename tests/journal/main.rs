@@ -8,6 +8,7 @@ mod expiry;
 mod format;
 mod listing;
 mod locks;
+mod losses;
 mod model;
 mod oracle;
 mod programs;

@@ -183,35 +183,23 @@ fn a_sparse_worktree_returns_with_its_own_patterns() {
 }
 
 #[test]
-fn ignored_files_past_the_budget_are_named_and_the_rest_return() {
-    let repo = Dir::repo();
-    repo.git(&["config", "branchme.savedIgnoredSize", "1k"]);
-    let tree = repo.worktree("fix");
-    tree.write(".env", "SECRET=1\n").write("build/big", [0; 2000]);
-    let done =
-        repo.call("remove_worktree", json!({ "worktreePath": tree.path, "deleteIgnored": true }));
-    assert_eq!(
-        (&done.ok()["undo"], &done.ok()["details"]["unsavedPaths"]),
-        (&json!("partial"), &json!(["build/"]))
-    );
-    assert_eq!(repo.undo(&done).ok()["details"]["notRestored"], json!(["build/"]));
-    assert_eq!(tree.read(".env"), "SECRET=1\n");
-}
-
-#[test]
 fn saved_files_are_private_and_never_git_objects() {
     let repo = Dir::repo();
     run(&repo, scenarios::remove_dirty_worktree);
-    let saved: Vec<_> = walkdir::WalkDir::new(repo.common_dir().join("branchme/saved"))
-        .into_iter()
-        .flatten()
-        .collect();
-    assert!(
-        saved
-            .iter()
-            .any(|file| fs::read(file.path()).is_ok_and(|content| content == b"SECRET=1\n"))
-    );
-    assert!(saved.iter().all(|file| file.metadata().unwrap().permissions().mode() & 0o077 == 0));
+    for (folder, content) in [("kept", "SECRET=1\n"), ("store", "staged only\n")] {
+        let folder = repo.common_dir().join("branchme").join(folder);
+        let mut files = walkdir::WalkDir::new(&folder).into_iter().flatten();
+        let file =
+            files.find(|file| fs::read(file.path()).is_ok_and(|it| it == content.as_bytes()));
+        let private = file
+            .unwrap()
+            .path()
+            .ancestors()
+            .find(|it| it.parent() == Some(folder.as_ref()))
+            .unwrap()
+            .metadata();
+        assert_eq!(private.unwrap().permissions().mode() & 0o077, 0);
+    }
     assert!(!repo.git(&["cat-file", "--batch-all-objects", "--batch"]).contains("SECRET"));
 }
 
@@ -239,13 +227,17 @@ fn a_dry_run_says_what_would_be_taken_back() {
 }
 
 #[test]
-fn a_new_worktree_with_files_too_large_to_save_stays() {
+fn a_new_worktree_goes_with_what_its_hook_made_and_not_with_later_work() {
     let repo = Dir::repo();
-    repo.git(&["config", "branchme.savedIgnoredSize", "1"]);
-    repo.hook("post-checkout", "mkdir build; echo data > build/db");
-    let done = run(&repo, scenarios::create_worktree);
-    repo.sandbox.dir("trees/fix").write("build/notes", "precious\n");
-    refuses_undo(&repo, "ignored_files", &done);
+    repo.hook("post-checkout", "mkdir build; truncate -s 1G build/db");
+    let (done, tree) = (run(&repo, scenarios::create_worktree), repo.sandbox.dir("trees/fix"));
+    tree.write(".env", "precious\n");
+    refuses_undo(&repo, "undo_conflict", &done);
+    fs::remove_file(tree.path.join(".env")).unwrap();
+    let undone = repo.undo(&done);
+    assert!(!tree.path.exists());
+    repo.undo(&undone);
+    assert_eq!(tree.path.join("build/db").metadata().unwrap().len(), 1 << 30);
 }
 
 #[test]

@@ -49,9 +49,14 @@ impl Arguments {
 
 fn facts(found: &Checkup) -> Vec<(&'static str, String)> {
     let or = |fact: &Option<String>, lack: &str| fact.clone().unwrap_or_else(|| lack.to_owned());
+    let held = found.held.map(|held| format!("{held}; to free it, run: branchme gc --all"));
     vec![
         ("Git", or(&found.git, "unusable")),
         ("Repository", or(&found.root, "none")),
+        (
+            "For undo",
+            or(&held.filter(|_| found.held != Some(Default::default())), "nothing is held"),
+        ),
         ("GitHub", or(&found.github_repository, "no remote is on it; for Enterprise, set GH_HOST")),
         ("Token", or(&found.token_source, "none; for pull requests, set GITHUB_TOKEN")),
     ]

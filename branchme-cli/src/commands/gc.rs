@@ -2,18 +2,31 @@ use indicatif::HumanBytes;
 
 use super::prelude::*;
 
-/// Expire old journal entries and their saved files now
+/// Expire old journal entries and their saved files now, and say how much is held
 #[derive(Args)]
 #[command(after_help = "Changes do this in passing. The limits are branchme.journalDays and \
 branchme.journalSize in Git configuration.
 
-Example:
-  git config branchme.journalDays 3 && branchme gc")]
-pub(crate) struct Arguments;
+Examples:
+  git config branchme.journalDays 3 && branchme gc
+  branchme gc --all")]
+pub(crate) struct Arguments {
+    /// Free all that is held, after asking. No past change can then be undone
+    #[arg(long)]
+    all: bool,
+    /// Don't ask first
+    #[arg(short, long, requires = "all")]
+    yes: bool,
+}
 
 impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
-        let receipt = app.change(|session| session.run(&ops::Expire::default()))?;
+        let request = if self.all { ops::Expire::all(self.yes) } else { ops::Expire::default() };
+        let receipt = app.change(|session| session.run(&request)).map_err(|error| {
+            let remedy = Remedy::new("to go ahead unasked", CommandLine::again(&["--yes"]));
+            let remedy = (error.code() == Code::NotConfirmed).then_some(remedy);
+            Failure::new(error, remedy)
+        })?;
         let expired = receipt.outcome;
         let summary = format!(
             "Expired {} ({}); kept {} ({})",

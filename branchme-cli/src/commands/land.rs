@@ -7,7 +7,7 @@ use crate::app::target_branch;
 /// Clean up after a branch that was merged on the remote: its worktree, itself, and the local target
 #[derive(Args)]
 #[command(
-    after_help = "Ignored files go with the worktree; small ones are saved. One undo takes it all back.
+    after_help = "Ignored files go with the worktree, and are kept. One undo takes it all back.
 
 Examples:
   branchme land                  This branch, even from inside its worktree
@@ -103,7 +103,10 @@ fn narrate(details: &Value, source: &BranchName, target: &BranchName) {
             ("ancestry", "absent", _) => {
                 ui::narrate(format_args!("There is no branch {source} any more"))
             }
-            ("worktree", "removed", _) => ui::narrate(format_args!("Removed worktree {path}")),
+            ("worktree", "removed", _) => {
+                ui::narrate(format_args!("Removed worktree {path}"));
+                super::remove::narrate_kept(details);
+            }
             ("checkout", "switched", _) => {
                 ui::narrate(format_args!("Switched the main worktree to {target}"))
             }

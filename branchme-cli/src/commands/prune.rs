@@ -8,7 +8,7 @@ use super::prelude::*;
 #[command(
     after_help = "It shows its plan and asks. Without a terminal it only shows the plan, unless given --yes.
 It spares what is unmerged, dirty, locked, protected, young or in use. Each removal can be undone,
-but for large ignored files, which the plan names.
+with its ignored files, but for disposable ones such as node_modules.
 
 Examples:
   branchme prune
@@ -82,6 +82,7 @@ fn narrate(done: &Reply, app: &App) {
     for item in items(done, "removed") {
         let undo = app.branchme(["undo", detail(&item["operationId"])]);
         ui::narrate(format_args!("Removed {}; to take it back: {undo}", label(item)));
+        super::remove::narrate_kept(item);
     }
     for item in items(done, "skipped") {
         let verb =

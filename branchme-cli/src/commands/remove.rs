@@ -6,11 +6,14 @@ use crate::app::target_branch;
 
 /// Remove a worktree, and its branch if that is merged
 #[derive(Args)]
-#[command(after_help = "What it deletes is saved for `branchme undo`, except large ignored files.
+#[command(
+    after_help = "Files with no other copy are kept for `branchme undo`, at any size. Disposable ones, such
+as node_modules, are deleted.
 
 Examples:
   branchme remove fix-login
-  branchme remove ../hotfix --into release --delete-ignored")]
+  branchme remove ../hotfix --into release --delete-ignored"
+)]
 pub(crate) struct Arguments {
     /// Its branch or its path. For a branch with no worktree, only the branch goes
     worktree: String,
@@ -80,6 +83,7 @@ impl Arguments {
         };
         app.present(&reply, || {
             ui::narrate(format_args!("Removed worktree {}", safe(&worktree.path)));
+            narrate_kept(&reply.details);
             match &retirement {
                 None => suggest_undo(app, &[&reply]),
                 Some((branch, Ok(retired))) => {
@@ -148,6 +152,13 @@ impl Arguments {
             .args(self.delete_ignored.then_some("--delete-ignored"))
             .args(self.discard_changes.then_some("--discard-changes"))
             .args(self.delete_unmerged.then_some("--delete-unmerged"))
+    }
+}
+
+/// Says what a removal with these `details` has kept, and until when.
+pub(super) fn narrate_kept(details: &serde_json::Value) {
+    if let Some(summary) = details["kept"]["summary"].as_str() {
+        ui::narrate(safe(summary));
     }
 }
 

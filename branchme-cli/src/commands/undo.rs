@@ -9,10 +9,14 @@ change too, so a second `branchme undo` redoes the first.
 
 Examples:
   branchme undo --dry-run
-  branchme undo 1j3kq0v7a2b9cd --yes")]
+  branchme undo 1j3kq0v7a2b9cd --yes
+  branchme undo 1j3kq0v7a2b9cd --into ../saved")]
 pub(crate) struct Arguments {
     /// An id from `branchme log` [default: the last change made from this worktree]
     id: Option<String>,
+    /// Instead of undoing, copy the files that it saved into this new folder
+    #[arg(long, value_name = "DIR")]
+    into: Option<std::path::PathBuf>,
     /// Don't ask first. Without a terminal it never asks
     #[arg(short, long)]
     yes: bool,
@@ -27,11 +31,18 @@ impl Arguments {
             Some(id) => id.parse()?,
             None => ops::UndoOperation::last(&app.session.repo()?)?.id,
         };
-        let arguments = json!({ "operationId": id });
+        let into = self.into.map(|folder| app.absolute(folder)).transpose()?;
+        let arguments = json!({ "operationId": id, "into": into });
         let preview = app.session.dry_run("undo_operation", arguments.clone()).into_result()?;
         let plan = detail(&preview.details["plan"]);
         if self.dry_run {
             app.present(&preview, || ui::answer(format_args!("Would {plan}")));
+            return Ok(ExitCode::SUCCESS);
+        }
+
+        if into.is_some() {
+            let reply = app.call("undo_operation", arguments)?;
+            app.present(&reply, || ui::narrate(&reply.text));
             return Ok(ExitCode::SUCCESS);
         }
 

@@ -3,6 +3,7 @@
 mod proof;
 mod steps;
 
+use branchme_git::journal::Kept;
 use branchme_git::repo::{Divergence, Worktree};
 use branchme_git::{Lock, Plan, Transaction};
 use camino::Utf8PathBuf;
@@ -19,7 +20,7 @@ use crate::{
 /// deletes the source and fast-forwards the local target. It never pushes.
 ///
 /// A step that is refused is reported in the outcome, and is no error. The call can be repeated,
-/// and is one journal entry. The worktree's ignored files are deleted, and saved within the budget.
+/// and is one journal entry. The worktree's ignored files go with it, and are kept for undo.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LandBranch {
@@ -102,6 +103,8 @@ pub struct Landed {
     pub target_heads: (Option<ObjectId>, Option<ObjectId>),
     /// How the local target differs from the remote's at the end.
     pub target_divergence: Option<Divergence>,
+    /// What is kept of the removed worktree.
+    pub kept: Option<Kept>,
     /// Whether the remote's target contains the source's commits.
     pub is_ancestor: Option<bool>,
 

@@ -2,11 +2,11 @@ use branchme_git::Transaction;
 use branchme_git::journal::Change;
 use branchme_git::ops::{ChangeBranch, IntegrateBranch, MergeFetched, RetireBranch};
 use branchme_git::repo::Head;
-use branchme_worktree::RemoveWorktree;
+use branchme_worktree::{RemoveWorktree, Removed};
 use camino::Utf8Path;
 
 use super::{LandBranch, Landed, Progress, TargetSync};
-use crate::{AbsolutePath, BranchName, Code, Error, ObjectId, Repo, RepoPath, Result};
+use crate::{AbsolutePath, BranchName, Code, Error, ObjectId, Repo, Result};
 
 impl LandBranch {
     /// Nothing changes until the proof holds. After that, each step is tried.
@@ -34,8 +34,9 @@ impl LandBranch {
         self.declare(tx, landed.source_head, fetched.head)?;
 
         if let Some(path) = &landed.worktree_path {
-            landed.worktree =
-                self.remove_worktree(tx, path, landed.source_head, fetched.head).into();
+            let removed = self.remove_worktree(tx, path, landed.source_head, fetched.head);
+            landed.kept = removed.iter().flatten().find_map(|removed| removed.kept.clone());
+            landed.worktree = removed.map(|removed| removed.map(|it| it.ignored)).into();
         } else {
             landed.worktree = Progress::NotNeeded;
         }
@@ -86,7 +87,7 @@ impl LandBranch {
         path: &Utf8Path,
         source_head: Option<ObjectId>,
         fetched: ObjectId,
-    ) -> Result<Option<Vec<RepoPath>>> {
+    ) -> Result<Option<Removed>> {
         let repo = tx.repo();
         if repo.find_worktree(path)?.is_none() && !path.exists() {
             return Ok(None);
@@ -111,7 +112,7 @@ impl LandBranch {
             Code::DirtyWorktree => error.with_hint("That work is not merged. Commit it elsewhere, or drop it with remove_worktree and discardChanges."),
             _ => error,
         })?;
-        Ok(Some(removed.ignored))
+        Ok(Some(removed))
     }
 
     /// The main worktree can't be removed, so it is switched.

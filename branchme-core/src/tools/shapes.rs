@@ -3,7 +3,7 @@
 use branchme_git::repo::{Counts, Worktree};
 use serde_json::{Value, json};
 
-use crate::ops::Removed;
+use crate::ops::{Kept, Removed};
 use crate::text::{self, PATH_LIMIT};
 use crate::{Code, Error, Repo, RepoPath, Result};
 
@@ -119,7 +119,20 @@ pub(super) fn removal(removed: &Removed) -> String {
 }
 
 pub(super) fn losses(removed: &Removed) -> String {
-    let lists = [("Discarded", &removed.discarded), ("Deleted ignored", &removed.ignored)];
-    let lines = lists.into_iter().filter(|(_, paths)| !paths.is_empty());
-    lines.map(|(what, paths)| format!("\n{what}: {}", quoted_paths(paths))).collect()
+    let disposable = removed.unsaved.iter().take(10).map(|path| text::quoted_within(path, 200));
+    let deleted = (!removed.unsaved.is_empty()).then(|| {
+        let paths = text::enumerate(disposable, removed.unsaved.len());
+        format!("\nDeleted for good, since a build or an install makes them again: {paths}")
+    });
+    kept(&removed.kept) + &deleted.unwrap_or_default()
+}
+
+/// The line that says what a removal has kept, and until when.
+pub(super) fn kept(kept: &Option<Kept>) -> String {
+    kept.iter().map(|kept| format!("\n{kept}")).collect()
+}
+
+/// The same for `details.kept`.
+pub(super) fn kept_object(kept: &Option<Kept>) -> Value {
+    json!(kept).merge(kept.iter().map(|kept| json!({ "summary": kept.to_string() })))
 }

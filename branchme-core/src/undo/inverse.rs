@@ -1,23 +1,26 @@
-use branchme_git::journal::{Change, Debris, Entry, Journal, Span, Undoable, WorktreeState};
-use branchme_git::repo::{Head, Paused};
+use branchme_git::journal::{
+    Change, CopySaved, Debris, Entry, Files, Journal, Span, Undoable, WorktreeState,
+};
+use branchme_git::repo::Head;
 use branchme_worktree::{Loss, require_free};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Undone;
-use crate::{BranchName, Code, Error, ObjectId, Repo, Result, text};
+use super::catch_up::without_catch_ups;
+use crate::{BranchName, Code, Error, ObjectId, Repo, RepoPath, Result, text};
 
 /// The way back from an operation, checked against the repository as it is now.
 #[derive(Debug)]
 pub struct Inverse {
     /// From the present to how things stood before.
     pub(super) changes: Vec<Change>,
-    /// The worktrees to remove, and whether Git must be forced.
-    pub(super) removals: Vec<(Utf8PathBuf, bool)>,
+    /// The worktrees to remove.
+    pub(super) removals: Vec<Loss>,
     /// The worktrees whose removal was stopped half way.
     pub(super) refills: Vec<(Utf8PathBuf, Box<WorktreeState>)>,
     pub(super) debris: Debris,
-    /// The rebases and reverts that the killed operation left open.
-    pub(super) quits: Vec<(Utf8PathBuf, Paused)>,
+    /// Whether the rebase or revert that is open is the operation's own.
+    owns_sequence: bool,
     pub(super) deletes_repository: bool,
     pub(super) warnings: Vec<String>,
     pub(super) undone: Undone,
@@ -34,7 +37,7 @@ impl Inverse {
             removals: Vec::new(),
             refills: Vec::new(),
             debris: Debris::default(),
-            quits: Vec::new(),
+            owns_sequence: false,
             deletes_repository: false,
             warnings: Vec::new(),
             undone: Undone { was_interrupted: true, steps: Vec::new(), not_restored: Vec::new() },
@@ -50,8 +53,24 @@ impl Inverse {
                 inverse.warnings.push(format!("{moved}; files that it wrote may remain"));
                 Ok(inverse)
             }
+            Err(refusal) => Self::leaving_catch_ups(repo, entry)
+                .unwrap_or(Err(refusal))
+                .map_err(|refusal| CopySaved::offer(repo, entry, refusal)),
             inverse => inverse,
         }
+    }
+
+    /// The way back for all but the branches that were only caught up; `None` if there are none.
+    fn leaving_catch_ups(repo: &Repo, entry: &Entry) -> Option<Result<Self>> {
+        entry.ending?;
+        let (branches, rest) = without_catch_ups(repo, entry).ok()??;
+        let branches = text::enumerate(&branches, branches.len());
+        Some(Self::whole(repo, &rest).map(|mut inverse| {
+            inverse
+                .warnings
+                .push(format!("{branches} has been worked on since, and stays as it is"));
+            inverse
+        }))
     }
 
     fn whole(repo: &Repo, entry: &Entry) -> Result<Self> {
@@ -66,12 +85,15 @@ impl Inverse {
         )?;
 
         inverse.drop_configuration_of_deleted_branches(repo)?;
-        let mut removals = Vec::new();
-        for change in &inverse.changes {
-            removals.extend(inverse.check(repo, change)?);
+        inverse.changes.iter().try_for_each(|change| inverse.check(repo, change))?;
+        for change in &mut inverse.changes {
+            if let Change::Worktree { worktree, span: Span { after: None, .. } } = change {
+                let loss = Loss::assess(repo, &repo.worktree_at(worktree)?)?;
+                *change = loss.inventory().change();
+                inverse.removals.push(loss);
+            }
         }
-        inverse.removals = removals;
-        inverse.warnings = inverse.cautions(repo)?;
+        inverse.warnings.extend(inverse.cautions(repo)?);
         let steps = inverse
             .changes
             .iter()
@@ -92,11 +114,15 @@ impl Inverse {
             };
             return Err(Error::new(Code::NotUndoable, why));
         }
-        let vault = Journal::of(repo).vault(&entry.id);
+        let vault = Journal::of(repo).vault_of(entry);
         let mut moved = Vec::new();
         for change in &entry.changes {
             require_commits(repo, change)?;
             let now = change.reread(repo)?;
+            if let Change::Edits { span: left, .. } = change {
+                self.add_erased_edits(left, now);
+                continue;
+            }
             let difference = change.moved_since(&now);
             if difference.is_some()
                 && change.is_fetch()
@@ -111,6 +137,10 @@ impl Inverse {
                     self.undone.steps.push(format!("delete the unused {}", repo.common_dir()));
                 }
                 Change::External { .. } => {}
+                Change::Head { span, .. } => {
+                    self.owns_sequence |= span.after.sequence.is_some();
+                    self.changes.push(now.reversed());
+                }
                 _ => self.changes.push(now.reversed()),
             }
             self.undone.not_restored.extend_from_slice(change.beyond_undo());
@@ -120,6 +150,18 @@ impl Inverse {
                 .with_fact("moved", moved));
         }
         entry.changes.iter().try_for_each(|change| vault.require_copies_for(change))
+    }
+
+    /// Brings back the edits that a hook erased. A file that has been edited again stays, and
+    /// doesn't stand in the way of the rest.
+    fn add_erased_edits(&mut self, left: &Span<Files>, mut now: Change) {
+        if let Change::Edits { span, .. } = &mut now {
+            let is_as_left = |path: &RepoPath| span.after.get(path) == left.after.get(path);
+            let edited = span.before.extract_if(.., |path, _| !is_as_left(path));
+            self.undone.not_restored.extend(edited.map(|(path, _)| path.to_string()));
+            span.after.retain(|path, _| span.before.contains_key(path));
+        }
+        self.changes.extend((!now.is_still()).then(|| now.reversed()));
     }
 
     /// Nobody noted what an interrupted operation left, so all that differs within its reach is
@@ -134,7 +176,13 @@ impl Inverse {
             return Err(conflict("its branch has been built upon"));
         }
         for change in &entry.changes {
-            Journal::of(repo).vault(&entry.id).require_copies_for(change)?;
+            // Recovery has put the folder of a removal back, unless the removal was complete.
+            if let Some(root) = change.kept_worktree().and(change.worktree())
+                && repo.find_worktree(root)?.is_some()
+            {
+                continue;
+            }
+            Journal::of(repo).vault_of(entry).require_copies_for(change)?;
             match change {
                 Change::Worktree { worktree, span: Span { before: Some(state), .. } }
                     if repo.find_worktree(worktree)?.is_some() =>
@@ -145,13 +193,8 @@ impl Inverse {
                 Change::Repository { .. } | Change::External { .. } => {}
                 _ if change.is_fetch() && change.moved_since(&change.reread(repo)?).is_some() => {}
                 _ => {
-                    if let (Some(paused), Some(worktree)) =
-                        (change.left_paused(repo)?, change.worktree())
-                    {
-                        self.quits.push((worktree.to_owned(), paused));
-                        self.undone.steps.push(format!("end the {paused} in {worktree}"));
-                    }
-                    let now = change.reread(repo)?;
+                    self.owns_sequence |= change.left_paused(repo)?.is_some();
+                    let now = change.reread_erased(repo)?;
                     self.changes.extend(now.is_worth_keeping().then(|| now.reversed()));
                 }
             }
@@ -175,8 +218,8 @@ impl Inverse {
         Ok(())
     }
 
-    /// Refuses a step that would disturb another's work. Returns the worktree that it removes, if any.
-    fn check(&self, repo: &Repo, change: &Change) -> Result<Option<(Utf8PathBuf, bool)>> {
+    /// Refuses a step that would disturb another's work.
+    fn check(&self, repo: &Repo, change: &Change) -> Result<()> {
         match change {
             Change::Ref { name, span } if let Some(branch) = BranchName::from_ref(name) => {
                 match repo.worktree_with(&branch)? {
@@ -193,7 +236,7 @@ impl Inverse {
                 }
             }
             Change::Head { worktree, span, .. } => {
-                if self.quits.is_empty() && span.before.merge.is_empty() {
+                if !self.owns_sequence && span.before.merge.is_empty() {
                     repo.within(worktree, Repo::require_idle)?;
                 }
                 self.require_available(repo, &span.after.head, worktree)?;
@@ -204,31 +247,13 @@ impl Inverse {
             Change::Files { worktree, span } => {
                 repo.within(worktree, |there| span.require_clear_way(there))?;
             }
-            Change::Worktree { worktree, span } => match &span.after {
-                Some(state) => {
-                    require_free(repo, worktree).map_err(conflict)?;
-                    self.require_available(repo, &state.head, worktree)?;
-                }
-                None => {
-                    if let Some(unsaved) = span
-                        .before
-                        .as_ref()
-                        .map(|state| &state.unsaved)
-                        .filter(|paths| !paths.is_empty())
-                    {
-                        return Err(Error::about_paths(Code::IgnoredFiles, format_args!("{worktree} holds files that can't be saved"), unsaved)
-                            .with_hint("Move them away and undo again, or use remove_worktree, which can be told to delete them.")
-                            .with_fact("worktreePath", worktree));
-                    }
-                    return Ok(Some((
-                        worktree.clone(),
-                        Loss::assess(repo, &repo.worktree_at(worktree)?)?.needs_force(),
-                    )));
-                }
-            },
+            Change::Worktree { worktree, span: Span { after: Some(state), .. } } => {
+                require_free(repo, worktree).map_err(conflict)?;
+                self.require_available(repo, &state.head, worktree)?;
+            }
             _ => {}
         }
-        Ok(None)
+        Ok(())
     }
 
     /// What the caller might not expect of this undo.
@@ -328,6 +353,7 @@ impl Inverse {
             .iter()
             .filter(|change| !change.is_still())
             .flat_map(commits_before)
+            .chain(self.removals.iter().flat_map(Loss::commits_to_pin))
             .collect();
         commits.sort();
         commits.dedup();
@@ -364,6 +390,7 @@ fn is_worth_naming(change: &Change) -> bool {
         Change::Head { span, .. } => {
             span.before.head.branch != span.after.head.branch
                 || span.before.merge != span.after.merge
+                || span.before.sequence != span.after.sequence
         }
         _ => !change.is_still(),
     }

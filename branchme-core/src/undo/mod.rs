@@ -1,10 +1,10 @@
 //! Takes an operation back, knowing nothing of it but its journal entry.
 
+mod catch_up;
 mod inverse;
 mod list;
 
 use branchme_git::journal::{Change, Journal, OperationId};
-use branchme_git::repo::Paused;
 use branchme_git::{IoContext, Lock, Plan, Transaction, verify_that};
 
 use inverse::Inverse;
@@ -118,19 +118,11 @@ impl Operation for UndoOperation {
             return std::fs::remove_dir_all(repo.common_dir()).doing("delete", repo.common_dir());
         }
         inverse.debris.clear()?;
-        for (root, paused) in &inverse.quits {
-            let there = repo.open_worktree(root)?;
-            tx.run(there.git([paused.to_string().as_str(), "--quit"]))?;
-            // A rebase that was killed in the middle of a pick leaves that open too.
-            if there.paused()?.contains(&Paused::CherryPick) {
-                tx.run(there.git(["cherry-pick", "--quit"]))?;
-            }
-        }
         for (root, state) in &inverse.refills {
             tx.refill_worktree(root, state, &vault)?;
         }
-        for (root, force) in &inverse.removals {
-            tx.remove_worktree(root, *force)?;
+        for loss in &inverse.removals {
+            tx.remove_worktree(loss.inventory())?;
         }
 
         // The leases come first, so a race with plain Git stops the undo before any file changes.
@@ -150,7 +142,7 @@ impl Operation for UndoOperation {
                     repo.within(worktree, |there| tx.restore_files(there, &span.after, &vault))?;
                 }
                 Change::Head { worktree, span, .. } => {
-                    repo.within(worktree, |there| tx.restore_position(there, span))?;
+                    repo.within(worktree, |there| tx.restore_position(there, span, &vault))?;
                 }
                 _ => {}
             }
@@ -160,8 +152,7 @@ impl Operation for UndoOperation {
             match change {
                 Change::Config { section, span } => tx.set_config(section, &span.after)?,
                 Change::Worktree { worktree, span } if let Some(state) = &span.after => {
-                    tx.restore_worktree(worktree, state, &vault)
-                        .inspect_err(|_| drop(tx.abandon_worktree(worktree)))?;
+                    tx.restore_worktree(worktree, state, &vault)?;
                 }
                 _ => {}
             }

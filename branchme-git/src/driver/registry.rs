@@ -1,4 +1,4 @@
-//! Adds and removes worktrees, holding the repository lock for the registry alone.
+//! Adds worktrees, holding the repository lock for the registry alone.
 //!
 //! A new worktree stays locked, with the operation's id as the reason, until it is complete.
 //! That is how recovery knows a half-made one for ours.
@@ -9,7 +9,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::journal::OperationId;
 use crate::repo::{Head, Worktree};
-use crate::{Code, Error, IoContext, Repo, Result, Transaction};
+use crate::sharing::Sharing;
+use crate::{Code, Error, IoContext, Repo, Result, Transaction, folders};
 
 const BEING_MADE: &str = "being created by branchme operation";
 
@@ -55,11 +56,12 @@ impl Transaction<'_> {
             &lock_reason(self.id()),
         ]);
         let add = add.config("worktree.guessRemote=false");
+        if let Some(branch) = head.branch.as_ref().filter(|_| is_new_branch) {
+            // `worktree add -b` makes it before it can fail, and so could not be tried again.
+            self.set_refs(&[(&branch.full_ref(), None, head.commit)])?;
+        }
         let commit = head.commit.map(|commit| commit.to_string());
         let add = match (&head.branch, &commit) {
-            (Some(branch), Some(commit)) if is_new_branch => {
-                add.args(["--no-track", "-b", branch.as_str(), "--", root.as_str(), commit])
-            }
             // Here Git looks the short name up among the branches first; a full one would detach.
             (Some(branch), Some(_)) => add.config("core.warnAmbiguousRefs=false").args([
                 "--",
@@ -77,6 +79,31 @@ impl Transaction<'_> {
         if let Head { branch: Some(branch), commit: None } = head {
             self.run(repo.open_worktree(root)?.git(["symbolic-ref", "HEAD", &branch.full_ref()]))?;
         }
+        Ok(git_dir)
+    }
+
+    /// Moves the Git directory of a removed worktree back into the registry, locked, and returns
+    /// its place: under `name`, or with a number if another worktree has taken that.
+    pub(crate) fn register_again(
+        &self,
+        root: &Utf8Path,
+        kept: &Utf8Path,
+        name: &str,
+    ) -> Result<Utf8PathBuf> {
+        let registry = self.repo().common_dir().join("worktrees");
+        let _repository = self.lock_repository()?;
+        let mut git_dir = registry.join(name);
+        for number in 1.. {
+            if !git_dir.exists() {
+                break;
+            }
+            git_dir = registry.join(format!("{name}{number}"));
+        }
+        fs::write(kept.join("locked"), lock_reason(self.id()))
+            .and_then(|()| fs::write(kept.join("gitdir"), format!("{}\n", root.join(".git"))))
+            .and_then(|()| Sharing::of(self.repo().config()).create_folder(registry.as_ref()))
+            .and_then(|()| folders::rename(kept.as_ref(), git_dir.as_ref()))
+            .doing("register", root)?;
         Ok(git_dir)
     }
 
@@ -114,21 +141,5 @@ impl Transaction<'_> {
             .success()?;
         }
         Ok(())
-    }
-
-    /// Removes a worktree. Without `force`, Git looks for changes once more.
-    ///
-    /// A cancellation can't stop it once begun: half a worktree is of no use to anyone.
-    pub fn remove_worktree(&self, root: &Utf8Path, force: bool) -> Result<()> {
-        self.host().progress(self.tool(), crate::Step::Apply);
-        self.cancel().check()?;
-        let repo = self.repo();
-        let is_half_made = repo.worktree_at(root)?.is_half_made();
-        let remove = repo.git(["worktree", "remove"]).config("status.showUntrackedFiles=all");
-        let force =
-            std::iter::repeat_n("--force", if is_half_made && force { 2 } else { force.into() });
-        // Git deletes the registry's folder with its last entry, which would fail a concurrent add.
-        let _repository = self.lock_repository()?;
-        self.tidy(remove.args(force).args(["--", root.as_str()]))?.success().map(drop)
     }
 }

@@ -6,17 +6,15 @@ use camino::Utf8Path;
 
 use super::transaction::GIT_LOCK_WAIT;
 use super::{Operation, Plan, Receipt, Transaction};
-use crate::journal::{self, Change, Debris, Ending, Entry, Journal, Undoable};
-use crate::{BranchName, Code, Error, Result, State, Step};
+use crate::journal::{self, Change, Debris, Ending, Entry, Journal, Undoable, Writer};
+use crate::{BranchName, Code, Error, Result, State, Step, text};
 
 impl Transaction<'_> {
     /// Runs another operation as a step of this one, under its locks and in its journal entry.
     pub fn compose<O: Operation>(&mut self, operation: &O) -> Result<O::Outcome> {
         self.policy.judge_effects(O::NAME, &operation.effects())?;
         self.repo = self.repo.reopen()?;
-        if let Some(lock) =
-            operation.locks(&self.repo)?.iter().find(|lock| !self.open.entry.locks.contains(lock))
-        {
+        if let Some(lock) = operation.locks(&self.repo)?.iter().find(|lock| !self.holds(lock)) {
             return Err(Error::new(
                 Code::ConcurrentChange,
                 format_args!("{lock} became involved meanwhile"),
@@ -57,8 +55,12 @@ impl Transaction<'_> {
             self.open.entry.summary = summary;
         }
         let found = Change::configuration_found_by(&changes, &self.repo)?;
-        let count = changes.len() + found.len();
-        self.record([changes, found].concat())?;
+        let mut writer = Journal::of(&self.repo).store().writer();
+        let guarded = self.save_edits_from_hooks(&changes, &mut writer)?;
+        let changes = [changes, found, guarded].concat();
+        let count = changes.len();
+        self.open.is_durable |= !pins.is_empty();
+        self.record_with(writer, changes)?;
         let first = self.open.entry.changes.len().saturating_sub(count);
         let applied = self.pin(&pins).and_then(|()| operation.apply(self, &mut work));
 
@@ -76,6 +78,8 @@ impl Transaction<'_> {
         let has_changed = self
             .settle(first, !applied.as_ref().is_err_and(|error| error.state() == State::Unchanged))
             .map_err(|error| uncertain(applied.clone().err().unwrap_or(error)))?;
+        let has_failed = verified.is_err() || applied.is_err() && !has_changed;
+        self.settle_guarded(first, has_failed).map_err(uncertain)?;
         let outcome = match (applied, verified) {
             (Ok(()), Ok(outcome)) => outcome,
             (Err(failure), Ok(outcome)) if has_changed => {
@@ -95,23 +99,33 @@ impl Transaction<'_> {
     /// Saves what `changes` could destroy, then writes them down. Use it in `apply` for what
     /// the plan could not know; they are read back with the rest.
     pub fn record(&mut self, changes: Vec<Change>) -> Result<()> {
+        self.record_with(Journal::of(&self.repo).store().writer(), changes)
+    }
+
+    /// [`Self::record`], where `writer` has saved some of the files already.
+    pub(crate) fn record_with(&mut self, mut writer: Writer, changes: Vec<Change>) -> Result<()> {
         if changes.is_empty() {
             return Ok(());
         }
-        let vault = Journal::of(&self.repo).vault(self.id());
+        let recorded = self.open.entry.clone();
+        self.save_and_write(&mut writer, changes).map_err(|error| {
+            self.open.entry = recorded;
+            journal::unavailable(error)
+        })
+    }
+
+    fn save_and_write(&mut self, writer: &mut Writer, changes: Vec<Change>) -> Result<()> {
         for change in &changes {
             self.wait_for_index(change)?;
-            self.saved_bytes += vault.save(&self.repo, change).map_err(journal::unavailable)?;
+            writer.save(&self.repo, change, &mut self.open.entry.blobs)?;
         }
-        let recorded = self.open.entry.changes.clone();
+        self.saved_bytes += writer.flush()?;
+        self.open.is_durable |= writer.is_used() || changes.iter().any(Change::is_deletion);
         for mut change in changes {
             self.open.entry.changes.retain(|earlier| !change.continues(earlier));
             self.open.entry.changes.push(change);
         }
-        self.open.write().map(drop).map_err(|error| {
-            self.open.entry.changes = recorded;
-            journal::unavailable(error)
-        })
+        self.open.announce()
     }
 
     /// Replaces the external change that was `planned` with one that moves `branch` instead.
@@ -156,9 +170,9 @@ impl Transaction<'_> {
     fn settle(&mut self, first: usize, may_have_left: bool) -> Result<bool> {
         let mut settled = Vec::new();
         for planned in &self.open.entry.changes[first..] {
-            // A fetch is recorded once it is over.
-            let now =
-                if planned.is_fetch() { planned.clone() } else { planned.reread(&self.repo)? };
+            // A fetch is recorded once it is over, and guarded files have a step of their own.
+            let is_known = planned.is_fetch() || matches!(planned, Change::Edits { .. });
+            let now = if is_known { planned.clone() } else { planned.reread(&self.repo)? };
             let is_ours = match (planned, &now) {
                 // A ref that is neither where it was nor where we put it was moved by another.
                 (Change::Ref { span, .. }, Change::Ref { span: now, .. }) => {
@@ -173,6 +187,30 @@ impl Transaction<'_> {
         self.open.entry.changes.splice(first.., settled);
         self.is_settled = true;
         Ok(has_changed)
+    }
+
+    /// Settles the guarded files among the changes from `first` on.
+    fn settle_guarded(&mut self, first: usize, has_failed: bool) -> Result<()> {
+        for position in first..self.open.entry.changes.len() {
+            let changes = &self.open.entry.changes;
+            if !matches!(changes[position], Change::Edits { .. }) {
+                continue;
+            }
+            let settled = self.settle_edits(&changes[position], has_failed)?;
+            let mut paths = settled.paths();
+            if has_failed && !paths.is_empty() {
+                let paths = text::enumerate(paths.iter().take(10), paths.len());
+                self.warn(format_args!("{paths} changed while the hooks ran"));
+            } else {
+                // What a hook formatted and staged is in the commit.
+                let staged = changes.iter().filter(|change| matches!(change, Change::Index { .. }));
+                let staged = std::collections::BTreeSet::from_iter(staged.flat_map(Change::paths));
+                paths.retain(|path| !staged.contains(path));
+                self.warn_of_erased_edits(self.id(), paths);
+            }
+            self.open.entry.changes[position] = settled;
+        }
+        Ok(())
     }
 
     fn has_left_lock_files(&self) -> bool {
@@ -210,6 +248,9 @@ impl Transaction<'_> {
             }
         } else {
             self.open.discard();
+            if self.saved_bytes > 0 {
+                self.expire_in_passing(self.saved_bytes);
+            }
         }
 
         let undo = if has_changed { self.open.entry.undoable() } else { Undoable::None };

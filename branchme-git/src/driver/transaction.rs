@@ -48,8 +48,7 @@ impl<'a> Transaction<'a> {
             locks.iter().map(|lock| locker.acquire(lock, driver.cancel)).collect::<Result<_>>()?;
         // The worktree may have been removed during the wait, and a folder above it is another's.
         let repo = repo.root().map_or_else(|_| repo.reopen(), |root| repo.open_worktree(root))?;
-        let entry =
-            Entry::new(tool, driver.origin.unwrap_or(repo.location()), locks, repo.environment());
+        let entry = Entry::new(tool, driver.origin.unwrap_or(repo.location()), locks, &repo);
         let open = Journal::of(&repo).claim(&entry).map_err(journal::unavailable)?;
         Ok(Self {
             open: open
@@ -148,7 +147,7 @@ impl<'a> Transaction<'a> {
 
     /// Holds the worktree registry and the configuration until the guard is dropped. Keep it short.
     pub fn lock_repository(&self) -> Result<impl Sized + use<>> {
-        let is_held = self.open.entry.locks.contains(&Lock::Repository);
+        let is_held = self.holds(&Lock::Repository);
         (!is_held).then(|| self.locker.acquire(&Lock::Repository, &Cancel::default())).transpose()
     }
 
@@ -160,7 +159,7 @@ impl<'a> Transaction<'a> {
         fetch: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let lock = Lock::remote(remote);
-        let is_held = self.open.entry.locks.contains(&lock);
+        let is_held = self.holds(&lock);
         let held = (!is_held).then(|| self.locker.acquire(&lock, self.cancel())).transpose()?;
         self.open.entry.locks.extend(held.as_ref().map(|_| lock));
         let fetched = self.open.write().map_err(journal::unavailable).and_then(|_| fetch(self));
@@ -171,7 +170,21 @@ impl<'a> Transaction<'a> {
         fetched
     }
 
-    pub(super) fn tool(&self) -> &'static str {
+    pub(crate) fn holds(&self, lock: &Lock) -> bool {
+        self.open.entry.locks.contains(lock)
+    }
+
+    /// Fails if the call is cancelled, unless it must [run on](Self::see_through).
+    pub(crate) fn check_cancellation(&self) -> Result<()> {
+        if self.is_cancellable.get() { self.cancel().check() } else { Ok(()) }
+    }
+
+    /// The checkout that was declared last.
+    pub(crate) fn last_checkout(&self) -> Option<&Change> {
+        self.open.entry.changes.iter().rfind(|change| matches!(change, Change::Checkout { .. }))
+    }
+
+    pub(crate) fn tool(&self) -> &'static str {
         self.tool
     }
 
@@ -187,25 +200,19 @@ impl<'a> Transaction<'a> {
     /// Takes back what a stopped Git wrote to the checkout that was declared last, unless its
     /// `HEAD` has moved. Files that differ from the index may be someone's edits; then it does nothing.
     pub(crate) fn roll_back_checkout(&self) -> Result<()> {
-        let declared = self
-            .open
-            .entry
-            .changes
-            .iter()
-            .rfind(|change| matches!(change, Change::Checkout { .. }));
-        let Some(declared) = declared else { return Ok(()) };
+        let Some(declared) = self.last_checkout() else { return Ok(()) };
         let Change::Checkout { worktree, span, .. } = declared.reread(&self.repo)?.reversed()
         else {
             return Ok(());
         };
         let is_only_staged =
-            |dirt: &Dirt| matches!(dirt.file, FileState::Indexed | FileState::Missing);
+            |dirt: &Dirt| matches!(dirt.file_for_git(), FileState::Indexed | FileState::Missing);
         if span.before.commit != span.after.commit || !span.before.dirt.values().all(is_only_staged)
         {
             return Ok(());
         }
         self.see_through();
-        let vault = Journal::of(&self.repo).vault(self.id());
+        let vault = Journal::of(&self.repo).vault_of(&self.open.entry);
         self.repo.within(&worktree, |there| self.restore_contents(there, &span, &vault))
     }
 

@@ -110,8 +110,7 @@ impl Carry {
     fn arriving(&self, target: &Repo) -> Result<Span<Contents>> {
         let (commit, mut dirt) = (target.head()?.commit, self.leaving().before.dirt.clone());
         dirt.retain(|path, _| !self.merged.contains_key(path));
-        let before = Contents { commit, dirt: BTreeMap::new() };
-        Ok(Span { before, after: Contents { commit, dirt } })
+        Ok(Span { before: Contents::of(commit), after: Contents { dirt, ..Contents::of(commit) } })
     }
 
     /// Writes the work into `target`. [`Self::depart`] completes the move.
@@ -165,7 +164,7 @@ fn merge(
     let Some(found) = found.filter(|_| is_regular(base) && is_regular(theirs)) else {
         return Ok(None);
     };
-    let scratch = tempfile::tempdir().doing("make a folder in", std::env::temp_dir())?;
+    let scratch = crate::folders::scratch()?;
     let mut merge = source.git(["merge-file", "--stdout", "--quiet", "--"]).arg(&edited);
     for (name, version) in [("base", base), ("theirs", theirs)] {
         // As it would be checked out, with the edited file's line endings.

@@ -4,7 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::snapshot::differing;
-use super::{Contents, FileState, Files, Position, WorktreeState};
+use super::{Contents, FileState, Files, KeptState, Position, Sequence, WorktreeState};
 use crate::repo::{Head, Index, Paused};
 use crate::{BranchName, Lock, ObjectId, Repo, RepoPath, Result};
 
@@ -19,7 +19,7 @@ pub struct Span<T> {
 }
 
 impl<T: Clone + PartialEq> Span<T> {
-    fn open(before: T) -> Self {
+    pub(super) fn open(before: T) -> Self {
         Self { after: before.clone(), before }
     }
 
@@ -54,7 +54,7 @@ pub enum Change {
     Ref { name: String, span: Span<Option<ObjectId>> },
     /// The names and values in a section of the repository's own configuration file.
     Config { section: String, span: Span<Vec<(String, String)>> },
-    /// A worktree's `HEAD` and paused merge. `pauses` is what else Git has open while it works,
+    /// A worktree's `HEAD` and paused merge. `pauses` is what else Git may leave paused,
     /// and `commits` says that the operation is unfinished until `HEAD` has moved.
     Head {
         worktree: Utf8PathBuf,
@@ -76,6 +76,14 @@ pub enum Change {
     Index { worktree: Utf8PathBuf, span: Span<Index> },
     /// Some files of a worktree.
     Files { worktree: Utf8PathBuf, span: Span<Files> },
+    /// Uncommitted files that the operation doesn't mean to write, but a hook or an abort could.
+    /// `rewritten` has the earlier state of those that an undo is to leave alone.
+    Edits {
+        worktree: Utf8PathBuf,
+        span: Span<Files>,
+        #[serde(default, skip_serializing_if = "Files::is_empty")]
+        rewritten: Files,
+    },
     /// A linked worktree, added or removed whole.
     Worktree { worktree: Utf8PathBuf, span: Span<Option<Box<WorktreeState>>> },
     /// The making of the repository. `files` is all that its Git directory held then.
@@ -137,7 +145,26 @@ impl Change {
         match self {
             Self::Head { .. } => true,
             Self::Config { span, .. } if !span.before.is_empty() => true,
+            Self::Edits { span, rewritten, .. } => !span.before.is_empty() || !rewritten.is_empty(),
             _ => !self.is_still(),
+        }
+    }
+
+    /// Whether it deletes something, which only the entry will then know the way back to.
+    pub(crate) fn is_deletion(&self) -> bool {
+        match self {
+            Self::Ref { span, .. } => span.before.is_some() && span.after.is_none(),
+            Self::Worktree { span, .. } => span.after.is_none(),
+            _ => false,
+        }
+    }
+
+    /// The worktree that it moves aside.
+    #[doc(hidden)]
+    pub fn kept_worktree(&self) -> Option<&KeptState> {
+        match self {
+            Self::Worktree { span, .. } => span.before.as_ref()?.kept.as_ref(),
+            _ => None,
         }
     }
 
@@ -146,10 +173,7 @@ impl Change {
     #[doc(hidden)]
     pub fn head(repo: &Repo, goal: Option<Head>) -> Result<Self> {
         let before = Position::read(repo)?;
-        let after = Position {
-            head: goal.unwrap_or_else(|| before.head.clone()),
-            merge: Default::default(),
-        };
+        let after = Position::at(goal.unwrap_or_else(|| before.head.clone()));
         Ok(Self::Head {
             worktree: repo.root()?.to_owned(),
             span: Span { before, after },
@@ -169,14 +193,14 @@ impl Change {
         self
     }
 
-    /// Adds to a change of `HEAD` that Git has a rebase or revert open meanwhile, which a
-    /// rollback may then end.
-    #[must_use]
-    pub(crate) fn pausing(mut self, operation: Paused) -> Self {
-        if let Self::Head { pauses, .. } = &mut self {
-            *pauses = Some(operation);
+    /// [`Self::head`] for a rebase, cherry-pick or revert. What Git has paused then belongs to
+    /// the change, so an undo ends it or brings it back.
+    pub(crate) fn sequence(repo: &Repo, operation: Paused) -> Result<Self> {
+        let mut change = Self::head(repo, None)?;
+        if let Self::Head { pauses, span, .. } = &mut change {
+            (*pauses, span.before.sequence) = (Some(operation), Sequence::read(repo)?);
         }
-        self
+        Ok(change)
     }
 
     /// The rebase or revert that this change began, if it is still open.
@@ -218,6 +242,8 @@ impl Change {
             ) => {
                 span.before.dirt.retain(|path, _| !first_scope.contains(path));
                 span.before.dirt.extend(first.before.dirt.clone());
+                span.before.filtered.retain(|path, _| !first_scope.contains(path));
+                span.before.filtered.extend(first.before.filtered.clone());
                 span.before.commit = first.before.commit;
                 scope.extend(first_scope.iter().cloned());
             }
@@ -231,7 +257,7 @@ impl Change {
     pub fn checkout(repo: &Repo, scope: impl IntoIterator<Item = RepoPath>) -> Result<Self> {
         let scope = scope.into_iter().collect();
         let before = Contents::read(repo, &scope)?;
-        let after = Contents { commit: before.commit, dirt: Default::default() };
+        let after = Contents { filtered: before.filtered.clone(), ..Contents::of(before.commit) };
         Ok(Self::Checkout {
             worktree: repo.root()?.to_owned(),
             scope,
@@ -267,9 +293,7 @@ impl Change {
         }
     }
 
-    /// A worktree that is removed.
-    #[doc(hidden)]
-    pub fn remove_worktree(worktree: Utf8PathBuf, state: WorktreeState) -> Self {
+    pub(super) fn remove_worktree(worktree: Utf8PathBuf, state: WorktreeState) -> Self {
         Self::Worktree { worktree, span: Span { before: Some(state.into()), after: None } }
     }
 
@@ -280,8 +304,11 @@ impl Change {
         match &mut change {
             Self::Ref { name, span } => span.after = repo.find_ref(name)?.map(|found| found.target),
             Self::Config { section, span } => span.after = repo.own_config()?.section(section),
-            Self::Head { worktree, span, .. } => {
+            Self::Head { worktree, span, pauses, .. } => {
                 span.after = repo.within(worktree, Position::read)?;
+                if pauses.is_some() {
+                    span.after.sequence = repo.within(worktree, Sequence::read)?;
+                }
             }
             Self::Checkout { worktree, scope, span } => {
                 if scope.is_empty() {
@@ -299,15 +326,19 @@ impl Change {
                     FileState::read_all(there.root()?, span.before.keys())
                 })?);
             }
+            Self::Edits { worktree, span, .. } => {
+                span.after = super::edits::present(worktree, &span.before);
+            }
             Self::Worktree { worktree, span } => {
+                let was_to_be_kept = self.kept_worktree().is_some();
                 span.after = match repo.find_worktree(worktree)? {
                     None => None,
-                    Some(found) if found.is_missing => {
+                    Some(found) if found.is_missing || was_to_be_kept => {
                         Some(WorktreeState::fresh(found.head).into())
                     }
                     Some(_) => Some(
                         repo.within(worktree, |there| {
-                            WorktreeState::read(there, &*there.full_status_unless_pristine()?)
+                            WorktreeState::describe(there, &*there.full_status_unless_pristine()?)
                         })?
                         .into(),
                     ),
@@ -328,9 +359,9 @@ impl Change {
             Self::Head { span, .. } => span.is_still(),
             Self::Checkout { span, .. } => span.is_still(),
             Self::Index { span, .. } => span.is_still(),
-            Self::Files { span, .. } => span.is_still(),
+            Self::Files { span, .. } | Self::Edits { span, .. } => span.is_still(),
             Self::Worktree { span, .. } => match (&span.before, &span.after) {
-                // Edits made meanwhile are not ours. Only a removal that got half way takes files.
+                // Edits made meanwhile are not ours. Only a version 1 removal can end half way.
                 (Some(before), Some(after)) => !has_lost_files(before, after),
                 (before, after) => before.is_none() && after.is_none(),
             },
@@ -352,6 +383,9 @@ impl Change {
             Self::Checkout { span, .. } => span.reverse(),
             Self::Index { span, .. } => span.reverse(),
             Self::Files { span, .. } => span.reverse(),
+            Self::Edits { worktree, span, .. } => {
+                return Self::Files { worktree: worktree.clone(), span: span.clone() }.reversed();
+            }
             Self::Worktree { span, .. } => span.reverse(),
             Self::Repository { .. } | Self::External { .. } => {}
         }
@@ -363,9 +397,17 @@ impl Change {
     #[doc(hidden)]
     pub fn paths(&self) -> BTreeSet<&RepoPath> {
         match self {
-            Self::Checkout { span, .. } => differing(&span.before.dirt, &span.after.dirt),
+            Self::Checkout { span: Span { before, after }, .. } => {
+                let mut paths = differing(&before.dirt, &after.dirt);
+                if before.commit == after.commit {
+                    paths.extend(differing(&before.filtered, &after.filtered));
+                }
+                paths
+            }
             Self::Index { span, .. } => differing(&span.before, &span.after),
-            Self::Files { span, .. } => differing(&span.before, &span.after),
+            Self::Files { span, .. } | Self::Edits { span, .. } => {
+                differing(&span.before, &span.after)
+            }
             _ => BTreeSet::new(),
         }
     }
@@ -378,6 +420,19 @@ impl Change {
             | Self::Checkout { worktree, .. }
             | Self::Index { worktree, .. }
             | Self::Files { worktree, .. }
+            | Self::Edits { worktree, .. }
+            | Self::Worktree { worktree, .. } => Some(worktree),
+            _ => None,
+        }
+    }
+
+    pub(super) fn worktree_mut(&mut self) -> Option<&mut Utf8PathBuf> {
+        match self {
+            Self::Head { worktree, .. }
+            | Self::Checkout { worktree, .. }
+            | Self::Index { worktree, .. }
+            | Self::Files { worktree, .. }
+            | Self::Edits { worktree, .. }
             | Self::Worktree { worktree, .. } => Some(worktree),
             _ => None,
         }
@@ -439,7 +494,7 @@ impl Change {
 }
 
 impl<V: PartialEq> Span<std::collections::BTreeMap<RepoPath, V>> {
-    fn keep_differences(&mut self) {
+    pub(super) fn keep_differences(&mut self) {
         self.before.retain(|path, before| self.after.get(path) != Some(before));
         self.after.retain(|path, _| self.before.contains_key(path));
     }
@@ -459,7 +514,8 @@ fn implied_scope(repo: &Repo, span: &Span<Contents>) -> Result<BTreeSet<RepoPath
         .tree_changes(span.before.commit, span.after.commit)?
         .into_iter()
         .map(|change| change.path);
-    Ok(committed.chain(span.before.dirt.keys().chain(span.after.dirt.keys()).cloned()).collect())
+    let named = [&span.before, &span.after].map(|it| it.dirt.keys().chain(it.filtered.keys()));
+    Ok(committed.chain(named.into_iter().flatten().cloned()).collect())
 }
 
 fn has_lost_files(before: &WorktreeState, after: &WorktreeState) -> bool {

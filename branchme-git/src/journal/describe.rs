@@ -6,7 +6,7 @@ use std::fmt;
 use camino::Utf8Path;
 
 use super::Change;
-use super::snapshot::differing;
+use super::snapshot::{differing, differing_for_git};
 use crate::repo::Head;
 use crate::{ObjectId, RepoPath, text};
 
@@ -31,6 +31,12 @@ impl fmt::Display for Change {
                 write!(f, "drop the configuration under {section}")
             }
             Self::Config { section, .. } => write!(f, "set the configuration under {section}"),
+            Self::Head { worktree, span, .. } if let Some(open) = &span.after.sequence => {
+                write!(f, "leave a {} open in {worktree}", open.kind)
+            }
+            Self::Head { worktree, span, .. } if let Some(open) = &span.before.sequence => {
+                write!(f, "end the {} in {worktree}", open.kind)
+            }
             Self::Head { worktree, span, .. } => {
                 match (span.before.merge.is_empty(), span.after.merge.is_empty()) {
                     (true, false) => write!(f, "leave a merge open in {worktree}"),
@@ -44,7 +50,9 @@ impl fmt::Display for Change {
             Self::Checkout { worktree, .. } if self.paths().is_empty() => {
                 write!(f, "update the files in {worktree}")
             }
-            Self::Checkout { worktree, .. } | Self::Files { worktree, .. } => {
+            Self::Checkout { worktree, .. }
+            | Self::Files { worktree, .. }
+            | Self::Edits { worktree, .. } => {
                 write!(f, "rewrite {} in {worktree}", paths())
             }
             Self::Index { worktree, .. } => write!(f, "restage {} in {worktree}", paths()),
@@ -89,11 +97,13 @@ impl Change {
             (Self::Head { worktree, span, .. }, Self::Head { span: now, .. }) => {
                 head_moved(worktree, &span.after.head, &now.after.head).or_else(|| {
                     let is_same_merge = span.after.commits().eq(now.after.commits());
-                    (!is_same_merge).then(|| format!("a merge began or ended in {worktree}"))
+                    let is_same = is_same_merge && span.after.sequence == now.after.sequence;
+                    (!is_same)
+                        .then(|| format!("a merge or rebase began, went on or ended in {worktree}"))
                 })
             }
             (Self::Checkout { worktree, span, .. }, Self::Checkout { span: now, .. }) => {
-                changed(worktree, names(differing(&span.after.dirt, &now.after.dirt)))
+                changed(worktree, names(differing_for_git(&span.after.dirt, &now.after.dirt)))
             }
             (Self::Index { worktree, span }, Self::Index { span: now, .. }) => {
                 changed(worktree, names(differing(&span.after, &now.after)))
@@ -103,8 +113,12 @@ impl Change {
             }
             (Self::Worktree { worktree, span }, Self::Worktree { span: now, .. }) => {
                 match (&span.after, &now.after) {
+                    // Its folder came back whole, so there are no files to compare.
+                    (Some(left), Some(now)) if left.kept.is_some() => {
+                        head_moved(worktree, &left.head, &now.head)
+                    }
                     (Some(left), Some(now)) => head_moved(worktree, &left.head, &now.head)
-                        .or_else(|| changed(worktree, now.differing_paths(left))),
+                        .or_else(|| changed(worktree, now.new_since(left))),
                     (Some(_), None) => Some(format!("worktree {worktree} is gone")),
                     (None, Some(_)) => Some(format!("there is a worktree at {worktree} again")),
                     (None, None) => None,

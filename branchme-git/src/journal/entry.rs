@@ -7,11 +7,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Change;
+use super::vault::Blobs;
 use crate::name::serde_as_text;
-use crate::{BranchName, Error, Lock, Result, text};
+use crate::{BranchName, Error, Lock, Repo, Result, text};
 
-/// The format that this release writes and reads.
-pub(super) const VERSION: u32 = 1;
+/// The format that this release writes. It reads every earlier one.
+pub(super) const VERSION: u32 = 2;
 
 /// Names a journal entry. Ids sort by time: 11 base-32 digits of microseconds, then 3 random ones.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -95,7 +96,7 @@ pub enum Ending {
 pub enum Undoable {
     /// All of it.
     Full,
-    /// Not what left this machine, or was too large to save.
+    /// Not what left this machine.
     Partial,
     /// Nothing.
     None,
@@ -117,6 +118,9 @@ pub struct Entry {
     pub actor: Actor,
     /// The worktree that the caller was in.
     pub origin: Utf8PathBuf,
+    /// Where the common Git directory was, so that the other paths can follow it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) git_dir: Option<Utf8PathBuf>,
     /// When it began.
     pub started_at: Timestamp,
     /// The locks that it held.
@@ -126,6 +130,9 @@ pub struct Entry {
     #[serde(rename = "effects")]
     #[doc(hidden)]
     pub changes: Vec<Change>,
+    /// The staged content that it saved.
+    #[serde(default, skip_serializing_if = "Blobs::is_empty")]
+    pub(crate) blobs: Blobs,
     /// The operation that this one undid.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undoes: Option<OperationId>,
@@ -134,12 +141,8 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub(crate) fn new(
-        tool: &str,
-        origin: &Utf8Path,
-        locks: Vec<Lock>,
-        environment: &crate::Environment,
-    ) -> Self {
+    pub(crate) fn new(tool: &str, origin: &Utf8Path, locks: Vec<Lock>, repo: &Repo) -> Self {
+        let environment = repo.environment();
         let now = environment.now();
         let name =
             ["BRANCHME_ACTOR", "USER", "USERNAME"].iter().find_map(|name| environment.get(name));
@@ -150,9 +153,11 @@ impl Entry {
             summary: String::new(),
             actor: Actor { name: name.map(|name| text::line(name, 100)), pid: std::process::id() },
             origin: origin.to_owned(),
+            git_dir: Some(repo.common_dir().to_owned()),
             started_at: now.try_into().unwrap_or_default(),
             locks,
             changes: Vec::new(),
+            blobs: Blobs::new(),
             undoes: None,
             ending: None,
         }
@@ -160,9 +165,12 @@ impl Entry {
 
     /// How much of it an undo takes back, if nothing has moved since.
     pub fn undoable(&self) -> Undoable {
-        let is_external = |change: &Change| matches!(change, Change::External { .. });
+        let is_beyond_undo = |change: &Change| match change {
+            Change::Edits { .. } => change.is_still(),
+            _ => matches!(change, Change::External { .. }),
+        };
         if matches!(self.ending, Some(Ending::Overtaken | Ending::RolledBack))
-            || self.changes.iter().all(is_external)
+            || self.changes.iter().all(is_beyond_undo)
         {
             Undoable::None
         } else if self.changes.iter().any(|change| !change.beyond_undo().is_empty()) {

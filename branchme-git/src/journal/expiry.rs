@@ -1,20 +1,35 @@
+//! Lets go of old entries, and of the content that only they needed.
+
+use std::collections::{HashMap, HashSet};
 use std::fs;
+use std::io::ErrorKind;
 use std::time::{Duration, SystemTime};
 
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
-use super::store::{file_of, ids_in};
+use super::entries::{file_of, ids_in};
+use super::kept::KeptWorktree;
 use super::{Journal, OperationId};
-use crate::{Effect, Lock, Operation, Plan, Repo, Result, Settings, Transaction};
+use crate::{
+    Code, Effect, Error, Lock, Operation, Plan, Repo, Result, Settings, Transaction, folders, text,
+};
 
 /// How often a passing call looks at every entry, and how long half-written files are left alone.
 const INTERVAL: Duration = Duration::from_secs(60 * 60);
+/// The size limit expires no entry that is younger, so an id that was just printed works.
+const GRACE: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Expires old journal entries now. Changes do it in passing, so this is seldom needed.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
-pub struct Expire;
+pub struct Expire {
+    /// Whether every finished entry goes, whatever its age. Nothing can be undone afterwards, so
+    /// the [`Host`](crate::Host) must say yes.
+    pub all: bool,
+    /// Whether the user has agreed to that already.
+    pub is_confirmed: bool,
+}
 
 /// What expiry removed and left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -31,6 +46,30 @@ pub struct Expired {
     pub kept_bytes: u64,
 }
 
+/// How much the journal holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Holdings {
+    /// Finished entries.
+    pub operations: usize,
+    /// Their size, with saved files and what is kept of removed worktrees.
+    pub bytes: u64,
+}
+
+impl std::fmt::Display for Holdings {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ({})", text::count(self.operations, "operation"), super::size(self.bytes))
+    }
+}
+
+impl Expire {
+    /// Expires every finished entry.
+    pub fn all(is_confirmed: bool) -> Self {
+        Self { all: true, is_confirmed }
+    }
+}
+
 impl Operation for Expire {
     const NAME: &'static str = "gc";
     type Work = Expired;
@@ -44,12 +83,31 @@ impl Operation for Expire {
         Ok(Vec::new())
     }
 
-    fn plan(&self, _: &Repo) -> Result<Plan<Expired>> {
-        Ok(Plan::new("expire old journal entries", Expired::default()))
+    fn plan(&self, repo: &Repo) -> Result<Plan<Expired>> {
+        if !self.all {
+            return Ok(Plan::new("expire old journal entries", Expired::default()));
+        }
+        let held = Journal::of(repo).holdings();
+        let summary = format!("delete all that is held for undo, for good: {held}");
+        let refusal = (!self.is_confirmed && held.bytes > 0).then(|| {
+            Error::new(Code::NotConfirmed, format_args!("nobody could be asked to {summary}"))
+        });
+        Ok(Plan::new(summary, Expired::default()).unless_confirmed(refusal))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, expired: &mut Expired) -> Result<()> {
-        *expired = tx.sweep()?;
+        let journal = Journal::of(tx.repo());
+        let before = journal.holdings();
+        let removed =
+            tx.sweep(if self.all { Duration::ZERO } else { tx.settings().journal_age })?;
+        let Holdings { operations: kept, bytes: kept_bytes } = journal.holdings();
+        let removed_bytes = before.bytes.saturating_sub(kept_bytes);
+        *expired = Expired { removed, removed_bytes, kept, kept_bytes };
+        for id in ids_in(&journal.kept(), "").iter().filter(|id| self.all && journal.is_orphan(id))
+        {
+            let folder = journal.kept().join(id.as_str());
+            tx.warn(format_args!("{folder} holds files that only their owner can delete"));
+        }
         Ok(())
     }
 
@@ -72,103 +130,169 @@ impl Transaction<'_> {
     pub(crate) fn expire_in_passing(&self, added: u64) {
         let journal = Journal::of(self.repo());
         let Settings { journal_age, journal_size, .. } = *self.settings();
-        let is_recent = |usage: &Usage| {
+        let can_wait = |usage: &Usage| {
             let age = self.repo().environment().now().duration_since(usage.swept_at);
-            age.is_ok_and(|age| age < INTERVAL.min(journal_age))
+            // A journal that the last sweep left over the limit has only young entries.
+            let passes_limit =
+                usage.bytes <= journal_size && usage.bytes.saturating_add(added) > journal_size;
+            age.is_ok_and(|age| age < INTERVAL.min(journal_age)) && !passes_limit
         };
-        match journal
-            .usage()
-            .filter(|usage| is_recent(usage) && usage.bytes.saturating_add(added) <= journal_size)
-        {
+        match journal.usage().filter(can_wait) {
             Some(usage) => journal.note(&Usage { bytes: usage.bytes + added, ..usage }),
             None => {
-                drop(self.sweep().inspect_err(|error| tracing::warn!("expiry failed: {error}")));
+                if let Err(error) = self.sweep(journal_age) {
+                    tracing::warn!("expiry failed: {error}");
+                }
             }
         }
     }
 
-    fn sweep(&self) -> Result<Expired> {
-        let (journal, settings) = (Journal::of(self.repo()), self.settings());
+    /// Expires the entries that are older than `age`, and past the size limit the oldest others.
+    /// Returns how many went.
+    fn sweep(&self, age: Duration) -> Result<usize> {
+        let (journal, limit) = (Journal::of(self.repo()), self.settings().journal_size);
         let now = self.repo().environment().now();
         let is_older =
             |id: &OperationId, age| now.duration_since(id.time()).is_ok_and(|since| since >= age);
 
-        let mut ids = ids_in(&journal.finished(), ".json");
-        ids.sort_unstable_by(|a, b| b.cmp(a));
-        let sizes: Vec<u64> = ids.iter().map(|id| journal.size_of(id)).collect();
+        let entries = journal.sizes();
         // Going a little below the limit spares the next calls a sweep each.
-        let is_full = sizes.iter().sum::<u64>() > settings.journal_size;
-        let room = if is_full { settings.journal_size / 10 * 9 } else { u64::MAX };
+        let is_full = entries.iter().map(|(_, size)| size).sum::<u64>() > limit;
+        let room = if is_full { limit / 10 * 9 } else { u64::MAX };
 
-        let mut expired = Expired::default();
-        let mut oldest_kept = now;
-        for (id, size) in ids.iter().zip(sizes) {
-            let fits = expired.kept == 0 || expired.kept_bytes + size <= room;
-            if id == self.id()
-                || (expired.removed == 0 && fits && !is_older(id, settings.journal_age))
-            {
-                (expired.kept, expired.kept_bytes) = (expired.kept + 1, expired.kept_bytes + size);
-                oldest_kept = id.time();
-            } else {
-                (expired.removed, expired.removed_bytes) =
-                    (expired.removed + 1, expired.removed_bytes + size);
-                let _ = fs::remove_file(file_of(&journal.finished(), id));
-                let _ = fs::remove_dir_all(journal.vault(id).folder);
+        let (mut removed, mut bytes, mut oldest_kept) = (0, 0, now);
+        for (id, size) in &entries {
+            // A removed worktree was on the disk already, so it takes no room that wasn't taken.
+            let is_spared = !is_older(id, GRACE) || journal.kept().join(id.as_str()).exists();
+            let fits = removed == 0 && bytes + size <= room;
+            if id == self.id() || !is_older(id, age) && (is_spared || fits) {
+                (bytes, oldest_kept) = (bytes + size, id.time());
+            } else if fs::remove_file(file_of(&journal.finished(), id)).is_ok() {
+                removed += 1;
+                journal.delete_files_of(id);
             }
         }
-        journal.remove_leftovers(|id| is_older(id, INTERVAL));
-        journal.note(&Usage { swept_at: now, bytes: expired.kept_bytes });
+        journal.remove_leftovers(|id| is_older(id, INTERVAL.min(age)), |id| is_older(id, age));
+        journal.sweep_store();
+        journal.note(&Usage { swept_at: now, bytes });
 
-        if expired.removed > 0 {
-            let oldest_open =
-                ids_in(&journal.unfinished(), ".live").iter().map(OperationId::time).min();
+        if removed > 0 {
+            let open = ids_in(&journal.unfinished(), ".live");
+            let oldest_open = open.iter().map(OperationId::time).min();
             self.unpin_before(oldest_open.map_or(oldest_kept, |open| open.min(oldest_kept)))?;
         }
-        Ok(expired)
+        Ok(removed)
     }
 }
 
 impl Journal {
+    /// Measures all that is held for undo.
+    pub fn holdings(&self) -> Holdings {
+        let kept = ids_in(&self.kept(), "").into_iter().flat_map(|id| self.worktrees_kept_by(&id));
+        let copies = [self.finished(), self.store().folder, self.version_1_copies()];
+        let copies = copies.iter().map(|folder| folders::size(folder.as_ref()));
+        Holdings {
+            operations: ids_in(&self.finished(), ".json").len(),
+            bytes: kept.map(|kept| kept.size()).chain(copies).sum(),
+        }
+    }
+
     fn usage(&self) -> Option<Usage> {
         serde_json::from_slice(&fs::read(self.folder.join("usage.json")).ok()?).ok()
     }
 
     fn note(&self, usage: &Usage) {
-        let _ = fs::write(
-            self.folder.join("usage.json"),
-            serde_json::to_vec(usage).unwrap_or_default(),
-        );
+        let file = self.folder.join("usage.json");
+        let _ = fs::write(&file, serde_json::to_vec(usage).unwrap_or_default());
+        self.sharing.share(file.as_ref());
     }
 
-    fn size_of(&self, id: &OperationId) -> u64 {
-        let saved = fs::read_dir(self.vault(id).folder).into_iter().flatten().flatten();
-        let files =
-            saved.map(|file| file.metadata()).chain([fs::metadata(file_of(&self.finished(), id))]);
-        files.flatten().map(|file| file.len()).sum()
-    }
-
-    /// Removes what calls left that were killed before their entry was written.
-    fn remove_leftovers(&self, is_old: impl Fn(&OperationId) -> bool) {
-        let is_orphan = |id: &OperationId| {
-            let is_in = |folder: &Utf8Path| file_of(folder, id).exists();
-            is_old(id)
-                && !self.is_running(id)
-                && !is_in(&self.unfinished())
-                && !is_in(&self.finished())
+    /// The finished entries, newest first, each with its size and that of the copies which no
+    /// newer one needs.
+    fn sizes(&self) -> Vec<(OperationId, u64)> {
+        let files = self.store().files().into_iter();
+        let mut uncounted: HashMap<_, _> = files
+            .filter_map(|(file, size)| Some((file.file_name()?.as_encoded_bytes().to_vec(), size)))
+            .collect();
+        let mut ids = ids_in(&self.finished(), ".json");
+        ids.sort_unstable_by(|a, b| b.cmp(a));
+        let sized = |id: OperationId| {
+            let json = fs::read(file_of(&self.finished(), &id)).unwrap_or_default();
+            let shared: u64 = digests(&json).filter_map(|name| uncounted.remove(name)).sum();
+            let own = folders::size(self.version_1_copies().join(id.as_str()).as_ref());
+            (id, json.len() as u64 + shared + own)
         };
-        for id in ids_in(&self.vaults(), "").iter().filter(|id| is_orphan(id)) {
-            let _ = fs::remove_dir_all(self.vault(id).folder);
+        ids.into_iter().map(sized).collect()
+    }
+
+    pub(super) fn worktrees_kept_by(
+        &self,
+        id: &OperationId,
+    ) -> impl Iterator<Item = KeptWorktree> + use<> {
+        KeptWorktree::all_in(&self.kept().join(id.as_str()))
+    }
+
+    fn delete_files_of(&self, id: &OperationId) {
+        self.worktrees_kept_by(id).for_each(|kept| kept.delete());
+        let _ = fs::remove_dir(self.kept().join(id.as_str()));
+        folders::delete(self.version_1_copies().join(id.as_str()).as_ref());
+    }
+
+    fn is_orphan(&self, id: &OperationId) -> bool {
+        let is_in = |folder: &Utf8Path| file_of(folder, id).exists();
+        !self.is_running(id) && !is_in(&self.unfinished()) && !is_in(&self.finished())
+    }
+
+    /// Removes what belongs to no entry. A worktree's files get their full time even then.
+    fn remove_leftovers(
+        &self,
+        is_stale: impl Fn(&OperationId) -> bool,
+        has_expired: impl Fn(&OperationId) -> bool,
+    ) {
+        let saved = [self.kept(), self.version_1_copies()].map(|it| ids_in(&it, "")).concat();
+        for id in saved.iter().filter(|id| has_expired(id) && self.is_orphan(id)) {
+            self.delete_files_of(id);
         }
         for file in self.unfinished().read_dir_utf8().into_iter().flatten().flatten() {
-            if file
-                .file_name()
-                .split('.')
-                .next()
-                .and_then(|id| id.parse().ok())
-                .is_some_and(|id| is_orphan(&id))
-            {
+            let id = file.file_name().split('.').next().and_then(|id| id.parse().ok());
+            if id.is_some_and(|id| is_stale(&id) && self.is_orphan(&id)) {
                 let _ = fs::remove_file(file.path());
             }
         }
     }
+
+    /// Deletes the content that no entry names. If that can't be told, it deletes nothing.
+    fn sweep_store(&self) -> Option<()> {
+        let store = self.store();
+        let _writers_wait = store.folder.exists().then(|| store.lock_for_sweep())??;
+        let mut named = HashSet::new();
+        // An entry moves from the first folder to the second, so this order misses none.
+        for folder in [self.unfinished(), self.finished()] {
+            let files = match fs::read_dir(folder) {
+                Err(cause) if cause.kind() == ErrorKind::NotFound => continue,
+                files => files.ok()?,
+            };
+            for file in files {
+                match fs::read(file.ok()?.path()) {
+                    Ok(json) => named.extend(digests(&json).map(<[u8]>::to_vec)),
+                    Err(cause) if cause.kind() == ErrorKind::NotFound => {}
+                    // Another user's entry names content in that user's folder.
+                    Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {}
+                    Err(_) => return None,
+                }
+            }
+        }
+        for (file, _) in store.files() {
+            if !named.contains(file.file_name()?.as_encoded_bytes()) {
+                let _ = fs::remove_file(file);
+            }
+        }
+        Some(())
+    }
+}
+
+/// The strings in `json` that may name stored content. They are found without parsing, so that
+/// a damaged entry, or one from a newer release, keeps its content too.
+fn digests(json: &[u8]) -> impl Iterator<Item = &[u8]> {
+    json.split(|byte| *byte == b'"').filter(|word| word.len() == 64)
 }

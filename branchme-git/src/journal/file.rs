@@ -77,21 +77,37 @@ impl FileState {
 
 /// The SHA-256 and the length of what was copied.
 pub(super) fn copy_and_hash(mut from: impl Read, to: impl Write) -> io::Result<(String, u64)> {
-    struct Hashing<W>(Sha256, W);
+    let mut to = Hashing::new(to);
+    io::copy(&mut from, &mut to)?;
+    Ok(to.finish())
+}
 
-    impl<W: Write> Write for Hashing<W> {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            let written = self.1.write(bytes)?;
-            self.0.update(&bytes[..written]);
-            Ok(written)
-        }
+/// Hashes and counts what is written through it.
+pub(super) struct Hashing<W> {
+    digest: Sha256,
+    size: u64,
+    inner: W,
+}
 
-        fn flush(&mut self) -> io::Result<()> {
-            self.1.flush()
-        }
+impl<W> Hashing<W> {
+    pub(super) fn new(inner: W) -> Self {
+        Self { digest: Sha256::new(), size: 0, inner }
     }
 
-    let mut to = Hashing(Sha256::new(), to);
-    let size = io::copy(&mut from, &mut to)?;
-    Ok((hex::encode(to.0.finalize()), size))
+    pub(super) fn finish(self) -> (String, u64) {
+        (hex::encode(self.digest.finalize()), self.size)
+    }
+}
+
+impl<W: Write> Write for Hashing<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.inner.write(bytes)?;
+        self.digest.update(&bytes[..written]);
+        self.size += written as u64;
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.inner.flush()
+    }
 }

@@ -6,13 +6,21 @@
 
 mod carry;
 mod change;
+mod committed;
+mod copy_out;
 mod debris;
 mod describe;
+mod edits;
+mod entries;
 mod entry;
 mod expiry;
 mod file;
 mod keep;
+mod kept;
+mod position;
 mod recovery;
+mod relocate;
+mod removal;
 mod restore;
 mod snapshot;
 mod store;
@@ -21,16 +29,20 @@ mod worktree_state;
 
 pub use carry::Carry;
 pub use change::{Change, Span};
+pub use copy_out::{Copied, CopySaved};
 pub use debris::Debris;
+pub use entries::Journal;
+pub(crate) use entries::OpenEntry;
 pub use entry::{Actor, Ending, Entry, OperationId, Undoable};
-pub use expiry::{Expire, Expired};
+pub use expiry::{Expire, Expired, Holdings};
 pub use file::{FileState, Files};
+pub use position::{Position, Sequence};
 pub(crate) use recovery::reconcile;
-pub use snapshot::{Contents, Dirt, Position};
-pub use store::Journal;
-pub(crate) use store::OpenEntry;
+pub use removal::{Inventory, Kept};
+pub use snapshot::{Contents, Dirt};
+pub(crate) use store::Writer;
 pub use vault::Vault;
-pub use worktree_state::WorktreeState;
+pub use worktree_state::{KeptState, WorktreeState};
 
 use crate::{Code, Error};
 
@@ -42,5 +54,14 @@ pub(crate) fn unavailable(error: Error) -> Error {
             format_args!("the change can't be recorded: {error}"),
         ),
         _ => error,
+    }
+}
+
+/// A number of bytes for people.
+fn size(bytes: u64) -> String {
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
+    match units.into_iter().find(|(shift, _)| bytes >> shift > 0) {
+        Some((shift, unit)) => format!("{:.1} {unit}", bytes as f64 / (1u64 << shift) as f64),
+        None => format!("{bytes} B"),
     }
 }

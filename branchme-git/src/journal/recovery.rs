@@ -4,6 +4,7 @@ use std::fs;
 
 use camino::Utf8Path;
 
+use super::snapshot::differing_for_git;
 use super::{
     Change, Debris, Ending, Entry, FileState, Journal, OpenEntry, OperationId, Position, Span,
 };
@@ -74,7 +75,7 @@ fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
     let mut present = Vec::new();
     for planned in &open.entry.changes {
         // A fetch is recorded once it is over.
-        match if planned.is_fetch() { Ok(planned.clone()) } else { planned.reread(repo) } {
+        match if planned.is_fetch() { Ok(planned.clone()) } else { planned.reread_erased(repo) } {
             Ok(now) => {
                 let now = without_later_edits(&open.entry, now);
                 progress.push(assess(repo, &open.entry, planned, &now)?);
@@ -85,6 +86,9 @@ fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
             }
             Err(_) => return Ok(false),
         }
+    }
+    for erased in present.iter().filter(|it| matches!(it, Change::Edits { .. }) && !it.is_still()) {
+        tx.warn_of_erased_edits(&open.entry.id, erased.paths());
     }
     let all_are = |wanted| progress.iter().flatten().all(|found| *found == wanted);
     if progress.contains(&Some(Progress::Foreign)) {
@@ -119,7 +123,9 @@ fn assess(repo: &Repo, entry: &Entry, planned: &Change, now: &Change) -> Result<
     use Progress::{Foreign, NotBegun, Reached, Torn};
     let reached_if = |is_there: bool, otherwise| if is_there { Reached } else { otherwise };
     Ok(Some(match (planned, now) {
-        (Change::External { .. } | Change::Repository { .. }, _) => return Ok(None),
+        (Change::External { .. } | Change::Repository { .. } | Change::Edits { .. }, _) => {
+            return Ok(None);
+        }
         _ if planned.is_fetch() => return Ok(None),
         _ if planned.left_paused(repo)?.is_some() => Torn,
         (Change::Head { commits: true, .. }, _) if now.is_still() => NotBegun,
@@ -155,7 +161,7 @@ fn assess(repo: &Repo, entry: &Entry, planned: &Change, now: &Change) -> Result<
             }
         }
         (Change::Checkout { span, .. }, Change::Checkout { span: now, .. }) => {
-            reached_if(now.after.dirt == span.after.dirt, Torn)
+            reached_if(differing_for_git(&now.after.dirt, &span.after.dirt).is_empty(), Torn)
         }
         (
             Change::Worktree { span: Span { after: Some(planned), .. }, .. },
@@ -185,13 +191,25 @@ fn was_moved_by(repo: &Repo, name: &str, id: &OperationId) -> Result<bool> {
     Ok(String::from_utf8_lossy(&last.output()?.stdout).contains(id.as_str()))
 }
 
-/// Clears away the entry's half-made worktree and finishes a removal that only lacks its last
-/// step. Says whether nothing half done is left.
+/// Clears away the entry's half-made worktree, and settles one that was half removed or half
+/// brought back. Says whether nothing half done is left.
 fn tidy_worktrees(tx: &Transaction<'_>, entry: &Entry) -> Result<bool> {
     let repo = tx.repo();
     for change in &entry.changes {
         let Change::Worktree { worktree: root, span } = change else { continue };
         let found = repo.find_worktree(root)?;
+        if let (Some(kept), Some(found)) = (change.kept_worktree(), &found) {
+            let _repository = tx.lock_repository()?;
+            tx.settle_removal(found, &Journal::of(repo).vault_of(entry).worktree(&kept.name))?;
+            continue;
+        }
+        if let (Some(state), Some(undone)) = (&span.after, &entry.undoes)
+            && let (Some(kept), Some(git_dir)) = (&state.kept, repo.half_made_git_dir(&entry.id))
+        {
+            tx.finish_return(root, &git_dir, kept, &Journal::of(repo).vault(undone))?;
+            continue;
+        }
+        // Version 1 had Git delete the folder, and then the registry's entry.
         if span.before.is_some() {
             match found {
                 Some(found) if !root.exists() => remove_folder(&found.git_dir)?,

@@ -7,48 +7,12 @@ use std::fs;
 
 use camino::Utf8Path;
 
-use super::snapshot::{MERGE_FILES, differing};
-use super::{Contents, Dirt, FileState, Files, Position, Span, Vault, WorktreeState};
+use super::snapshot::differing;
+use super::{Contents, Dirt, FileState, Files, Span, Vault, WorktreeState};
 use crate::repo::{Index, IndexFlag, TreeChange};
-use crate::{IoContext, Repo, RepoPath, Result, Transaction, platform};
+use crate::{IoContext, Repo, RepoPath, Result, Transaction, folders, platform};
 
 impl Transaction<'_> {
-    /// Moves `there`'s `HEAD` and its paused merge. The branch itself is not moved.
-    pub fn restore_position(
-        &self,
-        there: &Repo,
-        Span { before, after }: &Span<Position>,
-    ) -> Result<()> {
-        let reason = format!("branchme: undo ({})", self.id());
-        match (&after.head.branch, after.head.commit) {
-            (Some(branch), _) if before.head.branch.as_ref() != Some(branch) => {
-                self.run(there.git(["symbolic-ref", "-m", &reason, "HEAD", &branch.full_ref()]))?;
-            }
-            (None, Some(commit)) if before.head != after.head => {
-                self.run(there.git([
-                    "update-ref",
-                    "--no-deref",
-                    "-m",
-                    &reason,
-                    "HEAD",
-                    &commit.to_string(),
-                ]))?;
-            }
-            _ => {}
-        }
-        for name in MERGE_FILES {
-            let file = there.git_dir().join(name);
-            match after.merge.get(name) {
-                Some(content) => fs::write(&file, content).doing("write", &file)?,
-                None if before.merge.contains_key(name) => {
-                    fs::remove_file(&file).doing("delete", &file)?;
-                }
-                None => {}
-            }
-        }
-        Ok(())
-    }
-
     /// Takes `there`'s index and files from one state to another. Other paths keep their edits.
     pub fn restore_contents(
         &self,
@@ -75,7 +39,10 @@ impl Transaction<'_> {
         }
         let mut dirt = after.dirt.clone();
         dirt.retain(|path, dirt| moves || before.dirt.get(path) != Some(dirt));
-        self.restore_dirt(there, &dirt, vault)
+        self.restore_dirt(there, &dirt, vault)?;
+        let mut filtered = after.filtered.clone();
+        filtered.retain(|path, file| moves || before.filtered.get(path) != Some(file));
+        self.restore_files(there, &filtered, vault)
     }
 
     fn restore_dirt(
@@ -144,7 +111,7 @@ impl Transaction<'_> {
         if paths.peek().is_none() {
             return Ok(());
         }
-        let scratch = tempfile::tempdir().doing("make a folder in", std::env::temp_dir())?;
+        let scratch = folders::scratch()?;
         for (path, mode) in paths {
             let file = scratch.path().join(platform::path_from_bytes(path.as_bytes()));
             fs::create_dir_all(file.parent().unwrap_or(scratch.path()))
@@ -167,7 +134,28 @@ impl Transaction<'_> {
         for path in files.keys() {
             delete(root, path)?;
         }
-        self.write_missing(there, files.iter(), vault)
+        self.write_missing(there, files.iter(), vault)?;
+        self.refresh_filtered(there, files.keys())
+    }
+
+    /// Git takes a file whose size has changed for edited, without asking its filter. So the
+    /// index learns the size of each that the filter shows to be unchanged.
+    fn refresh_filtered<'a>(
+        &self,
+        there: &Repo,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Result<()> {
+        let filtered = there.filtered(paths)?;
+        if filtered.is_empty() {
+            return Ok(());
+        }
+        let index = there.index()?;
+        let entries = filtered.iter().filter_map(|path| Some((path, index.get(path)?.first()?)));
+        let entries = entries.filter(|(_, entry)| entry.stage == 0 && entry.flag.is_none());
+        let script = Vec::from_iter(entries.flat_map(|(path, entry)| entry.info(path)));
+        self.run(there.git(["update-index", "-z", "--index-info"]).input(script))?;
+        let refresh = ["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"];
+        self.attempt(there.git(refresh)).map(drop)
     }
 
     /// Writes those of `files` whose place is empty.
@@ -209,6 +197,21 @@ impl Transaction<'_> {
         state: &WorktreeState,
         vault: &Vault,
     ) -> Result<()> {
+        match &state.kept {
+            Some(kept) => self.return_worktree(root, kept, vault),
+            None => self
+                .rebuild_worktree(root, state, vault)
+                .inspect_err(|_| drop(self.abandon_worktree(root))),
+        }
+    }
+
+    /// Adds the worktree of a version 1 entry, from its copies.
+    fn rebuild_worktree(
+        &self,
+        root: &Utf8Path,
+        state: &WorktreeState,
+        vault: &Vault,
+    ) -> Result<()> {
         let git_dir = self.register_worktree(root, &state.head, false)?;
         // Git has copied the caller's sparse patterns and configuration, not this worktree's.
         for inherited in ["config.worktree", "info/sparse-checkout"] {
@@ -228,7 +231,7 @@ impl Transaction<'_> {
         self.release_worktree(&git_dir)
     }
 
-    /// Puts back the files that a removal took before it was stopped. It overwrites nothing.
+    /// Puts back the files that a version 1 removal took before it was stopped. It overwrites nothing.
     pub fn refill_worktree(
         &self,
         root: &Utf8Path,

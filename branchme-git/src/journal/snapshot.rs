@@ -1,44 +1,12 @@
+//! A checkout's index and files, as far as they differ from its commit.
+
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 
 use serde::{Deserialize, Serialize};
 
 use super::FileState;
-use crate::repo::{Head, Index, IndexEntry, Status};
+use crate::repo::{Index, IndexEntry, Status};
 use crate::{ObjectId, Repo, RepoPath, Result};
-
-/// The files in which Git keeps a paused merge. `MERGE_HEAD` is last, as it is the sign of one.
-pub(super) const MERGE_FILES: [&str; 3] = ["MERGE_MSG", "MERGE_MODE", "MERGE_HEAD"];
-
-/// Where a worktree stands: its `HEAD`, and the merge that is paused there.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Position {
-    /// What is checked out.
-    #[serde(flatten)]
-    pub head: Head,
-    /// The content of `MERGE_HEAD` and its companions, by name.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub merge: BTreeMap<String, String>,
-}
-
-impl Position {
-    pub(super) fn read(repo: &Repo) -> Result<Self> {
-        let read = |name: &str| {
-            let content = fs::read(repo.git_dir().join(name)).ok()?;
-            Some((name.to_owned(), String::from_utf8_lossy(&content).into_owned()))
-        };
-        let is_merging = repo.git_dir().join("MERGE_HEAD").exists();
-        let merge = MERGE_FILES.into_iter().filter(|_| is_merging).filter_map(read).collect();
-        Ok(Self { head: repo.head()?, merge })
-    }
-
-    /// The commits that it needs in order to be restored.
-    pub fn commits(&self) -> impl Iterator<Item = ObjectId> + '_ {
-        let merged = self.merge.get("MERGE_HEAD").into_iter().flat_map(|heads| heads.lines());
-        self.head.commit.into_iter().chain(merged.filter_map(|id| id.parse().ok()))
-    }
-}
 
 /// A path at which the index or the file is not as in the commit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,15 +16,37 @@ pub struct Dirt {
     pub index: Vec<IndexEntry>,
     /// Its file.
     pub file: FileState,
+    /// Whether Git sees no edit, since a clean filter or another conversion hides the difference.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub filtered: bool,
 }
 
 impl Dirt {
+    pub(super) fn new(index: Vec<IndexEntry>, file: FileState) -> Self {
+        Self { index, file, filtered: false }
+    }
+
     /// The state of a path that is just as a tree's `entries` say.
     pub(super) fn clean(entries: Option<&Vec<IndexEntry>>) -> Self {
         match entries {
-            Some(entries) => Self { index: entries.clone(), file: FileState::Indexed },
-            None => Self { index: Vec::new(), file: FileState::Missing },
+            Some(entries) => Self::new(entries.clone(), FileState::Indexed),
+            None => Self::new(Vec::new(), FileState::Missing),
         }
+    }
+
+    /// A path whose file Git holds to equal its index entry. Unless the bytes are the blob's own,
+    /// the file itself is what counts.
+    fn as_staged(repo: &Repo, path: &RepoPath, index: Vec<IndexEntry>) -> Result<Self> {
+        let root = repo.root()?;
+        if index[0].is_submodule() || repo.hash_as_it_is(&path.under(root)) == Some(index[0].id) {
+            return Ok(Self::new(index, FileState::Indexed));
+        }
+        Ok(Self { index, file: FileState::read(root, path)?, filtered: true })
+    }
+
+    /// The state of the file as Git sees it.
+    pub(crate) fn file_for_git(&self) -> &FileState {
+        if self.filtered { &FileState::Indexed } else { &self.file }
     }
 }
 
@@ -69,23 +59,39 @@ pub struct Contents {
     /// The exceptions.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub dirt: BTreeMap<RepoPath, Dirt>,
+    /// The files that Git holds to be unchanged, though a filter has them differ from their blobs.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub filtered: super::Files,
 }
 
 impl Contents {
+    /// Just what `commit` has.
+    pub(super) fn of(commit: Option<ObjectId>) -> Self {
+        Self { commit, dirt: BTreeMap::new(), filtered: BTreeMap::new() }
+    }
+
     /// Reads the paths in `scope`. What happens to others is not the operation's doing.
     pub(super) fn read(repo: &Repo, scope: &BTreeSet<RepoPath>) -> Result<Self> {
-        let mut dirt = BTreeMap::new();
-        if !scope.is_empty() {
-            let (status, index) = (repo.recent_status()?, repo.index()?);
-            dirt = tracked_dirt(repo, &status, &index, |path| scope.contains(path))?;
-            for path in scope.iter().filter(|path| !index.contains_key(path)) {
-                let file = FileState::read(repo.root()?, path)?;
-                if file != FileState::Missing {
-                    dirt.insert(path.clone(), Dirt { index: Vec::new(), file });
-                }
+        let mut contents = Self::of(repo.head()?.commit);
+        if scope.is_empty() {
+            return Ok(contents);
+        }
+        let (root, status, index) = (repo.root()?, repo.recent_status()?, repo.index()?);
+        contents.dirt = tracked_dirt(repo, &status, &index, |path| scope.contains(path))?;
+        for path in scope.iter().filter(|path| !index.contains_key(path)) {
+            let file = FileState::read(root, path)?;
+            if file != FileState::Missing {
+                contents.dirt.insert(path.clone(), Dirt::new(Vec::new(), file));
             }
         }
-        Ok(Self { commit: repo.head()?.commit, dirt })
+        let clean = scope.iter().filter(|path| !contents.dirt.contains_key(path));
+        for path in repo.filtered(clean.filter(|path| index.contains_key(path)))? {
+            let Dirt { file, .. } = Dirt::as_staged(repo, &path, index[&path].clone())?;
+            if matches!(file, FileState::File { .. }) {
+                contents.filtered.insert(path, file);
+            }
+        }
+        Ok(contents)
     }
 }
 
@@ -101,12 +107,12 @@ pub(super) fn tracked_dirt(
         for path in entry.paths().filter(|path| is_wanted(path)) {
             let index = index.get(path).cloned().unwrap_or_default();
             let is_as_staged = *path == entry.path && !entry.is_unstaged() && !index.is_empty();
-            let file = if is_as_staged && path.under(root).symlink_metadata().is_ok() {
-                FileState::Indexed
+            let state = if is_as_staged && path.under(root).symlink_metadata().is_ok() {
+                Dirt::as_staged(repo, path, index)?
             } else {
-                FileState::read(root, path)?
+                Dirt::new(index, FileState::read(root, path)?)
             };
-            dirt.insert(path.clone(), Dirt { index, file });
+            dirt.insert(path.clone(), state);
         }
     }
     Ok(dirt)
@@ -118,4 +124,13 @@ pub(super) fn differing<'a, V: PartialEq>(
     b: &'a BTreeMap<RepoPath, V>,
 ) -> BTreeSet<&'a RepoPath> {
     a.keys().chain(b.keys()).filter(|path| a.get(path) != b.get(path)).collect()
+}
+
+/// The paths at which Git would see two states differ.
+pub(super) fn differing_for_git<'a>(
+    a: &'a BTreeMap<RepoPath, Dirt>,
+    b: &'a BTreeMap<RepoPath, Dirt>,
+) -> BTreeSet<&'a RepoPath> {
+    let seen = |dirt: Option<&'a Dirt>| dirt.map(|dirt| (&dirt.index, dirt.file_for_git()));
+    differing(a, b).into_iter().filter(|path| seen(a.get(path)) != seen(b.get(path))).collect()
 }

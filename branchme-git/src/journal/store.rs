@@ -1,213 +1,153 @@
-use std::fs::{self, File, TryLockError};
-use std::io::{ErrorKind, Write};
+//! Saved content, named by its SHA-256 so that equal content is stored once.
+//!
+//! These are plain files that only their owner can read. They are never Git objects, which get
+//! pushed and may not hold secrets. Each user of the repository has a folder of their own.
 
-use camino::{Utf8Path, Utf8PathBuf};
-use serde::Deserialize;
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use camino::Utf8PathBuf;
 use tempfile::NamedTempFile;
 
-use super::entry::VERSION;
-use super::{Change, Ending, Entry, OperationId, Vault};
+use super::file::{Hashing, copy_and_hash};
 use crate::lock::Held;
-use crate::{Code, Error, IoContext, Repo, Result};
+use crate::sharing::Sharing;
+use crate::{IoContext, Result, folders, platform};
 
-/// A repository's journal. Reading it takes no lock.
-///
-/// Unfinished entries have a folder of their own, so that a call never lists the finished ones.
+/// Most copies that wait, open, to be flushed together.
+const BATCH: usize = 32;
+
+/// The store of one repository.
 #[derive(Clone, Debug)]
-pub struct Journal {
+pub(crate) struct Store {
     pub(super) folder: Utf8PathBuf,
+    pub(super) sharing: Sharing,
 }
 
-/// An unfinished entry, and the lock which says that someone is at work on it.
-///
-/// Each changing child holds that lock too, so it outlasts a killed caller until its Git is done.
+/// Adds content to the store. No sweep runs while it lives, so keep it until the record that
+/// names the content is written.
 #[derive(Debug)]
-pub(crate) struct OpenEntry {
-    pub entry: Entry,
-    pub leash: Held,
-    journal: Journal,
+pub(crate) struct Writer {
+    store: Store,
+    /// Taken with the first content.
+    lock: Option<Held>,
+    drafts: HashMap<String, NamedTempFile>,
+    added: u64,
 }
 
-impl Journal {
-    /// The journal of `repo`.
-    pub fn of(repo: &Repo) -> Self {
-        Self { folder: repo.state_dir() }
+impl Store {
+    fn own(&self) -> Utf8PathBuf {
+        self.folder.join(platform::user_key())
     }
 
-    pub(super) fn finished(&self) -> Utf8PathBuf {
-        self.folder.join("journal")
+    /// The folders that may hold content, this user's first.
+    pub(super) fn folders(&self) -> Vec<Utf8PathBuf> {
+        let all = self.folder.read_dir_utf8().into_iter().flatten().flatten();
+        let others = all.map(|user| user.into_path()).filter(|user| *user != self.own());
+        [self.own()].into_iter().chain(others.filter(|user| user.is_dir())).collect()
     }
 
-    pub(super) fn unfinished(&self) -> Utf8PathBuf {
-        self.folder.join("open")
+    /// Every file that can be seen, with its length.
+    pub(super) fn files(&self) -> Vec<(PathBuf, u64)> {
+        let files = self.folders().into_iter().flat_map(fs::read_dir).flatten().flatten();
+        files.filter_map(|file| Some((file.path(), file.metadata().ok()?.len()))).collect()
     }
 
-    pub(super) fn vaults(&self) -> Utf8PathBuf {
-        self.folder.join("saved")
+    pub(crate) fn writer(&self) -> Writer {
+        Writer { store: self.clone(), lock: None, drafts: HashMap::new(), added: 0 }
     }
 
-    fn leash_path(&self, id: &OperationId) -> Utf8PathBuf {
-        self.unfinished().join(format!("{id}.live"))
+    fn lock_file(&self) -> io::Result<File> {
+        let path = self.folder.join("lock");
+        self.sharing.create_folder(self.folder.as_ref())?;
+        let file = File::options().create(true).truncate(false).write(true).open(&path)?;
+        self.sharing.share(path.as_ref());
+        Ok(file)
     }
 
-    /// The files that operation `id` saved.
-    #[doc(hidden)]
-    pub fn vault(&self, id: &OperationId) -> Vault {
-        Vault { folder: self.vaults().join(id.as_str()) }
+    /// Keeps writers out, for a sweep. `None` while one is at work.
+    pub(super) fn lock_for_sweep(&self) -> Option<Held> {
+        self.lock_file().ok().filter(|file| file.try_lock().is_ok()).map(Held)
+    }
+}
+
+impl Writer {
+    /// Whether it was asked for any content.
+    pub(crate) fn is_used(&self) -> bool {
+        self.lock.is_some()
     }
 
-    /// The ids of all entries, newest first.
-    pub fn ids(&self) -> Vec<OperationId> {
-        let mut ids =
-            [self.unfinished(), self.finished()].map(|folder| ids_in(&folder, ".json")).concat();
-        ids.sort_unstable_by(|a, b| b.cmp(a));
-        ids.dedup();
-        ids
+    /// Whether the content with this digest and length is stored already.
+    pub(super) fn has(&mut self, sha256: &str, size: u64) -> Result<bool> {
+        let stored = self.open()?.join(sha256).metadata();
+        Ok(self.drafts.contains_key(sha256) || stored.is_ok_and(|found| found.len() == size))
     }
 
-    /// Reads an entry, finished or not.
-    pub fn entry(&self, id: &OperationId) -> Result<Entry> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
+    /// Stores the file as it reads now, and returns its digest and length.
+    pub(super) fn add_file(&mut self, file: &Path) -> Result<(String, u64)> {
+        let original = File::open(file).doing("read", file)?;
+        let mut draft = self.draft()?;
+        let (sha256, size) = copy_and_hash(original, &mut draft).doing("save", file)?;
+        self.keep(draft, sha256, size)
+    }
+
+    /// Stores what `fill` hands to its sink, and returns the digest and length.
+    pub(super) fn add(
+        &mut self,
+        fill: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>,
+    ) -> Result<(String, u64)> {
+        let mut draft = self.draft()?;
+        let mut copy = Hashing::new(&mut draft);
+        fill(&mut |piece| copy.write_all(piece).doing("write to", &self.store.folder))?;
+        let (sha256, size) = copy.finish();
+        self.keep(draft, sha256, size)
+    }
+
+    /// Puts all that was added on the disk, and returns by how much the store has grown.
+    pub(crate) fn flush(&mut self) -> Result<u64> {
+        self.name_drafts()?;
+        if self.added > 0 {
+            platform::flush_folder(self.store.own().as_ref()).doing("flush", self.store.own())?;
         }
+        Ok(std::mem::take(&mut self.added))
+    }
 
-        let refuse = |why: &dyn std::fmt::Display| {
-            Error::new(Code::OperationNotFound, format_args!("operation {id} {why}"))
-                .with_fact("operationId", id)
-        };
-        let read = |folder: Utf8PathBuf| fs::read(file_of(&folder, id));
-        let json = match read(self.unfinished()).or_else(|_| read(self.finished())) {
-            Ok(json) => json,
-            Err(cause) if cause.kind() == ErrorKind::NotFound => {
-                return Err(refuse(&"is not in the journal; it may have expired"));
-            }
-            Err(cause) => return Err(refuse(&format_args!("can't be read: {cause}"))),
-        };
-        let damaged = |cause| refuse(&format_args!("has a damaged journal entry: {cause}"));
-        match serde_json::from_slice(&json).map_err(damaged)? {
-            Versioned { version: VERSION } => {
-                Some(serde_json::from_slice::<Entry>(&json).map_err(damaged)?)
-                    .filter(|entry| entry.id == *id)
-                    .ok_or_else(|| refuse(&"has the journal entry of another"))
-            }
-            Versioned { version } => {
-                Err(refuse(&format_args!("was recorded in format {version}, by a newer BranchMe"))
-                    .with_hint("Upgrade BranchMe to read or undo it."))
-            }
+    fn open(&mut self) -> Result<Utf8PathBuf> {
+        let own = self.store.own();
+        if self.lock.is_none() {
+            let lock = self.store.lock_file().and_then(|file| file.lock_shared().map(|()| file));
+            self.lock = Some(Held(lock.doing("lock", &self.store.folder)?));
+            folders::create_private(own.as_ref()).doing("make", &own)?;
         }
+        Ok(own)
     }
 
-    /// The unfinished entries that can be read, oldest first.
-    pub(super) fn open_entries(&self) -> impl Iterator<Item = Entry> + '_ {
-        let mut ids = ids_in(&self.unfinished(), ".json");
-        ids.sort_unstable();
-        ids.into_iter()
-            .filter_map(|id| self.entry(&id).ok())
-            .filter(|entry| self.is_open(&entry.id))
+    fn draft(&mut self) -> Result<NamedTempFile> {
+        let own = self.open()?;
+        NamedTempFile::new_in(&own).doing("write to", &own)
     }
 
-    fn is_open(&self, id: &OperationId) -> bool {
-        file_of(&self.unfinished(), id).exists()
-    }
-
-    /// Whether the caller of operation `id`, or a Git that it started, is still at work.
-    pub fn is_running(&self, id: &OperationId) -> bool {
-        File::open(self.leash_path(id)).is_ok_and(|leash| match leash.try_lock_shared() {
-            Ok(()) => {
-                drop(Held(leash));
-                false
-            }
-            Err(_) => true,
-        })
-    }
-
-    /// The entries whose caller died, oldest first.
-    pub fn abandoned(&self) -> Vec<Entry> {
-        self.open_entries()
-            .filter(|entry| !self.is_running(&entry.id) && self.is_open(&entry.id))
-            .collect()
-    }
-
-    /// Takes the entry's lock, or returns `None` while another has it. Nothing is recorded yet.
-    pub(crate) fn claim(&self, entry: &Entry) -> Result<Option<OpenEntry>> {
-        let path = self.leash_path(&entry.id);
-        fs::create_dir_all(self.unfinished()).doing("make", self.unfinished())?;
-        let leash = File::options()
-            .create(true)
-            .truncate(false)
-            .read(true)
-            .write(true)
-            .open(&path)
-            .doing("write", &path)?;
-        match leash.try_lock() {
-            Ok(()) => Ok(Some(OpenEntry {
-                entry: entry.clone(),
-                leash: Held(leash),
-                journal: self.clone(),
-            })),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(cause)) => Err(cause).doing("lock", &path),
+    fn keep(&mut self, draft: NamedTempFile, sha256: String, size: u64) -> Result<(String, u64)> {
+        if !self.has(&sha256, size)? {
+            // An empty file still has a name to flush.
+            self.added += size.max(1);
+            self.drafts.insert(sha256.clone(), draft);
         }
-    }
-}
-
-impl OpenEntry {
-    /// Whether the entry is on disk and unfinished.
-    pub(crate) fn is_open(&self) -> bool {
-        self.journal.is_open(&self.entry.id)
-    }
-
-    /// Replaces the file in one step, and returns its size.
-    pub(crate) fn write(&self) -> Result<u64> {
-        let folder = self.journal.unfinished();
-        let json = serde_json::to_vec(&self.entry).doing("encode an entry for", &folder)?;
-        let mut draft = NamedTempFile::with_prefix_in(format!("{}.", self.entry.id), &folder)
-            .doing("write to", &folder)?;
-        draft.write_all(&json).doing("write to", &folder)?;
-        draft.persist(file_of(&folder, &self.entry.id)).doing("write to", &folder)?;
-        Ok(json.len() as u64)
-    }
-
-    /// Files the entry among the finished ones, and returns its size.
-    pub(crate) fn close(&mut self, ending: Ending) -> Result<u64> {
-        self.entry.ending = Some(ending);
-        self.entry.changes.retain(Change::is_worth_keeping);
-        self.entry.changes.iter_mut().for_each(Change::compact);
-        let size = self.write()?;
-        self.file_away()?;
-        Ok(size)
-    }
-
-    pub(super) fn file_away(&self) -> Result<()> {
-        let (id, finished) = (&self.entry.id, self.journal.finished());
-        fs::create_dir_all(&finished)
-            .and_then(|()| {
-                fs::rename(file_of(&self.journal.unfinished(), id), file_of(&finished, id))
-            })
-            .doing("write to", &finished)
-    }
-
-    /// Forgets an operation that changed nothing.
-    pub(crate) fn discard(&self) {
-        let _ = fs::remove_file(file_of(&self.journal.unfinished(), &self.entry.id));
-        let _ = fs::remove_dir_all(self.journal.vault(&self.entry.id).folder);
-    }
-}
-
-impl Drop for OpenEntry {
-    fn drop(&mut self) {
-        if !self.is_open() {
-            let _ = fs::remove_file(self.journal.leash_path(&self.entry.id));
+        if self.drafts.len() >= BATCH {
+            self.name_drafts()?;
         }
+        Ok((sha256, size))
     }
-}
 
-pub(super) fn file_of(folder: &Utf8Path, id: &OperationId) -> Utf8PathBuf {
-    folder.join(format!("{id}.json"))
-}
-
-pub(super) fn ids_in(folder: &Utf8Path, suffix: &str) -> Vec<OperationId> {
-    let files = fs::read_dir(folder).into_iter().flatten().flatten();
-    files.filter_map(|file| file.file_name().to_str()?.strip_suffix(suffix)?.parse().ok()).collect()
+    /// A copy is flushed before it gets its name, so a name always stands for whole content.
+    fn name_drafts(&mut self) -> Result<()> {
+        let own = self.store.own();
+        for (sha256, draft) in self.drafts.drain() {
+            draft.as_file().sync_data().doing("write to", &own)?;
+            draft.persist(own.join(sha256)).doing("write to", &own)?;
+        }
+        Ok(())
+    }
 }

@@ -1,156 +1,179 @@
+//! What one entry has saved, and where to find it.
+
+use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::Path;
+use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tempfile::NamedTempFile;
 
 use super::file::copy_and_hash;
+use super::kept::KeptWorktree;
+use super::store::Writer;
 use super::{Change, Dirt, FileState, Files};
 use crate::repo::IndexEntry;
 use crate::{Code, Error, IoContext, ObjectId, Repo, RepoPath, Result, platform};
 
+/// The SHA-256 under which each staged blob is stored.
+pub(super) type Blobs = BTreeMap<ObjectId, String>;
+
 /// The private copies of what one operation destroyed.
-///
-/// They are plain files that only their owner can read, and never Git objects, since they may
-/// be secrets. A file is named by its SHA-256, and staged content by `blob-<id>`.
 #[derive(Debug)]
 pub struct Vault {
-    pub(super) folder: Utf8PathBuf,
+    /// The store's folders, and last the one in which a version 1 entry has its own copies.
+    pub(super) folders: Vec<Utf8PathBuf>,
+    pub(super) blobs: Blobs,
+    /// Where the worktrees that it removed are kept.
+    pub(super) kept: Utf8PathBuf,
 }
 
-/// The files and staged blobs that a state refers to.
+/// The files and staged blobs that a change needs in order to be taken back.
 #[derive(Default)]
-struct Manifest<'a> {
-    files: Vec<(&'a RepoPath, &'a FileState)>,
-    blobs: Vec<&'a IndexEntry>,
-    settings: Option<&'a Files>,
+pub(super) struct Manifest<'a> {
+    pub files: Vec<(&'a RepoPath, &'a FileState)>,
+    pub blobs: Vec<(&'a RepoPath, &'a IndexEntry)>,
+    /// Files of the worktree's own Git directory.
+    git_files: Option<&'a Files>,
 }
 
 impl<'a> Manifest<'a> {
-    fn before(change: &'a Change) -> Self {
+    pub(super) fn of(change: &'a Change) -> Self {
         let mut manifest = Self::default();
-        let mut add_dirt = |dirt: &'a std::collections::BTreeMap<RepoPath, Dirt>| {
-            manifest.files.extend(dirt.iter().map(|(path, dirt)| (path, &dirt.file)));
-            manifest.blobs.extend(dirt.values().flat_map(|dirt| &dirt.index));
-        };
         match change {
-            Change::Checkout { span, .. } => add_dirt(&span.before.dirt),
-            Change::Index { span, .. } => manifest.blobs.extend(span.before.values().flatten()),
+            Change::Head { span, .. } => {
+                manifest.git_files = span.before.sequence.as_ref().map(|paused| &paused.files);
+            }
+            Change::Checkout { span, .. } => {
+                manifest.add_dirt(&span.before.dirt);
+                manifest.files.extend(&span.before.filtered);
+            }
+            Change::Index { span, .. } => manifest.add_index(&span.before),
             Change::Files { span, .. } => manifest.files.extend(&span.before),
-            Change::Worktree { span, .. } => {
-                if let Some(state) = &span.before {
-                    add_dirt(&state.dirt);
-                    manifest.files.extend(&state.ignored);
-                    manifest.settings = Some(&state.settings);
-                }
+            Change::Edits { span, rewritten, .. } => {
+                manifest.files.extend(span.before.iter().chain(rewritten));
+            }
+            Change::Worktree { span, .. } if let Some(state) = &span.before => {
+                manifest.add_dirt(&state.dirt);
+                manifest.add_index(state.kept.iter().flat_map(|kept| &kept.staged));
+                manifest.files.extend(&state.ignored);
+                manifest.git_files = Some(&state.settings);
             }
             _ => {}
         }
-        manifest.blobs.retain(|entry| !entry.is_submodule());
         manifest
+    }
+
+    fn add_dirt(&mut self, dirt: &'a BTreeMap<RepoPath, Dirt>) {
+        self.files.extend(dirt.iter().map(|(path, dirt)| (path, &dirt.file)));
+        self.add_index(dirt.iter().map(|(path, dirt)| (path, &dirt.index)));
+    }
+
+    fn add_index(&mut self, index: impl IntoIterator<Item = (&'a RepoPath, &'a Vec<IndexEntry>)>) {
+        for (path, entries) in index {
+            self.blobs.extend(entries.iter().filter(|it| !it.is_submodule()).map(|it| (path, it)));
+        }
+    }
+}
+
+impl Writer {
+    /// Saves all that `change` needs in order to be taken back, and notes its blobs in `blobs`.
+    pub(crate) fn save(&mut self, repo: &Repo, change: &Change, blobs: &mut Blobs) -> Result<()> {
+        let (manifest, Some(root)) = (Manifest::of(change), change.worktree()) else {
+            return Ok(());
+        };
+        self.save_files(root, manifest.files)?;
+        if let Some(files) = manifest.git_files.filter(|files| !files.is_empty()) {
+            self.save_files(&repo.worktree_at(root)?.git_dir, files)?;
+        }
+        if manifest.blobs.is_empty() {
+            return Ok(());
+        }
+        // What is committed needs no copy.
+        let committed = repo.tree(repo.worktree_at(root)?.head.commit)?;
+        let committed: std::collections::HashSet<_> =
+            committed.values().flatten().map(|entry| entry.id).collect();
+        for (_, entry) in manifest.blobs.iter().filter(|(_, it)| !committed.contains(&it.id)) {
+            if !blobs.contains_key(&entry.id) {
+                blobs.insert(entry.id, self.add(|sink| repo.read_blob(entry.id, sink))?.0);
+            }
+        }
+        Ok(())
+    }
+
+    fn save_files<'a>(
+        &mut self,
+        root: &Utf8Path,
+        files: impl IntoIterator<Item = (&'a RepoPath, &'a FileState)>,
+    ) -> Result<()> {
+        for (path, state) in files {
+            if self.save_as_it_is(root, path, state)? != *state {
+                let message = format_args!("{path} changed in {root} while it was being saved");
+                return Err(Error::new(Code::ConcurrentChange, message));
+            }
+        }
+        Ok(())
+    }
+
+    /// Saves the file that was `seen` at `path`, and returns the state that its copy has.
+    pub(super) fn save_as_it_is(
+        &mut self,
+        root: &Utf8Path,
+        path: &RepoPath,
+        seen: &FileState,
+    ) -> Result<FileState> {
+        match *seen {
+            FileState::File { ref sha256, size, mode } if !self.has(sha256, size)? => {
+                let (sha256, size) = self.add_file(&path.under(root))?;
+                Ok(FileState::File { sha256, size, mode })
+            }
+            _ => Ok(seen.clone()),
+        }
     }
 }
 
 impl Vault {
-    /// Where the copies are.
-    pub fn folder(&self) -> &Utf8Path {
-        &self.folder
+    fn find(&self, name: &str) -> Option<Utf8PathBuf> {
+        self.folders.iter().map(|folder| folder.join(name)).find(|copy| copy.exists())
     }
 
-    /// Saves all that `change` needs in order to be taken back, and returns its size.
-    pub(crate) fn save(&self, repo: &Repo, change: &Change) -> Result<u64> {
-        let (manifest, Some(root)) = (Manifest::before(change), change.worktree()) else {
-            return Ok(0);
-        };
-        let mut bytes = 0;
-        for (path, state) in manifest.files {
-            bytes += self.save_file(&path.under(root), state)?;
-        }
-        if let Some(settings) = manifest.settings.filter(|settings| !settings.is_empty()) {
-            let git_dir = repo.worktree_at(root)?.git_dir;
-            for (path, state) in settings {
-                bytes += self.save_file(&path.under(&git_dir), state)?;
-            }
-        }
-        if !manifest.blobs.is_empty() {
-            // What is committed needs no copy.
-            let committed = repo.tree(repo.worktree_at(root)?.head.commit)?;
-            let committed: std::collections::HashSet<_> =
-                committed.values().flatten().map(|entry| entry.id).collect();
-            for entry in manifest.blobs.iter().filter(|entry| !committed.contains(&entry.id)) {
-                bytes += self.save_blob(repo, entry.id)?;
-            }
-        }
-        Ok(bytes)
+    fn open(&self, sha256: &str) -> io::Result<File> {
+        File::open(self.find(sha256).ok_or(io::ErrorKind::NotFound)?)
     }
 
-    fn save_file(&self, file: &Path, state: &FileState) -> Result<u64> {
-        let FileState::File { sha256, size, .. } = state else { return Ok(0) };
-        self.save_as(sha256, |copy| {
-            let (copied, _) =
-                File::open(file).and_then(|file| copy_and_hash(file, copy)).doing("save", file)?;
-            if copied != *sha256 {
-                let message = format_args!("{} changed while it was being saved", file.display());
-                return Err(Error::new(Code::ConcurrentChange, message));
-            }
-            Ok(*size)
-        })
-    }
-
-    fn save_blob(&self, repo: &Repo, blob: ObjectId) -> Result<u64> {
-        self.save_as(&format!("blob-{blob}"), |copy| {
-            let mut size = 0;
-            repo.read_blob(blob, |piece| {
-                size += piece.len() as u64;
-                copy.write_all(piece).doing("write to", &self.folder)
-            })?;
-            Ok(size)
-        })
-    }
-
-    fn save_as(
-        &self,
-        name: &str,
-        fill: impl FnOnce(&mut NamedTempFile) -> Result<u64>,
-    ) -> Result<u64> {
-        let path = self.folder.join(name);
-        if path.exists() {
-            return Ok(0);
-        }
-        platform::create_private_folder(self.folder.as_ref()).doing("make", &self.folder)?;
-        let mut copy = NamedTempFile::new_in(&self.folder).doing("write to", &self.folder)?;
-        let size = fill(&mut copy)?;
-        copy.persist(&path).doing("write", &path)?;
-        Ok(size)
+    /// The removed worktree that Git's registry had under `name`.
+    pub(super) fn worktree(&self, name: &RepoPath) -> KeptWorktree {
+        KeptWorktree::at(self.kept.join(name.to_string()))
     }
 
     /// Refuses unless every copy that taking `change` back needs is here and whole.
     pub fn require_copies_for(&self, change: &Change) -> Result<()> {
-        let manifest = Manifest::before(change);
+        if let Some(kept) = change.kept_worktree()
+            && !self.worktree(&kept.name).is_whole()
+        {
+            let message = format_args!("what was kept of the worktree is gone from {}", self.kept);
+            return Err(Error::new(Code::NotUndoable, message).with_hint(
+                "An earlier undo took it, or another user has it. See list_operations.",
+            ));
+        }
         let is_damaged = |(_, state): &(&RepoPath, &FileState)| match state {
             FileState::File { sha256, .. } => {
-                let copy = File::open(self.folder.join(sha256))
-                    .and_then(|copy| copy_and_hash(copy, io::sink()));
+                let copy = self.open(sha256).and_then(|copy| copy_and_hash(copy, io::sink()));
                 !copy.is_ok_and(|(found, _)| found == *sha256)
             }
             _ => false,
         };
-        let files = manifest.files.into_iter().chain(manifest.settings.into_iter().flatten());
+        let manifest = Manifest::of(change);
+        let files = manifest.files.into_iter().chain(manifest.git_files.into_iter().flatten());
         let damaged: Vec<_> = files.filter(is_damaged).map(|(path, _)| path).collect();
         if damaged.is_empty() {
             return Ok(());
         }
-        Err(Error::about_paths(Code::NotUndoable, "saved copies are missing or damaged", damaged)
-            .with_hint(format_args!(
-                "The other copies are in {}, named as in the journal entry.",
-                self.folder
-            )))
+        Err(Error::about_paths(Code::NotUndoable, "saved copies are missing or damaged", damaged))
     }
 
     /// The saved copy of a staged blob, if it needed one.
     pub(super) fn blob(&self, blob: ObjectId) -> Option<Utf8PathBuf> {
-        Some(self.folder.join(format!("blob-{blob}"))).filter(|copy| copy.exists())
+        self.find(&self.blobs.get(&blob).cloned().unwrap_or_else(|| format!("blob-{blob}")))
     }
 
     /// Makes the file that `state` describes, where there is none now.
@@ -167,7 +190,7 @@ impl Vault {
         match state {
             FileState::File { sha256, mode, .. } => make_folder().and_then(|()| {
                 let mut restored = NamedTempFile::new_in(file.parent().unwrap_or(root.as_ref()))?;
-                io::copy(&mut File::open(self.folder.join(sha256))?, &mut restored)?;
+                io::copy(&mut self.open(sha256)?, &mut restored)?;
                 platform::set_mode(restored.path(), *mode)?;
                 restored.persist_noclobber(&file).map(drop).map_err(Into::into)
             }),

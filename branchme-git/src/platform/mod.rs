@@ -1,10 +1,12 @@
 //! Everything that differs between operating systems.
 
+mod files;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
 mod processes;
 
+pub(crate) use files::*;
 pub(crate) use os::*;
 pub use os::{IS_POSIX, symlink};
 pub use processes::{Resident, all_residents, residents};

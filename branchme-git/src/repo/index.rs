@@ -5,7 +5,7 @@ use gix::index::entry::Flags;
 use serde::{Deserialize, Serialize};
 
 use super::{Repo, records, unexpected};
-use crate::{IoContext, ObjectId, RepoPath, Result};
+use crate::{ObjectId, RepoPath, Result};
 
 const GITLINK: u32 = 0o160_000;
 
@@ -133,7 +133,7 @@ impl Repo {
             return Ok(Vec::new());
         }
         // In an index of their own the entries have no flags and no cached times to go by.
-        let scratch = tempfile::tempdir().doing("make a folder in", std::env::temp_dir())?;
+        let scratch = crate::folders::scratch()?;
         let git = |words: [&'static str; 3]| {
             let git = self.git(words).env("GIT_INDEX_FILE", scratch.path().join("index"));
             let plain =

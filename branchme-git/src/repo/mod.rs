@@ -3,11 +3,14 @@
 //! gix answers in process. Git answers where gix is known to differ, whenever gix fails, and
 //! where a wrong answer could lose work. Callers can't tell which of them did.
 
+mod attributes;
 mod blob;
 mod config;
 mod diff;
 mod fingerprints;
 mod history;
+mod hooks;
+mod ignored;
 mod index;
 mod memo;
 mod merged;
@@ -32,6 +35,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub use config::Config;
 pub use diff::TreeChange;
 pub use history::{CommitSummary, Divergence};
+pub use ignored::Ignored;
 pub use index::{Index, IndexEntry, IndexFlag};
 pub use merged::MergeProof;
 pub use paused::Paused;
@@ -42,7 +46,9 @@ pub use status::{Counts, Status, StatusEntry};
 pub use upstream::Upstream;
 pub use worktrees::Worktree;
 
+pub(crate) use attributes::{Conversion, hash_as_it_is};
 pub(crate) use diff::parse_changes;
+pub(crate) use ignored::listed;
 #[cfg(fuzzing)]
 pub(crate) use {index::parse_index, status::porcelain::parse as parse_status};
 

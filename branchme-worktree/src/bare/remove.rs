@@ -7,8 +7,7 @@ use branchme_git::{
 use super::Layout;
 use crate::{Removal, RemoveWorktree, Removed};
 
-/// Removes a worktree that is not protected. Its ignored files are deleted, and saved for undo
-/// within the budget.
+/// Removes a worktree that is not protected. Its ignored files go too, and are kept for undo.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RemoveFromLayout {

@@ -10,7 +10,7 @@ use super::Managed;
 use crate::{Removal, RemoveWorktree, Removed};
 
 /// Removes a clean managed worktree, and the branch that was made with it, which must be merged.
-/// Its ignored files are deleted, and saved for undo within the budget.
+/// Its ignored files go too, and are kept for undo.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RemoveManaged {

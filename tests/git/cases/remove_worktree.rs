@@ -158,12 +158,18 @@ fn dropping_one_missing_entry_keeps_the_others() {
 }
 
 #[test]
-fn what_a_missing_worktree_had_staged_is_named_as_lost() {
+fn what_a_missing_worktree_had_staged_is_kept() {
     let (repo, gone) = with_worktree();
     gone.write("staged.txt", "mine\n").git(&["add", "."]);
     std::fs::remove_dir_all(&gone.path).unwrap();
-    let done = repo.ok("remove_worktree", forcing(&gone));
-    assert_has(&done, json!({ "discardedPaths": ["staged.txt"], "unsavedPaths": ["staged.txt"] }));
+    let done = repo.call("remove_worktree", forcing(&gone));
+    assert_has(
+        &done.ok()["details"],
+        json!({ "discardedPaths": ["staged.txt"], "kept": { "paths": ["staged.txt"] } }),
+    );
+    repo.git(&["gc", "--quiet", "--prune=now"]);
+    repo.undo(&done);
+    assert_eq!([status(&gone), gone.read("staged.txt")], ["A  staged.txt", "mine\n"]);
 }
 
 #[test]
@@ -175,19 +181,6 @@ fn a_folder_that_is_no_longer_the_worktree_stays() {
     let head = tree.commit("work.txt", "work\n");
     assert!(!repo.call("remove_worktree", forcing(&tree)).is_ok());
     assert_eq!(tree.rev("HEAD"), head);
-}
-
-#[test]
-fn a_read_only_folder_is_refused_before_anything_goes() {
-    let (repo, tree) = with_worktree();
-    let chmod = |mode| {
-        assert!(tree.command("chmod").args([mode, "build/cache"]).status().unwrap().success())
-    };
-    tree.write("build/cache/module", "");
-    chmod("a-w");
-    assert_says(&repo.refuses("io_error", "remove_worktree", forcing(&tree)), "build/cache");
-    chmod("u+w");
-    repo.ok("remove_worktree", forcing(&tree));
 }
 
 #[test]

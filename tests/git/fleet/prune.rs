@@ -146,15 +146,19 @@ fn a_garbled_plan_and_a_read_only_policy_remove_nothing() {
 }
 
 #[test]
-fn an_ignored_file_that_no_undo_would_bring_back_goes_only_if_the_plan_named_it() {
+fn an_ignored_file_goes_only_if_the_plan_named_it() {
     let repo = base();
-    repo.git(&["config", "branchme.savedIgnoredSize", "1"]);
     repo.git(&["branch", "develop"]);
     let (tree, early) = (repo.worktree("done"), plan(&repo));
     tree.write("results.log", "precious");
     assert_eq!(repo.ok(PRUNE, carrying_out(&early))["removed"], json!([]));
     let late = plan(&repo);
     assert_eq!(verdicts(&late), "done:ancestry main:protected develop:protected");
-    assert!(late["candidates"][0]["reason"].as_str().unwrap().ends_with("bring back results.log"));
-    assert_eq!(repo.call(PRUNE, carrying_out(&late)).ok()["undo"], "partial");
+    assert!(
+        late["candidates"][0]["reason"]
+            .as_str()
+            .unwrap()
+            .ends_with("for undo the ignored results.log")
+    );
+    assert_eq!(repo.call(PRUNE, carrying_out(&late)).ok()["undo"], "full");
 }

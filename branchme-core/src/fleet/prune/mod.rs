@@ -10,6 +10,7 @@ pub use plan_id::PlanId;
 pub use verdict::{Candidate, Reason, Verdict};
 
 use super::overview::survey;
+use crate::ops::Kept;
 use crate::repo::Head;
 use crate::{BranchName, Code, Policy, Query, Receipt, Repo, Result, Session, Toolbox};
 use plan_id::MOST_REMOVALS;
@@ -33,7 +34,7 @@ pub struct PrunePlan {
 #[non_exhaustive]
 pub struct Pruned {
     /// What the plan listed, each with its own journal entry or its refusal.
-    pub outcomes: Vec<(Candidate, Result<Receipt<()>>)>,
+    pub outcomes: Vec<(Candidate, Result<Receipt<Option<Kept>>>)>,
     /// How many others it listed, which are gone, or are branches that are no longer merged.
     pub changed: usize,
 }

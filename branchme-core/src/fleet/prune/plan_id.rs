@@ -23,9 +23,9 @@ fn digest(text: String) -> u32 {
 }
 
 /// Which it is, and what would go with it.
-fn mark(Candidate { path, head, unsaved, .. }: &Candidate) -> [u32; 2] {
+fn mark(Candidate { path, head, ignored, .. }: &Candidate) -> [u32; 2] {
     let name = path.as_ref().map_or(json!(head.branch), |path| json!(path));
-    [name, json!([path, head, unsaved])].map(|facts| digest(facts.to_string()))
+    [name, json!([path, head, ignored])].map(|facts| digest(facts.to_string()))
 }
 
 impl PlanId {

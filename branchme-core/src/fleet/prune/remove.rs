@@ -6,7 +6,7 @@ use branchme_worktree::{Removal, RemoveWorktree};
 use super::verdict::Judge;
 use super::{Candidate, PlanId, Verdict};
 use crate::fleet::overview::survey;
-use crate::ops::RetireBranch;
+use crate::ops::{Kept, RetireBranch};
 use crate::repo::Head;
 use crate::{AbsolutePath, Code, Effect, Error, Operation, Policy, Repo, Result};
 
@@ -22,7 +22,7 @@ pub(super) enum Work {
 }
 
 impl Candidate {
-    /// Ignored files go too, and are saved within the budget.
+    /// Ignored files go too, and are kept for undo.
     pub(super) fn removal(&self) -> Result<Option<RemoveWorktree>> {
         let path = self.path.as_ref().map(AbsolutePath::new).transpose()?;
         Ok(path.map(|path| RemoveWorktree::new(path).delete_ignored(true)))
@@ -44,7 +44,7 @@ impl PruneOne<'_> {
 impl Operation for PruneOne<'_> {
     const NAME: &'static str = super::TOOL;
     type Work = Work;
-    type Outcome = ();
+    type Outcome = Option<Kept>;
 
     fn effects(&self) -> Vec<Effect> {
         vec![Effect::Change, Effect::Destroy]
@@ -86,10 +86,10 @@ impl Operation for PruneOne<'_> {
         }
     }
 
-    fn verify(&self, repo: &Repo, work: &Work) -> Result<()> {
+    fn verify(&self, repo: &Repo, work: &Work) -> Result<Option<Kept>> {
         match work {
-            Work::Worktree(removal) => removal.finished().map(drop),
-            Work::Branch(retirement, work) => retirement.verify(repo, work).map(drop),
+            Work::Worktree(removal) => removal.finished().map(|removed| removed.kept),
+            Work::Branch(retirement, work) => retirement.verify(repo, work).map(|_| None),
         }
     }
 }

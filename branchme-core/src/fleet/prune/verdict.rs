@@ -23,8 +23,8 @@ pub struct Candidate {
     pub verdict: Verdict,
     /// Why, in words.
     pub explanation: String,
-    /// The ignored files that would go with it, and that an undo won't bring back.
-    pub unsaved: Vec<String>,
+    /// The ignored files that would go with it, and be kept for undo.
+    pub ignored: Vec<String>,
 }
 
 /// What a prune does with a candidate.
@@ -116,29 +116,28 @@ impl Judge {
         let Some(removal) = candidate.removal()?.filter(|_| candidate.is_removable()) else {
             return Ok(());
         };
-        let removed = match removal.plan(repo) {
-            Ok(plan) => plan.work().0.clone(),
+        let ignored = match removal.plan(repo) {
+            Ok(plan) => plan.work().1.ignored.clone(),
             Err(refusal) => {
                 candidate.keep(Reason::Unsafe, refusal);
                 return Ok(());
             }
         };
-        if let Some(written) = activity::last_written(&removal.path, &removed.ignored)
-            && let Err((reason, why)) = self.require_idle(Some(written))
-        {
-            candidate.keep(reason, why);
-            return Ok(());
-        }
-        let ignored = Vec::from_iter(removed.ignored.iter().map(ToString::to_string));
-        for (what, paths) in
-            [("deletes ignored", &ignored), ("an undo won't bring back", &removed.unsaved)]
-        {
-            if !paths.is_empty() {
-                candidate.explanation +=
-                    &format!("; {what} {}", text::enumerate(paths.iter().take(5), paths.len()));
+        let root = &removal.path;
+        for file in ignored.precious.iter().flat_map(|path| ignored.precious_files(root, path)) {
+            if let Some(written) = activity::last_written(root, [&file])
+                && let Err((reason, why)) = self.require_idle(Some(written))
+            {
+                candidate.keep(reason, format_args!("{why}, in {file}"));
+                return Ok(());
             }
         }
-        candidate.unsaved = removed.unsaved;
+        let lists = [("keeps for undo", &ignored.precious), ("deletes", &ignored.disposable)];
+        for (what, paths) in lists.into_iter().filter(|(_, paths)| !paths.is_empty()) {
+            let paths = text::enumerate(paths.iter().take(5), paths.len());
+            candidate.explanation += &format!("; {what} the ignored {paths}");
+        }
+        candidate.ignored = ignored.precious.iter().map(ToString::to_string).collect();
         Ok(())
     }
 
@@ -207,5 +206,5 @@ fn candidate(path: Option<Utf8PathBuf>, head: Head, judgement: Judgement) -> Can
         }
         Err((reason, why)) => (why, Verdict::Keep(reason)),
     };
-    Candidate { path, head, verdict, explanation, unsaved: Vec::new() }
+    Candidate { path, head, verdict, explanation, ignored: Vec::new() }
 }

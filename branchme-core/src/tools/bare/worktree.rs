@@ -115,7 +115,7 @@ impl Arguments {
                 text += &format!("\nBranch {} {fate}.", quoted(branch));
             }
             let removed = json!({ "path": worktree.path, "branch": worktree.head.branch });
-            Reply::new(text, json!({ "removed": removed, "branchDeleted": gone.is_branch_deleted }))
+            Reply::new(text, json!({ "removed": removed, "branchDeleted": gone.is_branch_deleted, "kept": shapes::kept_object(&gone.removed.kept) }))
         })
     }
 }

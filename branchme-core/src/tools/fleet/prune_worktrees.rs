@@ -98,10 +98,15 @@ fn pruned(Pruned { outcomes, changed }: Pruned) -> Reply {
         match outcome {
             Ok(receipt) => {
                 let id = receipt.operation_id.as_ref().map(|id| format!(" (operationId {id})"));
-                lines.push(format!("Removed {label}{}", id.unwrap_or_default()));
+                let kept = receipt.outcome.as_ref().map(|kept| format!(". {kept}"));
+                lines.push(format!(
+                    "Removed {label}{}{}",
+                    id.unwrap_or_default(),
+                    kept.unwrap_or_default()
+                ));
                 removed.push(
                     identity.merge([
-                        json!({ "operationId": receipt.operation_id, "undo": receipt.undo }),
+                        json!({ "operationId": receipt.operation_id, "undo": receipt.undo, "kept": shapes::kept_object(&receipt.outcome) }),
                     ]),
                 );
                 receipts.push(receipt);
@@ -127,7 +132,7 @@ fn pruned(Pruned { outcomes, changed }: Pruned) -> Reply {
     let details = json!({ "action": Arguments::NAME, "removed": removed, "skipped": skipped, "changed": changed });
     let reply = Reply { shortfall, ..Reply::new(shapes::page(heading, lines, None), details) };
     match <[_; 1]>::try_from(receipts) {
-        Ok([only]) => Reply::of_receipt(only, |()| reply),
+        Ok([only]) => Reply::of_receipt(only, |_| reply),
         Err(each) => reply.warning(each.into_iter().flat_map(|receipt| receipt.warnings)),
     }
 }

@@ -5,6 +5,8 @@ use crate::tools::prelude::*;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Arguments {
     operation_id: OperationId,
+    /// Instead of undoing, copy its saved files to this new folder
+    into: Option<AbsolutePath>,
 }
 
 impl Tool for Arguments {
@@ -14,6 +16,14 @@ impl Tool for Arguments {
 
     fn call(self, call: &Call<'_>) -> Result<Reply> {
         let id = &self.operation_id;
+        if let Some(into) = self.into {
+            return call.change(&call.here()?, &ops::CopySaved::new(id.clone(), into), |copied| {
+                let (files, into) = (text::count(copied.files, "file"), &copied.into);
+                let details = json!({ "action": Self::NAME, "into": into, "copied": copied.files });
+                let into = shapes::quoted_path(into);
+                Reply::new(format!("Copied {files} into {into}. Nothing was undone."), details)
+            });
+        }
         call.change(&call.here()?, &ops::UndoOperation::new(id.clone()), |undone| {
             let details = json!({
                 "action": Self::NAME,

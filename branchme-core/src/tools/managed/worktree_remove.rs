@@ -46,6 +46,7 @@ impl Tool for Arguments {
                 "worktreePath": worktree.path,
                 "branch": worktree.head.branch,
                 "branchStatus": gone.branch,
+                "kept": shapes::kept_object(&gone.removed.kept),
             });
             Reply::new(text, without_nulls(details.merge([times(&gone.managed)])))
         })

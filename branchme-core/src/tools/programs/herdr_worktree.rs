@@ -67,7 +67,7 @@ impl Tool for Arguments {
                 call.change(&repo, &RemoveWorkspace::new(id.parse()?, self.force == Some(true)), |removed| {
                     let text = format!("{}\nWorkspace {id} is closed, and the branch remains.", shapes::removal(&removed));
                     let worktree = removed.worktree;
-                    Reply::new(text, json!({ "workspaceId": id, "path": worktree.path, "branch": worktree.head.branch }))
+                    Reply::new(text, json!({ "workspaceId": id, "path": worktree.path, "branch": worktree.head.branch, "kept": shapes::kept_object(&removed.kept) }))
                 })
             }
             _ => call.read(&repo, &ListWorkspaces::default(), listed),

@@ -145,6 +145,7 @@ fn reply(request: &LandBranch, landed: &Landed) -> Reply {
             "reason": sync.reason,
         },
         "steps": steps,
+        "kept": shapes::kept_object(&landed.kept),
     });
 
     let (source, target) = (quoted(&request.source), quoted(&request.target));
@@ -163,6 +164,6 @@ fn reply(request: &LandBranch, landed: &Landed) -> Reply {
     let state = if landed.has_changed() { State::Partial } else { State::Unchanged };
     Reply {
         shortfall: (!landed.is_complete()).then_some(state),
-        ..Reply::new(shapes::page(heading, lines, None), details)
+        ..Reply::new(shapes::page(heading, lines, None) + &shapes::kept(&landed.kept), details)
     }
 }

@@ -41,6 +41,7 @@ impl Tool for Arguments {
                 "discardedCount": removed.discarded.len(),
                 "unsavedPaths": Vec::from_iter(removed.unsaved.iter().take(shapes::LISTED_PATHS)),
                 "unsavedCount": removed.unsaved.len(),
+                "kept": shapes::kept_object(&removed.kept),
                 "repoRoot": repo.location(),
                 "request": self,
                 "verified": {

@@ -70,7 +70,7 @@ impl RevertChanges {
     /// back, in a scratch object store.
     fn forecast(&self, repo: &Repo, head: ObjectId) -> Result<Vec<TreeChange>> {
         let (tree, someone) = (self.earlier_tree(repo, head)?, "branchme <> 0 +0000");
-        let store = tempfile::tempdir().doing("make a folder in", std::env::temp_dir())?;
+        let store = crate::folders::scratch()?;
         let info = store.path().join("info");
         std::fs::create_dir(&info).doing("make", &info)?;
         std::fs::write(info.join("alternates"), repo.common_dir().join("objects").as_str())
@@ -135,7 +135,7 @@ impl Operation for RevertChanges {
             paths.iter().filter(is_skipped),
         )?;
         let changes = [
-            Change::head(repo, None)?.pausing(Paused::Revert),
+            Change::sequence(repo, Paused::Revert)?,
             Change::checkout(repo, paths.iter().cloned())?,
         ];
         let summary = format!("stage the inverse of {}", self.commit.short());

@@ -202,7 +202,9 @@ impl Operation for IntegrateBranch {
             work.status = Integration::ConflictKept(conflicts);
             return Ok(());
         }
-        if is_ours && !tx.tidy(repo.git(["merge", "--abort"]))?.is_success() {
+        let abort = repo.git(["merge", "--abort"]);
+        if is_ours && let Err(cause) = tx.abort(abort).and_then(|output| output.success()) {
+            tx.warn(cause);
             return Err(failure.with_hint(
                 "The merge is still open. Abort it with conclude_merge {\"action\": \"abort\"}.",
             ));
@@ -210,7 +212,7 @@ impl Operation for IntegrateBranch {
         // Stopped in a hook, Git leaves the result staged and no merge to abort.
         if !is_ours
             && matches!(failure.code(), Code::Timeout | Code::Cancelled)
-            && repo.paused()?.is_empty()
+            && tx.repo().paused()?.is_empty()
         {
             tx.roll_back_checkout()?;
         }

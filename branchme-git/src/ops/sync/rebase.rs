@@ -207,7 +207,7 @@ impl Operation for RebaseBranch {
 
         let changes = [
             Change::advance_ref(branch.full_ref(), Some(head)),
-            Change::head(repo, None)?.pausing(Paused::Rebase),
+            Change::sequence(repo, Paused::Rebase)?,
             Change::checkout(repo, incoming.into_iter().map(|change| change.path))?,
         ];
         let work = Rebased {
@@ -266,7 +266,11 @@ impl Operation for RebaseBranch {
             return Err(failure);
         }
         let conflicts = repo.status()?.conflicts();
-        tx.tidy(repo.git(["rebase", "--abort"]))?.success()?;
+        let abort = repo.git(["rebase", "--abort"]);
+        if let Err(cause) = tx.abort(abort).and_then(|output| output.success()) {
+            tx.warn(format_args!("the rebase is still open, since {cause}"));
+            return Err(failure.with_hint("Mend that cause first."));
+        }
         if conflicts.is_empty() {
             return Err(failure);
         }

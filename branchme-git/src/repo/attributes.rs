@@ -1,0 +1,103 @@
+//! What stands between a file on disk and its blob.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+use super::Repo;
+use crate::{ObjectId, RepoPath, Result};
+
+/// How a checkout makes a file from its blob, where it is no plain copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Conversion {
+    /// Git converts line endings or the encoding, or fills in `$Id$`.
+    BuiltIn,
+    /// Git LFS fetches the content that the blob points to.
+    Lfs,
+    /// Another program does. It may keep content out of Git, as one that strips a notebook's
+    /// output does.
+    Filter,
+}
+
+impl Repo {
+    /// Those of `paths` whose attributes ask for a conversion.
+    pub(crate) fn conversions<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Result<BTreeMap<RepoPath, Conversion>> {
+        let (paths, mut found) = (RepoPath::join_nul(paths), BTreeMap::new());
+        if paths.is_empty() {
+            return Ok(found);
+        }
+        let output = self.git(["check-attr", "--all", "-z", "--stdin"]).input(paths).read()?;
+        for [path, name, value] in Vec::from_iter(output.split_str("\0")).as_chunks().0 {
+            let conversion = match (*name, *value) {
+                (b"filter", b"lfs") => Conversion::Lfs,
+                (b"filter", driver) if self.filters().any(|it| it.as_bytes() == driver) => {
+                    Conversion::Filter
+                }
+                (b"eol", b"crlf") | (b"ident", b"set") | (b"working-tree-encoding", _) => {
+                    Conversion::BuiltIn
+                }
+                _ => continue,
+            };
+            let known = found.entry(RepoPath::from_git(*path)).or_insert(conversion);
+            *known = conversion.max(*known);
+        }
+        Ok(found)
+    }
+
+    /// Those of `paths` that have a [filter](Conversion::Filter). Few repositories configure one,
+    /// and the others are spared a process.
+    pub(crate) fn filtered<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Result<Vec<RepoPath>> {
+        if self.filters().all(|driver| driver == "lfs") {
+            return Ok(Vec::new());
+        }
+        let mut converted = self.conversions(paths)?;
+        converted.retain(|_, conversion| *conversion == Conversion::Filter);
+        Ok(converted.into_keys().collect())
+    }
+
+    /// Whether a checkout may give any text file CRLF line endings.
+    pub(crate) fn writes_crlf(&self) -> bool {
+        let eol = self.config.get("core.eol").unwrap_or("native");
+        self.config.is_true("core.autocrlf") || eol == "crlf" || cfg!(windows) && eol == "native"
+    }
+
+    fn filters(&self) -> impl Iterator<Item = &str> {
+        let keys = self.config.entries().filter_map(|(key, _)| key.strip_prefix("filter."));
+        keys.filter_map(|key| Some(key.rsplit_once('.')?.0))
+    }
+
+    /// The id that the file or link at `path` would have as a blob, with no conversion.
+    pub(crate) fn hash_as_it_is(&self, path: &Path) -> Option<ObjectId> {
+        hash_as_it_is(self.null_id(), path)
+    }
+
+    /// Whether the repository has `blob`.
+    pub(crate) fn has_blob(&self, blob: ObjectId) -> Result<bool> {
+        let found = self.in_process(|gix| Ok(gix.try_find_header(blob.0)?.is_some()));
+        found.map_or_else(|| Ok(self.ask_git_for(&format!("{blob}^{{blob}}"))?.is_some()), Ok)
+    }
+}
+
+/// [`Repo::hash_as_it_is`], with the hash function that made `like`. `None` if it can't be read.
+pub(crate) fn hash_as_it_is(like: ObjectId, path: &Path) -> Option<ObjectId> {
+    let (kind, found) = (like.0.kind(), path.symlink_metadata().ok()?);
+    let blob = gix::objs::Kind::Blob;
+    if found.is_symlink() {
+        let target = fs::read_link(path).ok()?;
+        let hashed = gix::objs::compute_hash(kind, blob, target.as_os_str().as_encoded_bytes());
+        return hashed.ok().map(ObjectId);
+    }
+    let mut file = File::open(found.is_file().then_some(path)?).ok()?;
+    let (progress, never) = (&mut gix::progress::Discard, &Default::default());
+    gix::objs::compute_stream_hash(kind, blob, &mut file, found.len(), progress, never)
+        .ok()
+        .map(ObjectId)
+}
