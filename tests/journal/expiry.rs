@@ -6,7 +6,7 @@ use branchme_tests::{Dir, json};
 
 use crate::scenarios;
 
-fn days_later(repo: &Dir, days: u64) -> Session {
+pub fn days_later(repo: &Dir, days: u64) -> Session {
     let clock = move || SystemTime::now() + Duration::from_secs(days * 24 * 60 * 60);
     repo.toolbox()
         .with_environment(repo.sandbox.environment().with_clock(clock))

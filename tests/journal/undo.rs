@@ -232,7 +232,8 @@ fn a_new_worktree_goes_with_what_its_hook_made_and_not_with_later_work() {
     repo.hook("post-checkout", "mkdir build; truncate -s 1G build/db");
     let (done, tree) = (run(&repo, scenarios::create_worktree), repo.sandbox.dir("trees/fix"));
     tree.write(".env", "precious\n");
-    refuses_undo(&repo, "undo_conflict", &done);
+    repo.call("undo_operation", json!({ "operationId": done.operation_id() }))
+        .error("undo_conflict");
     fs::remove_file(tree.path.join(".env")).unwrap();
     let undone = repo.undo(&done);
     assert!(!tree.path.exists());

@@ -6,7 +6,7 @@ use super::*;
 const SHELVES_AND_HANGS: &str = "git checkout -q -- .; rm notes; trap '' INT TERM; kill -9 $$";
 
 fn committing_b() -> Value {
-    json!({ "message": "feat: b", "paths": ["b"] })
+    json!({ "action": "commit", "message": "feat: b", "paths": ["b"] })
 }
 
 /// `main` and the checked-out `topic` both change `a`, after `topic` has changed `b`.

@@ -77,7 +77,7 @@ fn worktree_remove(repo: Dir) -> Tool {
     let arguments = json!({ "name": "f", "mode": "new-branch", "branch": "f", "baseRef": "HEAD" });
     let path = repo.ok("worktree_create", arguments)["worktreePath"].clone();
     let tree = repo.sandbox.dir(path.as_str().unwrap());
-    (repo, tree, calling("worktree_remove", json!({ "worktreePath": path })))
+    (repo, tree, calling("worktree_remove", json!({ "worktreePath": path, "confirmed": true })))
 }
 
 fn in_a_bare_layout(seed: Dir) -> Tool {

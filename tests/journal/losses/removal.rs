@@ -6,6 +6,7 @@ use branchme_core::journal::Journal;
 use branchme_core::{Cancel, Host, Step};
 
 use super::*;
+use crate::expiry::days_later;
 
 fn held(repo: &Dir) -> u64 {
     Journal::of(&repo.session().repo().unwrap()).holdings().bytes
@@ -85,9 +86,8 @@ fn a_write_in_an_ignored_folder_makes_a_worktree_young_unless_that_is_disposable
     for (file, verdict) in [("data/deep/dev.db", "keep"), ("data/node_modules/x", "remove")] {
         let (repo, _) = project();
         let tree = repo.worktree("f");
-        tree.write(file, "").write("data/old", "").sh("touch -d '3 days ago' $(find data)");
-        tree.sh(&format!("echo row >> {file}"));
-        let plan = repo.ok("prune_worktrees", json!({}));
+        tree.write(file, "").write("data/old", "").sh(&format!("touch -d '3 days' {file}"));
+        let plan = json!(days_later(&repo, 3).call("prune_worktrees", json!({})))["details"].take();
         let mut candidates = plan["candidates"].as_array().unwrap().iter();
         assert_eq!(
             candidates.find(|it| it["branch"] == "f").unwrap()["verdict"],
@@ -106,9 +106,7 @@ fn a_prune_past_the_journals_size_can_be_undone_for_two_weeks() {
     }
     let before = repo.state();
     let done = prune(|tool, arguments| repo.call(tool, arguments));
-    let later = || SystemTime::now() + Duration::from_secs(13 * 24 * 60 * 60);
-    let toolbox = repo.toolbox().with_environment(repo.sandbox.environment().with_clock(later));
-    toolbox.blocking(&Cancel::default()).run(&branchme_core::ops::Expire::default()).unwrap();
+    days_later(&repo, 13).run(&branchme_core::ops::Expire::default()).unwrap();
     for removed in done.ok()["details"]["removed"].as_array().unwrap() {
         assert_eq!(removed["kept"]["paths"], json!(["dev.db"]));
         repo.ok("undo_operation", json!({ "operationId": removed["operationId"] }));

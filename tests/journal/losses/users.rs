@@ -49,7 +49,8 @@ fn a_shared_repository_serves_its_group_and_keeps_their_copies_apart() {
         assert!(made.status.success(), "{made:?}");
         let tree = repo.sandbox.dir(String::from_utf8(made.stdout).unwrap().trim());
         tree.write("notes", "the same secret\n");
-        let staging = json!({ "worktreePath": tree.path, "message": "feat: notes" });
+        let staging =
+            json!({ "worktreePath": tree.path, "action": "commit", "message": "feat: notes" });
         let committed = user.call("commit_changes", staging);
         user.call("undo_operation", undoing(&committed)).ok();
         let removed = user.call("remove_worktree", forcing(&tree));

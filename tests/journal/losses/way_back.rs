@@ -81,8 +81,10 @@ fn an_undo_follows_a_repository_that_was_moved_or_copied() {
         let (repo, _) = project();
         repo.sh("git worktree add -q data/inner; echo 1 > data/inner/.env; echo edit > a");
         let removed = repo.call("remove_worktree", forcing(&repo.sandbox.dir("repo/data/inner")));
-        let (head, committed) =
-            (repo.rev("HEAD"), repo.call("commit_changes", json!({ "message": "feat: a" })));
+        let (head, committed) = (
+            repo.rev("HEAD"),
+            repo.call("commit_changes", json!({ "action": "commit", "message": "feat: a" })),
+        );
         repo.sandbox.dir("").sh(script);
 
         let moved = repo.sandbox.dir(new);
