@@ -1,20 +1,31 @@
 //! Locks between our own processes and threads. Plain Git doesn't know them.
 //!
 //! They are OS locks on files that are never unlinked, so a holder's death releases them.
+//! Those who wait for a lock get it in the order in which they came.
+
+mod queue;
 
 use std::fmt;
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use self::queue::Place;
 use crate::{BranchName, Cancel, Code, Environment, Error, IoContext, Repo, Result};
 
 /// Lists the calls that a process runs under, so that a hook can't wait for its own parent.
 pub(crate) const ANCESTORS_VARIABLE: &str = "BRANCHME_PARENT_CALLS";
+
+/// The pause between two tries of the waiter whose turn is next.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(3);
+/// Waiters further back try less often, since their polling would take the holder's time.
+const LONGEST_PAUSE: Duration = Duration::from_millis(60);
+/// How long a new holder may take to write its name over that of the last one.
+const TIME_TO_SIGN: Duration = Duration::from_millis(200);
 
 /// Something that one operation at a time may change. Locks are taken in this order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -127,17 +138,23 @@ impl Locker {
     }
 
     pub(crate) fn acquire(&self, lock: &Lock, cancel: &Cancel) -> Result<Held> {
-        let path = self.folder.join(lock.file_name());
-        let open = || File::options().create(true).truncate(false).write(true).open(&path);
-        let file = open()
-            .or_else(|_| fs::create_dir_all(&self.folder).and_then(|()| open()))
-            .doing("write", &path)
-            .map_err(crate::journal::unavailable)?;
+        let name = lock.file_name();
+        let path = self.folder.join(&name);
+        let file =
+            open_lock_file(&path).doing("write", &path).map_err(crate::journal::unavailable)?;
         let holder = || serde_json::from_slice(&fs::read(&path).ok()?).ok();
-        self.wait_for(lock, holder, cancel, || match file.try_lock() {
-            Ok(()) => Ok(true),
-            Err(TryLockError::WouldBlock) => Ok(false),
-            Err(TryLockError::Error(cause)) => Err(cause).doing("lock", &path),
+        let mut place = Place::behind_all(self.folder.join("waiting"), name);
+        self.poll(lock, holder, cancel, || {
+            let ahead = place.count_ahead();
+            if ahead == 0 {
+                match file.try_lock() {
+                    Ok(()) => return Ok(Attempt::Won),
+                    Err(TryLockError::WouldBlock) => {}
+                    Err(TryLockError::Error(cause)) => return Err(cause).doing("lock", &path),
+                }
+            }
+            place.hold();
+            Ok(Attempt::Wait(SHORTEST_PAUSE.saturating_mul(ahead + 1).min(LONGEST_PAUSE)))
         })?;
         // The name is a courtesy: the lock holds on a full disk too. Padding overwrites the last one.
         let name = serde_json::to_string(&self.holder).unwrap_or_default();
@@ -153,18 +170,31 @@ impl Locker {
         cancel: &Cancel,
         mut is_ours: impl FnMut() -> Result<bool>,
     ) -> Result<()> {
+        self.poll(lock, holder, cancel, || {
+            Ok(if is_ours()? { Attempt::Won } else { Attempt::Wait(LONGEST_PAUSE) })
+        })
+    }
+
+    fn poll(
+        &self,
+        lock: &Lock,
+        holder: impl Fn() -> Option<Holder>,
+        cancel: &Cancel,
+        mut attempt: impl FnMut() -> Result<Attempt>,
+    ) -> Result<()> {
         let started = Instant::now();
-        let mut ancestor_sightings = 0;
-        while !is_ours()? {
+        let mut ancestor_since = None;
+        while let Attempt::Wait(pause) = attempt()? {
             cancel.check()?;
             let is_over = started.elapsed() >= self.wait;
             let holder = (is_over || !self.ancestors.is_empty()).then(&holder).flatten();
             let is_ancestor =
                 |holder: &Holder| self.ancestors.split(' ').any(|call| call == holder.call);
-            // Once may be the name of the last holder, which a new one has not replaced yet.
-            ancestor_sightings =
-                if holder.as_ref().is_some_and(is_ancestor) { ancestor_sightings + 1 } else { 0 };
-            if ancestor_sightings > 2 {
+            ancestor_since = holder
+                .as_ref()
+                .is_some_and(is_ancestor)
+                .then(|| ancestor_since.unwrap_or_else(Instant::now));
+            if ancestor_since.is_some_and(|since| since.elapsed() > TIME_TO_SIGN) {
                 return Err(held(
                     Code::ReentrantCall,
                     lock,
@@ -180,13 +210,21 @@ impl Locker {
                     &format!("after a wait of {} s", self.wait.as_secs()),
                 ));
             }
-            // A long wait means many waiters, whose polling would take the holder's time.
-            let longest =
-                (started.elapsed() / 10).clamp(Duration::from_millis(8), Duration::from_millis(60));
-            std::thread::sleep(longest.mul_f64(0.05 + fastrand::f64()));
+            std::thread::sleep(pause);
         }
         Ok(())
     }
+}
+
+enum Attempt {
+    Won,
+    Wait(Duration),
+}
+
+/// Opens a lock's file or a waiter's ticket, and creates it and its folders if they are missing.
+fn open_lock_file(path: &Utf8Path) -> io::Result<File> {
+    let open = || File::options().create(true).truncate(false).write(true).open(path);
+    open().or_else(|_| fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| open()))
 }
 
 fn held(code: Code, lock: &Lock, holder: Option<Holder>, remark: &str) -> Error {
