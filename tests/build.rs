@@ -33,6 +33,16 @@ fn main() {
             println!("cargo::rustc-cfg=has_{name}");
         }
     }
+    let path = env::var_os("PATH").unwrap_or_default();
+    for program in ["gpg", "pinentry-curses", "pre-commit", "script", "ssh-keygen"] {
+        let name = format!("has_{}", program.replace('-', "_"));
+        println!("cargo::rustc-check-cfg=cfg({name})");
+        // BSD's `script` takes other options.
+        let is_usable = program != "script" || cfg!(target_os = "linux");
+        if is_usable && env::split_paths(&path).any(|folder| folder.join(program).is_file()) {
+            println!("cargo::rustc-cfg={name}");
+        }
+    }
     for (feature, since) in FEATURES {
         println!("cargo::rustc-check-cfg=cfg({feature})");
         if version[..] >= since[..] {

@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 
-use branchme_core::{AbsolutePath, BranchName, Code, Error, Reply, Repo, Result, Session, Toolbox};
+use branchme_core::{
+    AbsolutePath, BranchName, Code, Environment, Error, Reply, Repo, Result, Session, Toolbox,
+};
 use serde_json::Value;
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::failure::Outcome;
 use crate::shell::CommandLine;
 use crate::spinner::Spinner;
-use crate::ui;
+use crate::{signals, ui};
 
 /// One run of the program.
 pub(crate) struct App {
@@ -22,17 +22,16 @@ pub(crate) struct App {
     pub wants_json: bool,
     directory: Option<PathBuf>,
     spinner: Arc<Spinner>,
-    is_cancelled: Arc<AtomicBool>,
-    signal_handlers: Once,
 }
 
 impl App {
     pub(crate) fn new(directory: Option<PathBuf>, wants_json: bool) -> Self {
-        let (spinner, is_cancelled) = (Arc::<Spinner>::default(), Arc::<AtomicBool>::default());
-        let session = toolbox(directory.as_deref())
-            .with_host(spinner.clone())
-            .blocking(&is_cancelled.clone().into());
-        Self { session, wants_json, directory, spinner, is_cancelled, signal_handlers: Once::new() }
+        let spinner = Arc::<Spinner>::default();
+        let mut toolbox = toolbox(directory.as_deref()).with_host(spinner.clone());
+        if ui::can_ask() {
+            toolbox = toolbox.with_environment(Environment::inherited().with_terminal());
+        }
+        Self { session: toolbox.blocking(&signals::cancel()), wants_json, directory, spinner }
     }
 
     /// The tools without the terminal, for a command that brings its own host and cancellation.
@@ -43,12 +42,7 @@ impl App {
     /// Runs `work`, which may change something. From here on Ctrl-C and SIGTERM cancel instead of
     /// killing, so that what happened is read back and reported. Read all input before this.
     pub(crate) fn change<T>(&self, work: impl FnOnce(&Session) -> T) -> T {
-        self.signal_handlers.call_once(|| {
-            for signal in [SIGINT, SIGTERM] {
-                // Without the handler the signal is a crash, which the journal recovers from.
-                let _ = signal_hook::flag::register(signal, self.is_cancelled.clone());
-            }
-        });
+        signals::begin_change();
         self.spinner.during(|| work(&self.session))
     }
 

@@ -17,6 +17,7 @@ mod mcp;
 mod remedy;
 mod setup;
 mod shell;
+mod signals;
 mod spinner;
 mod table;
 mod ui;
@@ -60,7 +61,12 @@ pub fn main() -> ExitCode {
     };
     let command = command.unwrap_or_default();
     let app = App::new(directory, json || matches!(command, Command::Call(_)));
-    command.run(&app).unwrap_or_else(|failure| failure.report(&app))
+    let outcome = match command {
+        // The server handles signals itself.
+        Command::Mcp(_) => command.run(&app),
+        _ => signals::supervise(|| command.run(&app)),
+    };
+    outcome.unwrap_or_else(|failure| failure.report(&app))
 }
 
 /// A caller that waits for an envelope gets one even if its arguments don't parse.

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use branchme_core::{Answer, Host, Preview, Step};
+use branchme_core::{Answer, Host, Preview, Step, is_terminal_busy};
 use indicatif::ProgressBar;
 
 use crate::ui;
@@ -45,6 +45,10 @@ impl Spinner {
         let bar = ProgressBar::new_spinner();
         self.bar().replace(bar.clone());
         while outlasts(FRAME) {
+            // A frame would overwrite the prompt for a passphrase.
+            if is_terminal_busy() {
+                continue;
+            }
             let step = self.step.lock().ok().and_then(|step| *step);
             bar.set_message(step.unwrap_or(Step::Plan).to_string());
             bar.tick();

@@ -4,11 +4,16 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use branchme_core::text;
 use serde::Serialize;
 use serde_json::Value;
+
+use crate::signals;
 
 pub(crate) const PLAIN: Style = Style::new();
 pub(crate) const NAME: Style = Style::new().bold();
@@ -80,13 +85,29 @@ pub(crate) fn hint(purpose: &str, command: impl Display) {
     narrate(format_args!("{} {purpose}, run:\n  {command}", paint(HINT.bold(), "hint:")));
 }
 
-/// Whether the user says yes; `None` if there is no terminal to ask on.
+/// Whether a person is at the terminal.
+pub(crate) fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Whether the user says yes; `None` if there is no terminal to ask on. A signal is a no.
 pub(crate) fn ask(question: &str) -> Option<bool> {
-    if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
+    if !can_ask() {
         return None;
     }
     let _ = write!(io::stderr(), "{question} [y/N] ");
-    let mut reply = String::new();
-    let _ = io::stdin().read_line(&mut reply);
+    // A read goes on after a signal that is handled, so it gets a thread that can be left behind.
+    let (sender, replies) = mpsc::channel();
+    thread::spawn(move || sender.send(io::stdin().lines().next()));
+    let reply = loop {
+        match replies.recv_timeout(Duration::from_millis(20)) {
+            Ok(Some(Ok(reply))) => break reply,
+            Err(RecvTimeoutError::Timeout) if !signals::cancel().is_cancelled() => {}
+            _ => {
+                narrate("");
+                return Some(false);
+            }
+        }
+    };
     Some(matches!(reply.trim().to_ascii_lowercase().as_str(), "y" | "yes"))
 }

@@ -54,13 +54,13 @@ mod toolbox;
 mod tools;
 mod undo;
 
-#[doc(hidden)]
-pub use branchme_git::text;
 pub use branchme_git::{
     AbsolutePath, Answer, Base, BranchName, Cancel, Code, Effect, Environment, Error, Fingerprint,
     Host, LiteralPath, ObjectId, Operation, Policy, Preview, Query, Receipt, RemoteName, Repo,
     RepoPath, Result, Revision, State, Step, Toolset, Unattended,
 };
+#[doc(hidden)]
+pub use branchme_git::{is_terminal_busy, text};
 #[cfg(feature = "graphite")]
 pub use branchme_graphite as graphite;
 #[cfg(feature = "herdr")]

@@ -151,7 +151,10 @@ impl Session {
 
     fn dispatch(&self, tool: &str, arguments: Value, is_dry_run: bool) -> Envelope {
         let call = Call::new(self, is_dry_run);
-        let result = contain_panic(|| catalog::dispatch(&call, tool, arguments));
+        let result = contain_panic(|| {
+            self.cancel.check()?;
+            catalog::dispatch(&call, tool, arguments)
+        });
         Envelope::seal(result, |text| self.toolbox.environment.hide_tokens(text))
     }
 

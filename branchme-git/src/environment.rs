@@ -20,6 +20,17 @@ pub struct Environment {
     variables: Arc<BTreeMap<OsString, OsString>>,
     clock: Arc<dyn Fn() -> SystemTime + Send + Sync>,
     cancel: Cancel,
+    read_scope: Option<ReadScope>,
+    has_terminal: bool,
+}
+
+/// A time in which every read heeds a cancel token. Reads that verify a change or clean up after
+/// it must go on after a cancellation, so they are outside of it.
+#[derive(Clone)]
+struct ReadScope {
+    cancel: Cancel,
+    /// A plan may hand a repository that it opened to the change, after the scope has ended.
+    is_open: Arc<AtomicBool>,
 }
 
 impl Environment {
@@ -32,6 +43,8 @@ impl Environment {
             variables: Arc::new(variables.collect()),
             clock: Arc::new(SystemTime::now),
             cancel: Cancel::default(),
+            read_scope: None,
+            has_terminal: false,
         }
     }
 
@@ -52,6 +65,32 @@ impl Environment {
     pub fn with_clock(mut self, clock: impl Fn() -> SystemTime + Send + Sync + 'static) -> Self {
         self.clock = Arc::new(clock);
         self
+    }
+
+    /// Says that a person is at the process's terminal. A change may then hand it to a program
+    /// that asks for a passphrase. Without this, such a program fails at once.
+    #[must_use]
+    pub fn with_terminal(self) -> Self {
+        Self { has_terminal: true, ..self }
+    }
+
+    pub(crate) fn has_terminal(&self) -> bool {
+        self.has_terminal
+    }
+
+    /// Runs `read` with a copy of this environment whose programs stop when `cancel` is raised.
+    pub(crate) fn with_read_scope<T>(&self, cancel: &Cancel, read: impl FnOnce(&Self) -> T) -> T {
+        let is_open = Arc::new(AtomicBool::new(true));
+        let scope = ReadScope { cancel: cancel.clone(), is_open: is_open.clone() };
+        let result = read(&Self { read_scope: Some(scope), ..self.clone() });
+        is_open.store(false, Ordering::Relaxed);
+        result
+    }
+
+    /// The token for a read that starts now. Outside [`Self::with_read_scope`] it is never raised.
+    pub(crate) fn read_cancel(&self) -> Cancel {
+        let scope = self.read_scope.as_ref().filter(|scope| scope.is_open.load(Ordering::Relaxed));
+        scope.map(|scope| scope.cancel.clone()).unwrap_or_default()
     }
 
     /// Replaces the token that stops long reads, such as a large diff or a request to GitHub.

@@ -37,6 +37,9 @@ pub enum Answer {
     No,
     /// There is no user.
     CannotAsk,
+    /// The host tried to ask, but has no answer that it knows to be the user's. The change is
+    /// refused. The text says what happened, such as "the question was dismissed".
+    Unanswered(&'static str),
 }
 
 /// The steps of a change, in order.

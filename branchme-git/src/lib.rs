@@ -54,7 +54,7 @@ pub use name::{
 };
 pub use platform::Resident;
 #[doc(hidden)]
-pub use platform::{IS_POSIX, all_residents, residents, symlink};
+pub use platform::{IS_POSIX, all_residents, is_terminal_busy, residents, symlink};
 pub use policy::{Effect, Policy, Toolset};
 pub use repo::Repo;
 pub use settings::Settings;

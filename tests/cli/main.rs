@@ -18,5 +18,6 @@ mod signals;
 mod status;
 mod support;
 mod sync;
+mod terminal;
 mod undo;
 mod worktrees;

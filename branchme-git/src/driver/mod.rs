@@ -51,14 +51,14 @@ impl<'a> Driver<'a> {
     pub fn read<Q: Query>(&self, repo: &Repo, query: &Q) -> Result<Q::Answer> {
         self.cancel.check()?;
         let _policy = self.judge(repo, Q::NAME, Q::TOOLSET, &query.effects())?;
-        query.read(repo)
+        repo.read_until_cancelled(self.cancel, |repo| query.read(repo))
     }
 
     /// Says what `operation` would do, or why it would be refused. It takes no lock.
     pub fn preview<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Preview> {
         let policy = self.judge(repo, O::NAME, O::TOOLSET, &operation.effects())?;
         operation.locks(repo)?;
-        let plan = operation.plan(repo)?;
+        let plan = repo.read_until_cancelled(self.cancel, |repo| operation.plan(repo))?;
         policy.judge_moves(&plan.moves)?;
         Ok(plan.preview(operation))
     }
@@ -66,12 +66,13 @@ impl<'a> Driver<'a> {
     /// Runs `operation`.
     pub fn run<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Receipt<O::Outcome>> {
         let policy = self.judge(repo, O::NAME, O::TOOLSET, &operation.effects())?;
+        self.cancel.check()?;
         let mut confirmed = None;
         let remarks = operation.fetch_first(self, repo);
         loop {
             let mut tx = self.begin(repo, operation, policy.clone())?;
             self.host.progress(O::NAME, Step::Plan);
-            let plan = operation.plan(tx.repo())?;
+            let plan = tx.repo().read_until_cancelled(self.cancel, |repo| operation.plan(repo))?;
             policy.judge_moves(&plan.moves)?;
 
             let question = (plan.preview(operation), plan.basis);
@@ -146,14 +147,23 @@ impl<'a> Driver<'a> {
     }
 
     fn confirm(&self, preview: &Preview, is_required: bool, refusal: Option<Error>) -> Result<()> {
-        let why = match self.host.confirm(preview) {
-            Answer::Yes => return Ok(()),
-            Answer::CannotAsk if let Some(refusal) = refusal => return Err(refusal),
-            Answer::CannotAsk if !is_required => return Ok(()),
-            Answer::CannotAsk => "there is no user to confirm the plan",
-            Answer::No => "the user declined the plan",
+        let answer = self.host.confirm(preview);
+        self.cancel.check()?;
+        let refuse = |why: &str| {
+            Error::new(Code::NotConfirmed, format_args!("{why} to {}", preview.summary))
         };
-        Err(Error::new(Code::NotConfirmed, format_args!("{why} to {}", preview.summary)))
+        match answer {
+            Answer::Yes => Ok(()),
+            Answer::No => Err(refuse("the user declined the plan")),
+            Answer::CannotAsk if let Some(refusal) = refusal => Err(refusal),
+            Answer::CannotAsk if !is_required => Ok(()),
+            Answer::CannotAsk => Err(refuse("there is no user to confirm the plan")),
+            Answer::Unanswered(why) => {
+                let hint = "Tell the user. If they saw no question, they can let this client ask, \
+                            or run branchme in a terminal.";
+                Err(refuse(&format!("{why}, so nobody confirmed the plan")).with_hint(hint))
+            }
+        }
     }
 
     /// Takes the locks, and settles what killed callers left under them.

@@ -18,6 +18,10 @@ const HELPER: &str = r#"!answer() {
         printf 'username=x-access-token\npassword=%s\n' "$BRANCHME_GIT_TOKEN"
 }; answer"#;
 
+/// SSH says the same of a key that it could not unlock as of one that the server turned down.
+const SSH_KEY_HINT: &str = "Ask the user to set up an SSH key for this host. If the key has a \
+                            passphrase, it must be loaded with ssh-add.";
+
 /// What Git says when it fails for a known cause.
 const CAUSES: &[(Code, &[&str])] = &[
     (Code::RemoteBranchNotFound, &["couldn't find remote ref"]),
@@ -115,19 +119,19 @@ fn name_clash(remote: &RemoteName, fetch: &Output) -> Option<Error> {
 }
 
 impl Transaction<'_> {
-    /// Runs `git` against `remote`, with a token if it is a GitHub that has one, and never a
-    /// prompt. A failure of known cause is an error; any other is returned for the caller to judge.
+    /// Runs `git` against `remote`, with a token if it is a GitHub that has one. Only SSH may
+    /// prompt, and only on a terminal that the caller offers. A failure of known cause is an
+    /// error; any other is returned for the caller to judge.
     pub(crate) fn talk_to(
         &self,
         remote: &RemoteName,
         direction: Direction,
         git: Command,
     ) -> Result<Output> {
-        let mut git = git
-            .env("GIT_ASKPASS", "")
-            .env("SSH_ASKPASS", "false")
-            .env("SSH_ASKPASS_REQUIRE", "force")
-            .env("GIT_TRACE_REDACT", "1");
+        let mut git = git.env("GIT_ASKPASS", "").env("GIT_TRACE_REDACT", "1");
+        if !self.repo().environment().has_terminal() {
+            git = git.env("SSH_ASKPASS", "false");
+        }
         let url = self
             .repo()
             .remote_urls(remote.as_str(), direction)
@@ -168,8 +172,10 @@ impl Transaction<'_> {
         match CAUSES.iter().find(|(_, signs)| !output.is_success() && is_reason(signs)) {
             Some((code, _)) => {
                 let remark = remark.map(|remark| format!("\n{remark}")).unwrap_or_default();
-                Err(Error::new(*code, format_args!("{}{remark}", output.failure()))
-                    .with_fact("remote", remote))
+                let error = Error::new(*code, format_args!("{}{remark}", output.failure()))
+                    .with_fact("remote", remote);
+                let is_ssh_key = said.contains("Permission denied (");
+                Err(if is_ssh_key { error.with_hint(SSH_KEY_HINT) } else { error })
             }
             None => Ok(output),
         }

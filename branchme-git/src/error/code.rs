@@ -56,7 +56,7 @@ codes! {
     GitLocked = "git_locked", "Wait for the other Git process. If there is none, ask the user to delete that lock file.";
     /// A file could not be read or written.
     Io = "io_error", "Check the path's permissions and the free disk space, then call again.";
-    /// A program ran past its deadline and was stopped.
+    /// A program was stopped, because it ran past its deadline or waited for input on the terminal.
     Timeout = "timeout", "Look for a hook or filter that hangs, or raise branchme.timeoutSeconds.";
     /// The caller cancelled.
     Cancelled = "cancelled", "Check with branch_status before going on.";
@@ -64,7 +64,7 @@ codes! {
     PolicyDenied = "policy_denied", "Ask the user; the policy can't be changed from here.";
     /// The call would move or delete a protected branch.
     ProtectedBranch = "protected_branch", "Work on another branch; create_worktree makes one.";
-    /// The user said no, or had to be asked and could not be.
+    /// The user said no, gave no answer, or had to be asked and could not be.
     NotConfirmed = "not_confirmed", "Ask the user how to go on.";
     /// Another operation held a lock for the whole wait.
     Busy = "busy", "Call again when that operation has finished.";

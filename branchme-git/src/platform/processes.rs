@@ -39,6 +39,22 @@ fn read_proc() -> Option<Vec<Resident>> {
     Some(std::fs::read_dir("/proc").ok()?.flatten().filter_map(resident).collect())
 }
 
+/// Whether every process of `group` has exited. A container often has no init to reap them, so
+/// they stay in the group for good.
+#[cfg(unix)]
+pub(super) fn has_only_zombies(group: i32) -> bool {
+    let is_running_member = |process: std::fs::DirEntry| {
+        let stat = std::fs::read(process.path().join("stat")).ok()?;
+        // The program's name, in parentheses, is followed by the state, the parent and the group.
+        let stat = String::from_utf8_lossy(&stat);
+        let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
+        Some(fields.next()? != "Z" && fields.nth(1)?.parse() == Ok(group))
+    };
+    Path::new("/proc/self/stat").exists()
+        && std::fs::read_dir("/proc")
+            .is_ok_and(|all| !all.flatten().any(|process| is_running_member(process) == Some(true)))
+}
+
 fn ask_lsof() -> Option<Vec<Resident>> {
     let mut lsof = std::process::Command::new("/usr/sbin/lsof");
     // In the C locale it would escape every letter that is not ASCII.

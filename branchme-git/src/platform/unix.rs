@@ -5,11 +5,9 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
 use gix::index::entry::{Stat, stat::Time};
-use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
 /// Whether a child that is handed a locked file holds the lock too.
 pub(crate) const CHILDREN_SHARE_LOCKS: bool = true;
@@ -54,25 +52,4 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
 
 pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
-}
-
-/// Keeps a terminal's Ctrl-C from the child, and lets us signal all that it starts.
-pub(crate) fn start_own_group(command: &mut std::process::Command) {
-    command.process_group(0);
-}
-
-fn group(leader: u32) -> Option<Pid> {
-    Pid::from_raw(leader.try_into().ok()?)
-}
-
-pub(crate) fn stop_group(leader: u32, forcibly: bool) {
-    if let Some(group) = group(leader) {
-        let _ = kill_process_group(group, if forcibly { Signal::KILL } else { Signal::TERM });
-        // A process that was stopped for reading the terminal must run to act on TERM.
-        let _ = kill_process_group(group, Signal::CONT);
-    }
-}
-
-pub(crate) fn group_is_alive(leader: u32) -> bool {
-    group(leader).is_some_and(|group| test_kill_process_group(group).is_ok())
 }

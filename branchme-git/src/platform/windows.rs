@@ -2,7 +2,6 @@
 
 use std::fs::{self, Metadata};
 use std::io;
-use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 
 use gix::index::entry::{Stat, stat::Time};
@@ -51,19 +50,4 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
 /// The folder inherits the repository's access list.
 pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
-}
-
-pub(crate) fn start_own_group(command: &mut std::process::Command) {
-    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-    command.creation_flags(CREATE_NEW_PROCESS_GROUP);
-}
-
-pub(crate) fn stop_group(leader: u32, forcibly: bool) {
-    let mut taskkill = std::process::Command::new("taskkill");
-    let _ =
-        taskkill.args(["/T", "/PID", &leader.to_string()]).args(forcibly.then_some("/F")).output();
-}
-
-pub(crate) fn group_is_alive(_leader: u32) -> bool {
-    false
 }

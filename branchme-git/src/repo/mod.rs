@@ -52,8 +52,8 @@ pub(crate) use ignored::listed;
 #[cfg(fuzzing)]
 pub(crate) use {index::parse_index, status::porcelain::parse as parse_status};
 
-use crate::process::Command;
-use crate::{Code, Environment, Error, ObjectId, Result, Settings};
+use crate::process::{Command, DEFAULT_DEADLINE};
+use crate::{Cancel, Code, Environment, Error, ObjectId, Result, Settings};
 
 /// A repository, seen from one of its worktrees or from its bare Git directory.
 ///
@@ -119,7 +119,39 @@ impl Repo {
     /// to a [`Transaction`](crate::Transaction).
     #[doc(hidden)]
     pub fn git<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> Command {
-        git_in(self.location(), &self.environment, words)
+        // A short timeout is meant for hooks, so the setting only ever gives a read more time.
+        let timeout = self.settings().map_or(DEFAULT_DEADLINE, |settings| settings.timeout);
+        git_in(self.location(), &self.environment, words).deadline(timeout.max(DEFAULT_DEADLINE))
+    }
+
+    /// Runs `read`, and stops it and the programs that it starts when `cancel` is raised.
+    pub(crate) fn read_until_cancelled<T>(
+        &self,
+        cancel: &Cancel,
+        read: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<T> {
+        cancel.check()?;
+        let result = self.environment.with_read_scope(cancel, |environment| {
+            let folders = (self.git_dir.clone(), self.common_dir.clone(), self.root.clone());
+            let scoped = Self {
+                gix: self.gix.clone(),
+                memo: self.memo.clone(),
+                ..Self::new(folders, environment, self.config.clone())
+            };
+            self.swap_findings(&scoped);
+            let result = read(&scoped);
+            self.swap_findings(&scoped);
+            result
+        });
+        // The read may have taken a stopped program for a missing answer.
+        cancel.check().and(result)
+    }
+
+    fn swap_findings(&self, other: &Self) {
+        self.commits.swap(&other.commits);
+        self.steps.swap(&other.steps);
+        self.last_status.swap(&other.last_status);
+        self.warnings.swap(&other.warnings);
     }
 
     /// Takes what the reads so far had to skip, such as a corrupt ref.

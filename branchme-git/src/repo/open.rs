@@ -18,6 +18,9 @@ const KNOWN_EXTENSIONS: &[&str] = &[
     "worktreeconfig",
 ];
 
+/// gix holds a whole object in memory. Past this limit it fails instead, and Git answers.
+const ALLOCATION_LIMIT: &str = "gitoxide.objects.allocLimit=32m";
+
 impl Repo {
     /// Opens the repository that `folder` is in. `GIT_DIR` and its kin are ignored.
     pub fn discover(folder: impl AsRef<Path>, environment: &Environment) -> Result<Self> {
@@ -267,7 +270,10 @@ fn options(environment: &Environment, shares_home: bool) -> InProcess<gix::open:
         let value = environment.get(&format!("GIT_CONFIG_VALUE_{index}")).unwrap_or_default();
         overrides.push(format!("{key}={value}"));
     }
-    Ok(options.permissions(permissions).cli_overrides(overrides))
+    Ok(options
+        .permissions(permissions)
+        .cli_overrides(overrides)
+        .config_overrides([ALLOCATION_LIMIT]))
 }
 
 fn outer_config_files(environment: &Environment) -> Vec<PathBuf> {

@@ -9,6 +9,10 @@ pub(super) use line::Step;
 use super::{InProcess, Repo, records, unexpected};
 use crate::{ObjectId, Result};
 
+/// The bytes that are kept of a subject. Far fewer are ever shown, so the cut hides no secret
+/// from redaction.
+const LONGEST_SUBJECT: usize = 64 << 10;
+
 /// How two commits' histories differ.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -29,7 +33,7 @@ pub struct CommitSummary {
     pub short_id: String,
     /// The author's date, `YYYY-MM-DD`.
     pub date: String,
-    /// The message's first paragraph, on one line. It is untrusted text.
+    /// The message's first paragraph, on one line and cut at 64 KiB. It is untrusted text.
     pub subject: String,
 }
 
@@ -156,8 +160,9 @@ impl Repo {
             "--encoding=UTF-8",
             "--format=%H %h %as %s",
         ]);
-        let output =
-            log.args([format!("--max-count={limit}"), tip.to_string(), "--".into()]).read()?;
+        let output = log
+            .args([format!("--max-count={limit}"), tip.to_string(), "--".into()])
+            .read_line_starts(LONGEST_SUBJECT)?;
         let parse = |line: &[u8]| {
             let text = line.to_str_lossy();
             let mut fields = text.splitn(4, ' ').map(str::to_owned);
@@ -191,6 +196,9 @@ fn summarise(commit: &gix::Commit<'_>) -> InProcess<CommitSummary> {
     let decoded = commit.decode()?;
     if decoded.encoding.is_some() {
         return Err("the message needs converting".into());
+    }
+    if decoded.message.len() > LONGEST_SUBJECT {
+        return Err("the subject may need cutting".into());
     }
     let lines = decoded.message.lines().map(<[u8]>::trim_ascii_end);
     let paragraph: Vec<_> =

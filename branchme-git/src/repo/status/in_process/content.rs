@@ -28,7 +28,9 @@ pub(super) fn edited<'a>(
     let mut filter = attributes.selected_attribute_matches(["filter"]);
     let mut pipeline = gix::filter::Pipeline::new(gix, (*attributes).clone())?;
     let (mut edited, mut content) = (Vec::new(), Vec::new());
+    let cancel = repo.environment.read_cancel();
     for entry in doubtful {
+        cancel.check()?;
         let (path, file) = (entry.path(index), path_of(entry, index).under(repo.root()?));
         content.clear();
         if entry.mode == Mode::SYMLINK {

@@ -55,7 +55,12 @@ pub(super) fn run<'a>(
 
     let mut all = Found::default();
     let threads = index.entries().len() / parallel::FILES_PER_THREAD;
-    for found in parallel::map(&folders, threads, |folder| scan.folder(*folder)) {
+    let cancel = repo.environment.read_cancel();
+    let read = |folder: &Folder<'a>| {
+        cancel.check()?;
+        scan.folder(*folder)
+    };
+    for found in parallel::map(&folders, threads, read) {
         let found = found?;
         all.changed.extend(found.changed);
         all.doubtful.extend(found.doubtful);

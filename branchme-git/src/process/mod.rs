@@ -1,16 +1,22 @@
 //! The one place that starts a process.
 //!
-//! A child gets an argv and never a shell, no terminal to prompt on, messages in English, and
-//! none of the variables that would point Git at another repository.
+//! A child gets an argv and never a shell, messages in English, and none of the variables that
+//! would point Git at another repository. It gets the terminal only if the caller offers that.
+
+mod output;
+mod supervise;
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::PathBuf;
-use std::process::{Child, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
-use std::time::{Duration, Instant};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{self, SyncSender};
+use std::time::Duration;
 use std::{mem, thread};
+
+pub use output::Output;
+use supervise::{Event, Purpose};
 
 use crate::{Cancel, Code, Environment, Error, IoContext, Result, platform};
 
@@ -52,16 +58,11 @@ const UNATTENDED: &[(&str, &str)] = &[
     ("LC_MESSAGES", "C"),
 ];
 
-const DEFAULT_DEADLINE: Duration = Duration::from_secs(120);
-/// TERM lets Git remove its lock files; KILL follows this much later.
-const TIME_TO_STOP: Duration = Duration::from_secs(5);
-const TICK: Duration = Duration::from_millis(20);
+pub(crate) const DEFAULT_DEADLINE: Duration = Duration::from_secs(120);
 /// Most output that [`Command::output`] gathers.
 const OUTPUT_LIMIT: usize = 256 << 20;
 /// Most that is kept of diagnostics, and of a changing command's output.
 const DIAGNOSTIC_LIMIT: u64 = 1 << 20;
-/// The characters of each stream that an error quotes.
-const LAST_WORDS: usize = 1500;
 /// A changing command is stopped when its output takes this much disk.
 const SPOOL_LIMIT: u64 = 256 << 20;
 
@@ -82,25 +83,6 @@ pub struct Command {
     cancel: Cancel,
 }
 
-/// How a program ended.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Output {
-    /// The exit code; `None` after a signal.
-    pub code: Option<i32>,
-    /// What it wrote to standard output.
-    pub stdout: Vec<u8>,
-    /// What it wrote to standard error.
-    pub stderr: Vec<u8>,
-    label: String,
-}
-
-enum Event {
-    Stdout(Vec<u8>),
-    StdoutClosed,
-    Exited(io::Result<ExitStatus>),
-}
-
 impl Command {
     /// `program`, found on the environment's `PATH`, to be run in `folder`.
     pub fn new(
@@ -117,7 +99,7 @@ impl Command {
             overrides: Environment::new(UNATTENDED.iter().copied()),
             input: Vec::new(),
             deadline: DEFAULT_DEADLINE,
-            cancel: Cancel::default(),
+            cancel: environment.read_cancel(),
         }
     }
 
@@ -192,15 +174,37 @@ impl Command {
         Ok(self.output()?.success()?.stdout)
     }
 
+    /// [`Self::read`] that keeps only the first `longest` bytes of each line.
+    pub fn read_line_starts(self, longest: usize) -> Result<Vec<u8>> {
+        let (mut kept, mut room) = (Vec::new(), longest);
+        let output = self.stream(|chunk| {
+            for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
+                let text = piece.strip_suffix(b"\n").unwrap_or(piece);
+                kept.extend_from_slice(&text[..text.len().min(room)]);
+                room = room.saturating_sub(text.len());
+                if text.len() < piece.len() {
+                    kept.push(b'\n');
+                    room = longest;
+                }
+            }
+            Ok(())
+        })?;
+        output.success().map(|_| kept)
+    }
+
     /// Runs a program that only reads, whatever its exit code.
     pub fn output(self) -> Result<Output> {
         let label = self.label.clone();
         let mut stdout = Vec::new();
         let output = self.stream(|chunk| {
-            stdout.extend_from_slice(chunk);
-            if stdout.len() > OUTPUT_LIMIT {
+            if stdout.len() + chunk.len() > OUTPUT_LIMIT {
                 return Err(too_much_output(&label));
             }
+            stdout.try_reserve(chunk.len()).map_err(|_| {
+                let message = format_args!("{label} printed more than this process can hold");
+                Error::new(Code::LimitExceeded, message)
+            })?;
+            stdout.extend_from_slice(chunk);
             Ok(())
         })?;
         Ok(Output { stdout, ..output })
@@ -211,7 +215,7 @@ impl Command {
     pub fn stream(mut self, mut sink: impl FnMut(&[u8]) -> Result<()>) -> Result<Output> {
         let input = mem::take(&mut self.input);
         let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-        let mut child = self.spawn(stdin, Stdio::piped(), Stdio::piped())?;
+        let mut child = self.spawn(Purpose::Read, stdin, Stdio::piped(), Stdio::piped())?;
         let (events, inbox) = mpsc::sync_channel(16);
         if let Some(mut stdin) = child.stdin.take() {
             thread::spawn(move || stdin.write_all(&input));
@@ -227,7 +231,7 @@ impl Command {
             io::copy(&mut stderr, &mut io::sink())
         });
 
-        let status = self.supervise(child, events, &inbox, true, &mut sink)?;
+        let status = self.supervise(child, Purpose::Read, events, &inbox, &mut sink)?;
         // A filter's background child may hold the pipe open, so only a failure waits for it.
         let patience = if status.success() { Duration::ZERO } else { Duration::from_secs(2) };
         let stderr = diagnostics.recv_timeout(patience).unwrap_or_default();
@@ -255,9 +259,14 @@ impl Command {
         refill(&mut stdin, &self.input).doing("write the input of", &self.label)?;
         let (mut stdout, mut stderr) = (scratch()?, scratch()?);
 
-        let child = self.spawn(stdin.into(), share(&stdout)?.into(), share(&stderr)?.into())?;
+        let child = self.spawn(
+            Purpose::Change,
+            stdin.into(),
+            share(&stdout)?.into(),
+            share(&stderr)?.into(),
+        )?;
         let (events, inbox) = mpsc::sync_channel(1);
-        let status = self.supervise(child, events, &inbox, false, &mut |_| {
+        let status = self.supervise(child, Purpose::Change, events, &inbox, &mut |_| {
             let is_huge = |file: &File| file.metadata().is_ok_and(|file| file.len() > SPOOL_LIMIT);
             if is_huge(&stdout) || is_huge(&stderr) {
                 return Err(too_much_output(&self.label));
@@ -278,7 +287,11 @@ impl Command {
         })
     }
 
-    fn spawn(&self, stdin: Stdio, stdout: Stdio, stderr: Stdio) -> Result<Child> {
+    fn may_prompt(&self, purpose: Purpose) -> bool {
+        purpose == Purpose::Change && self.environment.has_terminal()
+    }
+
+    fn spawn(&self, purpose: Purpose, stdin: Stdio, stdout: Stdio, stderr: Stdio) -> Result<Child> {
         self.cancel.check()?;
         let mut command = std::process::Command::new(self.environment.find_program(self.program)?);
         let inherited = self.environment.variables();
@@ -287,6 +300,11 @@ impl Command {
         command.env_clear().envs(inherited.filter(|(name, _)| is_kept(name)));
         // LC_ALL would override LC_MESSAGES, but hooks still need its character set.
         command.envs(self.environment.get("LC_ALL").map(|locale| ("LC_CTYPE", locale)));
+        if !self.may_prompt(purpose) {
+            // OpenSSH and GnuPG then use a dialog if the user has one, and otherwise fail at once.
+            command.env("SSH_ASKPASS", self.environment.get("SSH_ASKPASS").unwrap_or("false"));
+            command.env("SSH_ASKPASS_REQUIRE", "force").env_remove("GPG_TTY");
+        }
         command.envs(self.overrides.variables());
         command
             .args(&self.args)
@@ -294,74 +312,9 @@ impl Command {
             .stdin(stdin)
             .stdout(stdout)
             .stderr(stderr);
-        platform::start_own_group(&mut command);
+        platform::Job::prepare(&mut command);
         tracing::debug!(folder = %self.folder.display(), "starting {}", self.label);
         command.spawn().doing(&format!("run {} in", self.label), &self.folder)
-    }
-
-    /// Waits for the exit. `sink` gets each piece of output, and an empty one at each tick.
-    fn supervise(
-        &self,
-        mut child: Child,
-        events: SyncSender<Event>,
-        inbox: &Receiver<Event>,
-        mut stdout_is_open: bool,
-        sink: &mut dyn FnMut(&[u8]) -> Result<()>,
-    ) -> Result<ExitStatus> {
-        let leader = child.id();
-        thread::spawn(move || events.send(Event::Exited(child.wait())));
-        let started = Instant::now();
-        let mut exit = None;
-        loop {
-            let mut going_on = Ok(());
-            match inbox.recv_timeout(TICK) {
-                Ok(Event::Stdout(chunk)) => going_on = sink(&chunk),
-                Ok(Event::Exited(status)) => exit = Some(status),
-                Ok(Event::StdoutClosed) | Err(RecvTimeoutError::Disconnected) => {
-                    stdout_is_open = false;
-                }
-                Err(RecvTimeoutError::Timeout) => going_on = sink(&[]),
-            }
-            if let Some(status) = exit.take_if(|_| !stdout_is_open) {
-                return going_on.and(status.doing("wait for", &self.label));
-            }
-            let going_on =
-                going_on.and_then(|()| self.cancel.check()).and_then(|()| self.check_time(started));
-            if let Err(reason) = going_on {
-                stop(leader, exit.is_some(), inbox);
-                return Err(reason);
-            }
-        }
-    }
-
-    fn check_time(&self, started: Instant) -> Result<()> {
-        if started.elapsed() < self.deadline {
-            return Ok(());
-        }
-        let seconds = self.deadline.as_secs();
-        Err(Error::new(Code::Timeout, format_args!("{} was stopped after {seconds} s", self.label)))
-    }
-}
-
-fn stop(leader: u32, mut has_exited: bool, inbox: &Receiver<Event>) {
-    platform::stop_group(leader, false);
-    let mut give_up = Instant::now() + TIME_TO_STOP;
-    while Instant::now() < give_up && (!has_exited || platform::group_is_alive(leader)) {
-        match inbox.recv_timeout(TICK) {
-            Ok(Event::Exited(_)) => {
-                has_exited = true;
-                // What is left is a hook's children, or corpses that nobody reaps.
-                give_up = give_up.min(Instant::now() + TIME_TO_STOP / 10);
-            }
-            Err(RecvTimeoutError::Disconnected) => thread::sleep(TICK),
-            _ => {}
-        }
-    }
-    if !has_exited || platform::group_is_alive(leader) {
-        platform::stop_group(leader, true);
-    }
-    while !has_exited {
-        has_exited = matches!(inbox.recv_timeout(TIME_TO_STOP), Ok(Event::Exited(_)) | Err(_));
     }
 }
 
@@ -392,99 +345,4 @@ fn refill(file: &mut File, content: &[u8]) -> io::Result<()> {
 
 fn too_much_output(label: &str) -> Error {
     Error::new(Code::LimitExceeded, format_args!("{label} was stopped after 256 MiB of output"))
-}
-
-impl Output {
-    /// Whether the exit code is 0.
-    pub fn is_success(&self) -> bool {
-        self.code == Some(0)
-    }
-
-    /// Itself if the exit code is 0, else [`Self::failure`].
-    pub fn success(self) -> Result<Self> {
-        if self.is_success() { Ok(self) } else { Err(self.failure()) }
-    }
-
-    /// Exit code 0 as yes and 1 as no.
-    pub fn answer(&self) -> Result<bool> {
-        match self.code {
-            Some(code @ (0 | 1)) => Ok(code == 0),
-            _ => Err(self.failure()),
-        }
-    }
-
-    /// All that the program said, standard error first. It is not yet redacted.
-    pub fn said(&self) -> String {
-        let streams = [&self.stderr, &self.stdout].map(|bytes| String::from_utf8_lossy(bytes));
-        let lines = streams.iter().flat_map(|text| text.split(['\n', '\r']));
-        lines.map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
-    }
-
-    /// How a program other than Git failed: its exit code, and the end of each stream, redacted.
-    pub fn last_words(&self) -> String {
-        let ending = self.code.map_or("was killed".into(), |code| format!("exited with {code}"));
-        let streams = [&self.stdout, &self.stderr].map(|bytes| {
-            let text = crate::text::block(String::from_utf8_lossy(bytes).trim(), usize::MAX);
-            let start = text.char_indices().nth_back(LAST_WORDS).map_or(0, |(start, _)| start);
-            text[start..].to_owned()
-        });
-        format!("{} {ending}\n{}", self.label, streams.join("\n").trim()).trim_end().to_owned()
-    }
-
-    /// Refuses unless this answer to `--version` has one that `is_supported`. A suffix is ignored.
-    pub fn require_version(&self, wanted: &str, is_supported: fn([u32; 3]) -> bool) -> Result<()> {
-        let printed = String::from_utf8_lossy(&self.stdout);
-        let mut numbers = printed.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse::<u32>);
-        let (code, found) = match [(); 3].map(|()| numbers.next()) {
-            [Some(major), Some(minor), Some(patch)] if self.is_success() => {
-                if is_supported([major, minor, patch]) {
-                    return Ok(());
-                }
-                (Code::UnsupportedVersion, format!("is {major}.{minor}.{patch}"))
-            }
-            _ => (
-                Code::UnexpectedOutput,
-                format!("gave {} for its version", crate::text::quoted(self.said())),
-            ),
-        };
-        Err(Error::new(code, format_args!("{} {found}; {wanted} is needed", self.label)))
-    }
-
-    /// The error that a failed run amounts to.
-    pub fn failure(&self) -> Error {
-        let code = if self.met_a_lock() { Code::GitLocked } else { Code::GitFailed };
-        let said = match (self.said(), self.code) {
-            (said, None) => format!("it was killed\n{said}").trim_end().to_owned(),
-            (said, _) if !said.is_empty() => said,
-            (_, Some(code)) => format!("exit code {code} and no message, perhaps from a hook"),
-        };
-        Error::new(code, format_args!("{} failed: {said}", self.label))
-            .with_fact("exitCode", self.code)
-    }
-
-    fn met_a_lock(&self) -> bool {
-        let said = String::from_utf8_lossy(&self.stderr);
-        said.contains(".lock': File exists")
-            || said.contains("cannot lock references")
-            || self.met_an_impatient_lock()
-    }
-
-    /// Whether Git gave up on the index's or the configuration's lock, for which it never waits.
-    pub(crate) fn met_an_impatient_lock(&self) -> bool {
-        let said = String::from_utf8_lossy(&self.stderr);
-        said.contains("index.lock': File exists")
-            || said.contains("could not lock config file") && !said.contains("denied")
-    }
-
-    /// Whether Git tripped over a worktree entry that another process was writing or deleting.
-    pub(crate) fn met_a_half_made_worktree(&self) -> bool {
-        let said = String::from_utf8_lossy(&self.stderr);
-        said.lines().any(|line| {
-            line.starts_with("fatal: ")
-                && line.contains("worktrees/")
-                && ["/commondir", "bad object", "Invalid path", "/locked"]
-                    .iter()
-                    .any(|s| line.contains(s))
-        })
-    }
 }
