@@ -49,6 +49,8 @@ pub mod github;
 #[cfg(feature = "guard")]
 pub mod guard;
 mod land;
+#[doc(hidden)]
+pub mod queue;
 mod session;
 mod toolbox;
 mod tools;

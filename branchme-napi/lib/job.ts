@@ -1,6 +1,10 @@
 // Turns a native job's events into a promise and calls of the host.
+import { AsyncLocalStorage } from "node:async_hooks";
 import type { Event, NativeToolbox, Question, Request } from "./native.ts";
 import type { Host, Progress } from "./types.ts";
+
+/** The question whose callback is running. A call that it makes must not wait for the asker. */
+const asking = new AsyncLocalStorage<{ isOpen: boolean }>();
 
 /** Settles only once the job has ended, also after an abort, so that its outcome is known. */
 export function run<T>(
@@ -15,11 +19,14 @@ export function run<T>(
 
     async function answer(question: Question) {
       if (signal?.aborted) return;
+      const scope = { isOpen: true };
       try {
-        job.answer(JSON.stringify(await ask(host, question, signal)));
+        job.answer(JSON.stringify(await asking.run(scope, ask, host, question, signal)));
       } catch (cause) {
         if (!signal?.aborted) hostFailure = { cause };
         cancel();
+      } finally {
+        scope.isOpen = false;
       }
     }
 
@@ -31,10 +38,11 @@ export function run<T>(
       signal?.removeEventListener("abort", cancel);
       if (hostFailure) reject(hostFailure.cause);
       else if (event.kind === "done") resolve(event.value);
-      else reject(new Error(`BranchMe panicked in ${request.method}()`));
+      else reject(new Error(`BranchMe ${event.why} in ${request.method}()`));
     }
 
-    const job = toolbox.start(JSON.stringify(request), signal?.aborted ?? false, hear);
+    const isNested = asking.getStore()?.isOpen ?? false;
+    const job = toolbox.start(JSON.stringify(request), signal?.aborted ?? false, isNested, hear);
     signal?.addEventListener("abort", cancel, { once: true });
   });
 }

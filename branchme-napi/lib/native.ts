@@ -18,10 +18,15 @@ export type Event<T> =
   | Question
   | { kind: "progress"; progress: Progress }
   | { kind: "done"; value: T }
-  | { kind: "panicked" };
+  | { kind: "failed"; why: string };
 
 export interface NativeToolbox {
-  start(request: string, isCancelled: boolean, listener: (event: string) => void): Job;
+  start(
+    request: string,
+    isCancelled: boolean,
+    isNested: boolean,
+    listener: (event: string) => void,
+  ): Job;
 }
 
 export interface Job {

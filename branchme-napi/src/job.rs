@@ -1,14 +1,16 @@
 //! One request, running on a thread of its own.
 //!
 //! A call may wait a minute for a lock, or longer for the user. On libuv's four threads, a few
-//! such calls would stall every file read in the process.
+//! such calls would stall every file read in the process. A request has no thread until its turn.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
+use std::task::{Wake, Waker};
 use std::thread;
 
+use branchme_core::queue::Turn;
 use branchme_core::{Answer, Cancel, Host, Preview, Step, Toolbox};
 use napi::Status;
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
@@ -29,6 +31,7 @@ pub struct Job {
     cancel: Cancel,
     /// Dropping it wakes a thread that waits for an answer.
     answers: Option<Sender<Value>>,
+    launch: Waker,
 }
 
 #[napi]
@@ -49,6 +52,8 @@ impl Job {
     pub fn cancel(&mut self) {
         self.cancel.cancel();
         self.answers = None;
+        // A request that waits for its turn now runs only to report that it was cancelled.
+        self.launch.wake_by_ref();
     }
 }
 
@@ -56,24 +61,21 @@ impl Job {
     pub(crate) fn start(
         toolbox: Toolbox,
         request: Request,
+        turn: Option<Turn>,
         is_cancelled: bool,
         listener: Listener,
-    ) -> napi::Result<Self> {
+    ) -> Self {
         let (answers, inbox) = mpsc::channel();
         let cancel = Cancel::default();
         let bridge =
             Arc::new(Bridge { listener, inbox: inbox.into(), was_left_waiting: false.into() });
         let session = toolbox.with_host(bridge.clone()).blocking(&cancel);
-        let mut job = Self { cancel: cancel.clone(), answers: Some(answers) };
-        if is_cancelled {
-            job.cancel();
-        }
-
+        let (failure, job_cancel) = (bridge.clone(), cancel.clone());
         let work = move || {
             let Ok(mut value) = catch_unwind(AssertUnwindSafe(|| request.answer(&session))) else {
-                return bridge.tell(&json!({ "kind": "panicked" }));
+                return bridge.tell(&json!({ "kind": "failed", "why": "panicked" }));
             };
-            // The core took the silence for a refusal, but the user never gave one.
+            // The core took the missing draft for a missing model, but the call was cancelled.
             if bridge.was_left_waiting.load(Ordering::Relaxed)
                 && value["envelope"]["error"]["state"] == "unchanged"
                 && let Err(cancelled) = cancel.check()
@@ -82,8 +84,42 @@ impl Job {
             }
             bridge.tell(&json!({ "kind": "done", "value": value }));
         };
-        thread::Builder::new().name("branchme".into()).stack_size(STACK_SIZE).spawn(work)?;
-        Ok(job)
+        let turn = turn.map(Arc::new);
+        let waiting = Waiting { work: Box::new(work), turn: turn.clone(), bridge: failure };
+        let launch = Waker::from(Arc::new(Launch(Some(waiting).into())));
+        let mut job = Self { cancel: job_cancel, answers: Some(answers), launch };
+        if is_cancelled {
+            job.cancel();
+        } else if turn.is_none_or(|turn| turn.poll(&job.launch).is_ready()) {
+            job.launch.wake_by_ref();
+        }
+        job
+    }
+}
+
+/// Starts a job's thread when it is first woken.
+struct Launch(Mutex<Option<Waiting>>);
+
+struct Waiting {
+    work: Box<dyn FnOnce() + Send>,
+    turn: Option<Arc<Turn>>,
+    bridge: Arc<Bridge>,
+}
+
+impl Wake for Launch {
+    fn wake(self: Arc<Self>) {
+        let waiting = self.0.lock().ok().and_then(|mut waiting| waiting.take());
+        let Some(Waiting { work, turn, bridge }) = waiting else { return };
+        let thread = thread::Builder::new().name("branchme".into()).stack_size(STACK_SIZE);
+        let started = thread.spawn(move || {
+            work();
+            drop(turn);
+        });
+        if let Err(cause) = started {
+            bridge.tell(
+                &json!({ "kind": "failed", "why": format!("can't start a thread ({cause})") }),
+            );
+        }
     }
 }
 
@@ -116,7 +152,8 @@ impl Host for Bridge {
         match self.ask(&json!({ "kind": "confirm", "change": change })) {
             Some(Value::Bool(true)) => Answer::Yes,
             Some(Value::Null) => Answer::CannotAsk,
-            _ => Answer::No,
+            Some(Value::Bool(false)) => Answer::No,
+            _ => Answer::Unanswered("the host answered neither true nor false"),
         }
     }
 

@@ -7,6 +7,7 @@ mod job;
 mod options;
 mod request;
 
+use branchme_core::queue::Queue;
 use branchme_core::{Code, Effect, Toolbox, Toolset};
 use napi_derive::napi;
 use serde::de::DeserializeOwned;
@@ -15,11 +16,13 @@ use serde_json::json;
 pub use job::{Job, Listener};
 
 use options::Options;
+use request::Request;
 
 /// A [`Toolbox`] that JavaScript holds.
 #[napi]
 pub struct NativeToolbox {
     toolbox: Toolbox,
+    queue: Queue,
 }
 
 #[napi]
@@ -27,19 +30,23 @@ impl NativeToolbox {
     /// Checks the options, and touches no repository.
     #[napi(constructor, catch_unwind)]
     pub fn new(options: String) -> napi::Result<Self> {
-        Ok(Self { toolbox: parse::<Options>(&options)?.into() })
+        Ok(Self { toolbox: parse::<Options>(&options)?.into(), queue: Queue::default() })
     }
 
-    /// Begins `request` on a thread of its own, which reports to `listener`.
+    /// Begins `request` in its turn, on a thread of its own, which reports to `listener`.
     /// One that is cancelled already must not get ahead of [`Job::cancel`], hence the flag.
+    /// A nested one comes from a running call's callback, so it must not wait for that call.
     #[napi(catch_unwind)]
     pub fn start(
         &self,
         request: String,
         is_cancelled: bool,
+        is_nested: bool,
         listener: Listener,
     ) -> napi::Result<Job> {
-        Job::start(self.toolbox.clone(), parse(&request)?, is_cancelled, listener)
+        let request: Request = parse(&request)?;
+        let turn = (!is_nested).then(|| self.queue.join(request.lane(&self.toolbox)));
+        Ok(Job::start(self.toolbox.clone(), request, turn, is_cancelled, listener))
     }
 }
 

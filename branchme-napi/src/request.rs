@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use branchme_core::guard::Rules;
 use branchme_core::ops::bare::{ConfigureLayout, LayoutSettings, Probe};
-use branchme_core::{Envelope, Error, Session};
+use branchme_core::queue::Lane;
+use branchme_core::{Envelope, Error, Session, Toolbox};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -37,6 +38,17 @@ pub(crate) enum Request {
 }
 
 impl Request {
+    pub(crate) fn lane(&self, toolbox: &Toolbox) -> Lane {
+        match self {
+            Self::Call { tool, arguments, dry_run: false } => {
+                let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
+                toolbox.lane(tool, arguments.get("worktreePath"))
+            }
+            Self::ConfigureLayout { .. } => toolbox.change_lane(),
+            _ => Lane::Read,
+        }
+    }
+
     pub(crate) fn answer(self, session: &Session) -> Value {
         match self {
             Self::Call { tool, arguments, dry_run } => {

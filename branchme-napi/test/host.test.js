@@ -11,6 +11,7 @@ test("only true confirms a change", async (t) => {
   for (const answer of [false, undefined, 1, "true"]) {
     const { error } = await create(sandbox.toolbox({ policy, host: { confirm: () => answer } }));
     assert.equal(error.code, "not_confirmed");
+    assert.equal(error.message.includes("the user declined"), answer === false);
   }
   const asked = [];
   await create(sandbox.toolbox({ policy, host: { confirm: async (one) => asked.push(one) > 0 } }));
@@ -30,6 +31,19 @@ test("a callback may call the toolbox, and a bad draft gets one more chance", as
   const toolbox = sandbox.toolbox({ host: { draft } });
   await toolbox.call("commit_changes", { action: "commit" });
   assert.equal(sandbox.git("log", "-1", "--format=%s"), "feat: add a");
+});
+
+test("a callback's own change doesn't wait for the call that asks", {
+  timeout: 120_000,
+}, async (t) => {
+  const sandbox = new Sandbox(t);
+  async function confirm({ summary }) {
+    if (summary.includes("fix")) await toolbox.call("create_branch", { branchName: "inner" });
+    return summary.includes("inner");
+  }
+  const toolbox = sandbox.toolbox({ policy, host: { confirm } });
+  assert.equal((await create(toolbox)).error.code, "not_confirmed");
+  assert.deepEqual(sandbox.branches(), ["inner", "main"]);
 });
 
 test("a question that throws rejects the call with nothing changed", async (t) => {

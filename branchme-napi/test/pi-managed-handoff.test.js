@@ -87,11 +87,17 @@ test("a temporary session stays, and can use the worktree", needsPi, async (t) =
 test("a failed setup script leaves the worktree, and the session in place", needsPi, async (t) => {
   const sandbox = new ManagedSandbox(t);
   const approval = sandbox.setUpWith('[ "$1" = before-create ] || { echo no deps; exit 3; }\n');
-  const script = [create({ setupHookApproved: true }), create(approval), write("here.txt")];
-  const pi = await sandbox.connect({ script });
-  await pi.prompt("Add a file");
+  const script = [create({ setupHookApproved: true }), create(approval), create(approval)];
+  const pi = await sandbox.connect({ script: [...script, write("here.txt")] });
+  pi.send({ type: "prompt", message: "Add a file" });
+  // The model has repeated the script's id, and it is still the user who decides.
+  const { message } = await pi.answer("confirm", () => ({ confirmed: false }));
+  assert.match(message, /setup\.sh/);
+  await pi.answer("confirm", () => ({ confirmed: true }));
+  await pi.until({ type: "agent_settled" });
 
-  const [unapproved, failed] = toolResults(pi.requests.at(-1));
+  const [unapproved, declined, failed] = toolResults(pi.requests.at(-1));
+  assert.match(declined, /^not_confirmed/);
   assert.match(unapproved, /^setup_not_approved/);
   assert.match(failed, /after-create exited with 3\nno deps/);
   assert.ok(existsSync(join(sandbox.repo, "here.txt")));
@@ -111,6 +117,7 @@ test("interrupting the setup script moves nothing and blocks nothing", needsPi, 
   const script = [create(approval), () => (isInterrupted ? write("here.txt") : "Too early.")];
   const pi = await sandbox.connect({ script });
   pi.send({ type: "prompt", message: "Add a file" });
+  await pi.answer("confirm", () => ({ confirmed: true }));
   // Only the timer can say this, since no step begins while the script sleeps.
   while (!/\([2-9]s\)$/.test((await pi.until({ method: "setStatus" })).statusText));
   pi.send({ type: "abort" });

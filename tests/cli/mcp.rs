@@ -1,6 +1,10 @@
+mod consent;
+mod order;
+
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use branchme_tests::{Dir, Outcome, Value, json, node, wait_until};
 use camino::Utf8PathBuf;
@@ -16,9 +20,11 @@ struct Server {
 
 impl Server {
     fn spawn(repo: &Dir, options: &[&str]) -> Self {
-        let mut command = repo.branchme_command(&["mcp"]);
-        command.args(options).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut child = command.spawn().unwrap();
+        Self::of(repo.branchme_command(&[&["mcp"], options].concat()))
+    }
+
+    fn of(mut command: Command) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Self { stdout: child.stdout.take().map(BufReader::new), child }
     }
 
@@ -59,7 +65,23 @@ impl Server {
     }
 
     fn begin(&mut self, tool: &str, arguments: Value) {
-        self.request("tools/call", json!({ "name": tool, "arguments": arguments }));
+        self.begin_as(1, tool, arguments);
+    }
+
+    fn begin_as(&mut self, id: usize, tool: &str, arguments: Value) {
+        let params = json!({ "name": tool, "arguments": arguments });
+        let request =
+            json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params });
+        self.send(request.to_string());
+    }
+
+    /// The next `count` results, by their ids.
+    fn outcomes(&mut self, count: usize) -> BTreeMap<u64, Outcome> {
+        let next = |_| {
+            let mut reply = self.receive();
+            (reply["id"].as_u64().unwrap(), Outcome(reply["result"]["structuredContent"].take()))
+        };
+        (0..count).map(next).collect()
     }
 
     fn outcome(&mut self) -> Outcome {
@@ -251,7 +273,8 @@ fn an_answer_holds_only_for_the_call_that_asked() {
     assert_eq!(second["result"]["resultType"], "input_required", "{second}");
 
     params["requestState"] = first["result"]["requestState"].clone();
-    params["inputResponses"] = json!({ "confirm": { "action": "accept" } });
+    params["inputResponses"] =
+        json!({ "confirm": { "action": "accept", "content": { "allow": true } } });
     params["arguments"]["message"] = json!("feat: something else");
     assert_eq!(server.ask("tools/call", params)["error"]["code"], -32602);
 

@@ -1,7 +1,8 @@
 //! One tool call, running on a blocking thread.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use branchme_core::queue::Turn;
 use branchme_core::{Answer, Cancel, Code, Envelope, Error, Host, Preview, State, Step, Toolbox};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
@@ -16,15 +17,19 @@ pub(super) enum Event {
     Done(Envelope),
 }
 
-/// A change that the user is to confirm. Dropping it says no.
+/// A change that the user is to confirm. Dropping it refuses the change.
 pub(super) struct Question {
     pub change: Preview,
-    reply: oneshot::Sender<Answer>,
+    /// The call's place in the queue, which goes back to the call with the answer.
+    pub turn: Option<Turn>,
+    /// Whether the client has come back without an answer before.
+    pub is_repeated: bool,
+    reply: oneshot::Sender<(Answer, Option<Turn>)>,
 }
 
 impl Question {
     pub(super) fn answer(self, answer: Answer) {
-        let _ = self.reply.send(answer);
+        let _ = self.reply.send((answer, self.turn));
     }
 }
 
@@ -35,11 +40,19 @@ pub(super) struct Call {
 }
 
 impl Call {
-    pub(super) fn start(toolbox: Toolbox, tool: String, arguments: Value, ticket: Ticket) -> Self {
+    /// The call keeps `turn` until its thread ends, also after a cancellation.
+    pub(super) fn start(
+        toolbox: Toolbox,
+        tool: String,
+        arguments: Value,
+        ticket: Ticket,
+        turn: Turn,
+    ) -> Self {
         let (sender, events) = mpsc::unbounded_channel();
         let call = Self { events, cancel: Cancel::default() };
         let cancel = call.cancel.clone();
-        let session = toolbox.with_host(Arc::new(Relay(sender.clone()))).blocking(&cancel);
+        let relay = Relay { events: sender.clone(), turn: Some(turn).into() };
+        let session = toolbox.with_host(Arc::new(relay)).blocking(&cancel);
         let mut work = tokio::task::spawn_blocking(move || session.call(&tool, arguments));
         tokio::spawn(async move {
             let result = tokio::select! {
@@ -71,16 +84,29 @@ fn lost() -> Envelope {
         .into()
 }
 
-struct Relay(mpsc::UnboundedSender<Event>);
+struct Relay {
+    events: mpsc::UnboundedSender<Event>,
+    turn: Mutex<Option<Turn>>,
+}
+
+impl Relay {
+    fn turn(&self) -> MutexGuard<'_, Option<Turn>> {
+        self.turn.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 impl Host for Relay {
     fn confirm(&self, change: &Preview) -> Answer {
         let (reply, answer) = oneshot::channel();
-        let _ = self.0.send(Event::Question(Question { change: change.clone(), reply }));
-        answer.blocking_recv().unwrap_or(Answer::No)
+        let turn = self.turn().take();
+        let question = Question { change: change.clone(), turn, is_repeated: false, reply };
+        let _ = self.events.send(Event::Question(question));
+        let (answer, turn) = answer.blocking_recv().unwrap_or((super::confirm::NO_ANSWER, None));
+        *self.turn() = turn;
+        answer
     }
 
     fn progress(&self, _tool: &str, step: Step) {
-        let _ = self.0.send(Event::Step(step));
+        let _ = self.events.send(Event::Step(step));
     }
 }

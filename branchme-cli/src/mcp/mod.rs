@@ -4,6 +4,7 @@ mod call;
 mod confirm;
 mod frame;
 mod lifecycle;
+mod order;
 mod progress;
 mod server;
 mod stdio;
@@ -16,6 +17,7 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 use lifecycle::Lifecycle;
+use order::Usher;
 use server::Server;
 use stdio::Stdio;
 
@@ -25,7 +27,7 @@ pub(crate) fn serve(toolbox: Toolbox) -> io::Result<()> {
     let lifecycle = Lifecycle::new();
     #[cfg(unix)]
     lifecycle.stop_on_signals()?;
-    let transport = Stdio::open(lifecycle.clone())?;
+    let transport = Stdio::open(lifecycle.clone(), Usher::new(toolbox.clone()))?;
 
     runtime.block_on(async {
         let result = match Server::new(toolbox).serve(transport).await {

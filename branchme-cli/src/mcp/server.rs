@@ -1,6 +1,9 @@
 //! The answer to each kind of request.
 
-use branchme_core::{Answer, Toolbox};
+use std::task::Waker;
+
+use branchme_core::queue::Turn;
+use branchme_core::{Answer, Code, Error, Step, Toolbox};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Implementation, ListResourcesResult, ListToolsResult,
     PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
@@ -10,10 +13,10 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::call::{Call, Event};
-use super::confirm::{self, Parked, Route};
+use super::confirm::{self, Parked, Resumed, Route};
 use super::lifecycle::Ticket;
 use super::progress::Progress;
-use super::wire;
+use super::{order, wire};
 
 const CONTEXT_URI: &str = "branchme://context";
 
@@ -42,18 +45,6 @@ impl Server {
     pub(super) fn new(toolbox: Toolbox) -> Self {
         Self { toolbox, parked: Parked::default() }
     }
-
-    fn start_or_resume(
-        &self,
-        request: &CallToolRequestParams,
-        ticket: &Ticket,
-    ) -> Result<Call, ErrorData> {
-        if let Some(state) = &request.request_state {
-            return self.parked.resume(state, request);
-        }
-        let arguments = request.arguments.clone().unwrap_or_default().into();
-        Ok(Call::start(self.toolbox.clone(), request.name.to_string(), arguments, ticket.clone()))
-    }
 }
 
 impl ServerHandler for Server {
@@ -72,7 +63,7 @@ impl ServerHandler for Server {
         _page: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = unless_cancelled(&context, self.toolbox.tools()).await?;
+        let tools = in_turn(&context, self.toolbox.tools()).await?;
         Ok(ListToolsResult::with_all_items(tools.into_iter().map(wire::tool).collect()))
     }
 
@@ -82,8 +73,29 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let ticket = ticket(&context)?;
-        let mut call = self.start_or_resume(&request, ticket)?;
         let mut progress = Progress::new(&context, ticket);
+        let turn = order::turn(&context)?;
+        if turn.poll(Waker::noop()).is_pending() {
+            progress.begin(Step::Lock).await;
+        }
+        if !progress.during(may_begin(&context, ticket, &turn)).await {
+            let error = Error::new(Code::Cancelled, "the call was cancelled before it began");
+            return wire::result(&error.into()).map(Into::into);
+        }
+        let mut call = match &request.request_state {
+            None => {
+                let arguments = request.arguments.clone().unwrap_or_default().into();
+                let tool = request.name.to_string();
+                Call::start(self.toolbox.clone(), tool, arguments, ticket.clone(), turn)
+            }
+            Some(state) => match self.parked.resume(state, &request, turn)? {
+                Resumed::Answered(call) => call,
+                Resumed::Unanswered(call, question) => {
+                    let input = self.parked.park(request, call, question, ticket.clone());
+                    return Ok(CallToolResponse::InputRequired(input));
+                }
+            },
+        };
         loop {
             match progress.during(unless_cancelled(&context, call.next())).await? {
                 Event::Step(step) => progress.begin(step).await,
@@ -125,7 +137,7 @@ impl ServerHandler for Server {
             let why = format!("the only resource is {CONTEXT_URI}");
             return Err(ErrorData::resource_not_found(why, None));
         }
-        let block = unless_cancelled(&context, self.toolbox.context()).await?;
+        let block = in_turn(&context, self.toolbox.context()).await?;
         let contents = ResourceContents::text(block, CONTEXT_URI).with_mime_type("text/plain");
         Ok(ReadResourceResult::new(vec![contents]).into())
     }
@@ -134,6 +146,33 @@ impl ServerHandler for Server {
 fn ticket(context: &RequestContext<RoleServer>) -> Result<&Ticket, ErrorData> {
     let missing = || ErrorData::internal_error("the transport issued no ticket", None);
     context.extensions.get().ok_or_else(missing)
+}
+
+/// Waits for `turn`. It is false if the request is cancelled or the server stops first.
+async fn may_begin(context: &RequestContext<RoleServer>, ticket: &Ticket, turn: &Turn) -> bool {
+    tokio::select! {
+        biased;
+        () = context.ct.cancelled() => false,
+        () = ticket.stopping() => false,
+        () = turn.ready() => true,
+    }
+}
+
+/// Runs a read that is no tool call, once there is room for it.
+async fn in_turn<T>(
+    context: &RequestContext<RoleServer>,
+    read: impl Future<Output = T>,
+) -> Result<T, ErrorData> {
+    let (ticket, turn) = (ticket(context)?, order::turn(context)?);
+    let read = async {
+        turn.ready().await;
+        read.await
+    };
+    tokio::select! {
+        biased;
+        () = ticket.stopping() => Err(ErrorData::internal_error("the server is stopping", None)),
+        output = unless_cancelled(context, read) => output,
+    }
 }
 
 /// The client never sees this error: rmcp drops the reply to a cancelled request.

@@ -10,22 +10,25 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::frame::{self, Frame};
 use super::lifecycle::Lifecycle;
+use super::order::Usher;
 
-/// Stdin and stdout. Every request that it yields has a ticket in its extensions.
+/// Stdin and stdout. Every request that it yields has a ticket in its extensions, and a
+/// reservation if it must wait for its turn.
 pub(super) struct Stdio {
     input: mpsc::Receiver<ClientJsonRpcMessage>,
     output: Output,
     lifecycle: Lifecycle,
+    usher: Usher,
     has_sent_request: bool,
 }
 
 impl Stdio {
-    pub(super) fn open(lifecycle: Lifecycle) -> io::Result<Self> {
+    pub(super) fn open(lifecycle: Lifecycle, usher: Usher) -> io::Result<Self> {
         let output = Output::open()?;
         let (messages, input) = mpsc::channel(1);
         let refusals = output.clone();
         thread::Builder::new().name("stdin".into()).spawn(move || read(&messages, &refusals))?;
-        Ok(Self { input, output, lifecycle, has_sent_request: false })
+        Ok(Self { input, output, lifecycle, usher, has_sent_request: false })
     }
 
     async fn next(&mut self) -> Option<ClientJsonRpcMessage> {
@@ -38,6 +41,9 @@ impl Stdio {
             };
             match &mut message {
                 JsonRpcMessage::Request(call) => {
+                    if let Some(reservation) = self.usher.reserve(&call.request) {
+                        call.request.extensions_mut().insert(reservation);
+                    }
                     call.request.extensions_mut().insert(ticket);
                 }
                 JsonRpcMessage::Notification(_) => {}

@@ -29,6 +29,7 @@ pub(crate) trait Tool: DeserializeOwned + JsonSchema {
 /// A [`Tool`] with its type erased.
 pub(crate) struct Listing {
     name: &'static str,
+    effects: &'static [Effect],
     describe: fn() -> ToolInfo,
     run: fn(&Call<'_>, Value) -> Result<Reply>,
 }
@@ -36,6 +37,7 @@ pub(crate) struct Listing {
 pub(crate) const fn listing<T: Tool>() -> Listing {
     Listing {
         name: T::NAME,
+        effects: T::EFFECTS,
         describe: || ToolInfo {
             name: T::NAME,
             description: T::DESCRIPTION,
@@ -75,6 +77,12 @@ fn listings() -> impl Iterator<Item = &'static Listing> {
 /// Every tool, wherever it applies.
 pub fn catalog() -> Vec<ToolInfo> {
     listings().map(|listing| (listing.describe)()).collect()
+}
+
+/// Whether some call of the tool `name` changes the repository or a remote.
+pub(crate) fn can_change(name: &str) -> bool {
+    let is_change = |effect| !matches!(effect, &Effect::Read | &Effect::Fetch);
+    listings().any(|listing| listing.name == name && listing.effects.iter().any(is_change))
 }
 
 pub(crate) fn applicable(

@@ -21,7 +21,10 @@ export function create(run: Run): Promise<void> {
   return run.exclusively(async () => {
     run.requireIdle();
     const request = jsonArguments(run, EXAMPLE) ?? (await approved(run, await askRequest(run)));
-    const { text, details } = await run.call<Created>("Creating", "worktree_create", request);
+    // An approval in the request is the user's own: it was typed, or given in the dialog.
+    const { text, details } = await run.call<Created>("Creating", "worktree_create", request, {
+      isConfirmed: true,
+    });
     // They say what the tool would do about the session, and here the command does it.
     const { migrationStatus: _status, migrationReason: _reason, ...made } = details;
     const obstacle = whyImmovable(run.ctx);

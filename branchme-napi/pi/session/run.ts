@@ -23,6 +23,12 @@ export function share(pi: ExtensionAPI, progress: Progress): Shared {
   return { pi, progress, ended: session.signal, busyWith: undefined };
 }
 
+interface CallOptions {
+  dryRun?: boolean;
+  /** The user has agreed to this very request, and is not asked again. */
+  isConfirmed?: boolean;
+}
+
 /** The user closed a dialog, which ends the command without a word. */
 export class Dismissed extends Error {}
 
@@ -103,10 +109,12 @@ export class Run {
   }
 
   /** Calls a tool in the session's folder, and throws a failure. */
-  async call<Details>(title: string, tool: ToolName, args: object, { dryRun = false } = {}) {
-    const envelope = await this.cancellably(title, (host, signal) =>
-      toolboxFor(this.ctx, host).call<string>(tool, args, { signal, dryRun }),
-    );
+  async call<Details>(title: string, tool: ToolName, args: object, options: CallOptions = {}) {
+    const { dryRun = false, isConfirmed = false } = options;
+    const envelope = await this.cancellably(title, (host, signal) => {
+      if (isConfirmed) host.confirm = () => true;
+      return toolboxFor(this.ctx, host).call<string>(tool, args, { signal, dryRun });
+    });
     if (!envelope.ok) throw new Refusal(envelope);
     return { text: envelope.modelText, details: envelope.details as Details };
   }

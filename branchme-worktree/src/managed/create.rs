@@ -17,7 +17,8 @@ pub struct CreateManaged {
     pub name: ManagedName,
     /// What it checks out.
     pub mode: Mode,
-    /// The content id of the setup script that the user has reviewed.
+    /// The content id of the setup script that the user has reviewed. A host that can ask
+    /// has the user confirm it too.
     pub approved_script: Option<ObjectId>,
 }
 
@@ -148,8 +149,10 @@ impl Operation for CreateManaged {
         let plan = plan.map(|site| Work { create, site, script: script.clone() });
         let Some(script) = script else { return Ok(plan) };
         script.require_approval(self.approved_script)?;
+        // A model can repeat the id, so that alone is consent only where nobody can be asked.
         Ok(plan
-            .and([format_args!("run {} before and after", script.path)])
+            .and([format_args!("run {script} before and after, with your rights")])
+            .asking()
             .resting_on(Fingerprint::of([script.resolved_path.as_str()]))
             .preparing())
     }

@@ -1,5 +1,7 @@
 //! The project's setup script. It comes with the repository, so it runs only as it was approved.
 
+use std::fmt;
+
 use branchme_git::process::Command;
 use branchme_git::{AbsolutePath, Code, Error, IoContext, ObjectId, Repo, Result};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -60,9 +62,7 @@ impl SetupScript {
             Some(_) => "has changed since it was approved",
             None => "would run, and needs approval",
         };
-        let link =
-            if path == resolved_path { String::new() } else { format!(" ({resolved_path})") };
-        Err(Error::new(Code::SetupNotApproved, format_args!("the script {path}{link} {why}"))
+        Err(Error::new(Code::SetupNotApproved, format_args!("{self} {why}"))
             .with_hint(format_args!(
                 "Have the user review it, then call again with setupHookApproved: true and setupHookId: \"{blob_id}\"."
             ))
@@ -105,6 +105,16 @@ impl SetupScript {
         Err(Error::new(Code::SetupFailed, format_args!("{}{remark}", output.last_words()))
             .with_fact("stage", stage)
             .with_fact("exitCode", output.code))
+    }
+}
+
+impl fmt::Display for SetupScript {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the script {}", self.path)?;
+        if self.path != self.resolved_path {
+            write!(f, " ({})", self.resolved_path)?;
+        }
+        Ok(())
     }
 }
 

@@ -28,7 +28,8 @@ const questions = [];
 let user = () => "decline";
 client.setRequestHandler("elicitation/create", ({ params }) => {
   questions.push(params.message);
-  return { action: user() };
+  const action = user();
+  return action === "accept" ? { action, content: { allow: true } } : { action };
 });
 await client.connect(new StdioClientTransport({ command, args: ["mcp"], env: process.env }));
 setTimeout(() => assert.fail("the task hangs"), 180_000).unref();
