@@ -35,3 +35,41 @@ fn endless_input_and_huge_files_are_refused_under_a_cap_on_memory() {
         assert!(said.contains(words) && !said.contains("memory"), "{script}\n{said}");
     }
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux enforces the cap")]
+fn a_commit_message_of_70_mb_gets_an_envelope_under_a_cap_on_memory() {
+    for subject in ["", "feat: a long story\n\n"] {
+        let repo = Dir::repo();
+        repo.sh(&format!(
+            "(printf '{subject}'; head -c 70000000 /dev/zero | tr '\\0' x) | git commit --quiet --allow-empty --file=-"
+        ));
+        for (tool, arguments) in [
+            ("git_show", r#"{"ref": "HEAD"}"#),
+            ("git_log", "{}"),
+            ("git_status", "{}"),
+            ("branch_status", "{}"),
+            ("list_branches", "{}"),
+            ("worktree_overview", "{}"),
+        ] {
+            let call = |limit: &str| {
+                let script = format!(r#"{limit} "$0" call {tool} '{arguments}'"#);
+                let output = repo.command("sh").args(["-c", &script, BRANCHME]).output().unwrap();
+                Run::new(&repo, output)
+            };
+            let whole = call("").exits(0);
+            assert!(whole.stdout.len() < 50_000, "{tool}");
+            let capped = call("ulimit -v 200000;").envelope();
+            // Git holds so long a subject several times over, and may itself run out of memory.
+            if subject.is_empty() && !capped.is_ok() {
+                assert!(capped.error("git_failed")["message"].to_string().contains("memory"));
+            } else {
+                capped.ok();
+            }
+            if tool == "git_show" {
+                let sizes = format!("of {} bytes", 70_000_000 + subject.len());
+                assert!(whole.stdout.contains(&sizes), "{:.9000}", whole.stdout);
+            }
+        }
+    }
+}

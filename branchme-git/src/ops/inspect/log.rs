@@ -1,7 +1,7 @@
 use bstr::ByteSlice;
 
 use super::cursor::{self, LogCursor, PageCursor};
-use super::excerpt::{Excerpt, Limit};
+use super::excerpt::{Excerpt, Limit, Window};
 use super::plumbing::{git, limited_to};
 use crate::process::Command;
 use crate::repo::{records, unexpected};
@@ -12,7 +12,7 @@ const PAGE: usize = 25;
 const LAST_OFFSET: usize = 100_000;
 const MOST_PARENTS: usize = 16;
 const SUBJECT: Limit = Limit { bytes: 512, lines: 1 };
-/// What [`LogEntry::parse`] reads.
+/// What [`EntryParser`] reads.
 pub(super) const FORMAT: &str = "%H%x00%P%x00%aI%x00%s";
 
 /// Lists commits, children before parents, 25 to a page.
@@ -88,15 +88,18 @@ impl Query for GitLog {
             .args(exclude.map(|exclude| format!("^{exclude}")))
             .args([format!("--skip={offset}"), format!("--max-count={}", PAGE + 1)])
             .arg("--topo-order");
-        let printed = limited_to(walk, paths).read()?;
-
-        let mut lines = records(&printed, b'\n');
-        page.commits = lines
-            .by_ref()
-            .take(PAGE)
-            .map(|line| LogEntry::parse(line, repo))
-            .collect::<Result<_>>()?;
-        page.is_complete = lines.next().is_none();
+        let mut entry = EntryParser::default();
+        let output = limited_to(walk, paths).stream(|mut chunk| {
+            while page.commits.len() < PAGE
+                && let Some(rest) = entry.push(chunk)
+            {
+                page.commits.push(std::mem::take(&mut entry).finish(repo)?);
+                chunk = rest;
+            }
+            page.is_complete &= page.commits.len() < PAGE || chunk.is_empty();
+            Ok(())
+        })?;
+        output.success()?;
         page.next = PageCursor::at(offset + PAGE, listing, LAST_OFFSET + 1)
             .filter(|_| !page.is_complete)
             .map(|page| LogCursor { page, start, exclude });
@@ -131,10 +134,42 @@ pub(super) fn rev_list(repo: &Repo, format: &str, start: ObjectId) -> Command {
         .args([format!("--format={format}"), start.to_string()])
 }
 
+/// Reads one line of [`FORMAT`] in pieces, since a subject can be of any size.
+#[derive(Default)]
+pub(super) struct EntryParser {
+    /// All that comes before the subject.
+    fields: Vec<u8>,
+    separators: usize,
+    subject: Window,
+}
+
+#[cfg(fuzzing)]
 impl LogEntry {
     pub(crate) fn parse(line: &[u8], repo: &Repo) -> Result<Self> {
-        let [id, parents, date, subject] = line.splitn_str(4, "\0").collect::<Vec<_>>()[..] else {
-            return Err(unexpected(line));
+        let mut parser = EntryParser::default();
+        parser.push(line);
+        parser.finish(repo)
+    }
+}
+
+impl EntryParser {
+    /// Once the line has ended, returns what follows it.
+    pub(super) fn push<'a>(&mut self, chunk: &'a [u8]) -> Option<&'a [u8]> {
+        let split = chunk.split_once_str("\n");
+        let mut line = split.map_or(chunk, |(line, _)| line);
+        while self.separators < 3
+            && let Some(byte) = line.split_off_first()
+        {
+            self.fields.push(*byte);
+            self.separators += usize::from(*byte == 0);
+        }
+        self.subject.push(line);
+        split.map(|(_, rest)| rest)
+    }
+
+    pub(super) fn finish(self, repo: &Repo) -> Result<LogEntry> {
+        let [id, parents, date, _] = self.fields.split_str("\0").collect::<Vec<_>>()[..] else {
+            return Err(unexpected(&self.fields));
         };
         let id = ObjectId::from_git(id)?;
         let parents: Vec<_> =
@@ -146,6 +181,11 @@ impl LogEntry {
         }
         // Git's versions differ in how they write UTC.
         let date = date.to_str_lossy().replace('Z', "+00:00");
-        Ok(Self { id, parents, date, subject: Excerpt::of(subject, SUBJECT, repo.environment()) })
+        Ok(LogEntry {
+            id,
+            parents,
+            date,
+            subject: self.subject.finish(SUBJECT, repo.environment()),
+        })
     }
 }

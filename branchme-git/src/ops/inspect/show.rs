@@ -4,8 +4,8 @@ use bstr::ByteSlice;
 
 use super::content::BlobPreview;
 use super::diff::{self, DiffFormat};
-use super::excerpt::{Excerpt, Limit};
-use super::log::{self, LogEntry};
+use super::excerpt::{Excerpt, Limit, Window};
+use super::log::{self, EntryParser, LogEntry};
 use super::plumbing::git;
 use crate::repo::{IndexEntry, records, unexpected};
 use crate::{Code, Error, LiteralPath, ObjectId, Query, Repo, Result, Revision, text};
@@ -92,11 +92,7 @@ impl Query for GitShow {
 
     fn read(&self, repo: &Repo) -> Result<ShownCommit> {
         let id = self.revision.resolve(repo)?;
-        let format = format!("{}%n%B", log::FORMAT);
-        let printed = log::rev_list(repo, &format, id).args(["--max-count=1", "--"]).read()?;
-        let (line, message) = printed.split_once_str("\n").ok_or_else(|| unexpected(&printed))?;
-        let commit = LogEntry::parse(line, repo)?;
-        let message = Excerpt::of(message.trim_ascii_end(), MESSAGE, repo.environment());
+        let (commit, message) = read_commit(repo, id)?;
         let shown = match &self.target {
             ShowTarget::Changes { format, parent, path } => {
                 let base = choose_parent(&commit, *parent)?;
@@ -111,6 +107,29 @@ impl Query for GitShow {
         };
         Ok(ShownCommit { commit, message, shown })
     }
+}
+
+/// Streams the message, which can be of any size.
+fn read_commit(repo: &Repo, id: ObjectId) -> Result<(LogEntry, Excerpt)> {
+    let list = log::rev_list(repo, &format!("{}%n%B", log::FORMAT), id);
+    let (mut entry, mut is_in_message) = (EntryParser::default(), false);
+    // Whitespace is held back until more text follows, so that none ends the message.
+    let (mut message, mut whitespace) = (Window::default(), Vec::new());
+    let output = list.args(["--max-count=1", "--"]).stream(|chunk| {
+        let Some(chunk) = (if is_in_message { Some(chunk) } else { entry.push(chunk) }) else {
+            return Ok(());
+        };
+        is_in_message = true;
+        let (text, end) = chunk.split_at(chunk.trim_ascii_end().len());
+        if !text.is_empty() || whitespace.len() > MESSAGE.bytes {
+            message.push(&std::mem::take(&mut whitespace));
+            message.push(text);
+        }
+        whitespace.extend_from_slice(end);
+        Ok(())
+    })?;
+    output.success()?;
+    Ok((entry.finish(repo)?, message.finish(MESSAGE, repo.environment())))
 }
 
 fn choose_parent(commit: &LogEntry, number: Option<NonZeroU8>) -> Result<Option<ObjectId>> {
