@@ -62,7 +62,7 @@ pub use branchme_git::{
     RepoPath, Result, Revision, State, Step, Toolset, Unattended,
 };
 #[doc(hidden)]
-pub use branchme_git::{is_terminal_busy, text};
+pub use branchme_git::{is_terminal_busy, secrets, text};
 #[cfg(feature = "graphite")]
 pub use branchme_graphite as graphite;
 #[cfg(feature = "herdr")]

@@ -38,6 +38,8 @@ mod policy;
 #[doc(hidden)]
 pub mod process;
 pub mod repo;
+#[doc(hidden)]
+pub mod secrets;
 mod settings;
 mod sharing;
 #[doc(hidden)]

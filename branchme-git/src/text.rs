@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::secrets::{self, Format};
+
 /// Characters in a summary, a diagnostic or the automatic context.
 pub const SUMMARY_LIMIT: usize = 4000;
 /// Characters in a name, a subject or another short value.
@@ -17,89 +19,16 @@ pub const PATH_LIMIT: usize = 4096;
 /// What stands in for a secret.
 pub const REDACTED: &str = "[REDACTED]";
 
-/// A kind of secret. In `pattern`, group 1 is kept before the mark and group 2 after it.
-struct Secret {
-    /// Cheap evidence, so that ordinary text never pays for compiling the pattern.
-    is_hinted: fn(&str) -> bool,
-    pattern: LazyLock<Regex>,
-}
-
-fn compile(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the patterns are constant and tested")
-}
-
-static SECRETS: [Secret; 4] = [
-    Secret {
-        is_hinted: |text| text.contains("://") && text.contains('@'),
-        // A bare user name is a secret only over HTTP, where tokens are passed as one.
-        pattern: LazyLock::new(|| {
-            compile(r#"((?i-u:https?)://|://(?:[^/@: \t\r\n"']*:))[^/ \t\r\n"']+(@)"#)
-        }),
-    },
-    Secret {
-        is_hinted: |text| {
-            ["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"].iter().any(|p| text.contains(p))
-        },
-        // Inside a word only a full-length token counts, so `laughs_per_minute` survives.
-        pattern: LazyLock::new(|| {
-            compile(concat!(
-                r"(?:gh[pousr]_[A-Za-z0-9]{30}|github_pat_[A-Za-z0-9]{22}|ghs_[0-9]+_",
-                r"|(?-u:\b)(?:gh[pousr]_|github_pat_)[A-Za-z0-9._-]{8})[A-Za-z0-9._-]*",
-            ))
-        }),
-    },
-    Secret {
-        is_hinted: |text| mentions(text, "bearer ") || mentions(text, "authorization"),
-        // Prose and variable names have no digit; credentials of this length nearly always do.
-        pattern: LazyLock::new(|| {
-            compile(concat!(
-                r"((?i-u:\bbearer|authorization: *(?:basic|token)) +)",
-                r"(?:[A-Za-z0-9._~+/-]{20,}|[A-Za-z._~+/-]*[0-9][A-Za-z0-9._~+/-]{5,}",
-                r"|[A-Za-z._~+/-]{5,}[0-9][A-Za-z0-9._~+/-]*)=*",
-            ))
-        }),
-    },
-    Secret {
-        is_hinted: |text| mentions(text, "token"),
-        // Only a long hexadecimal value, or one in a URL's query: `token = await x()` is code.
-        pattern: LazyLock::new(|| {
-            compile(concat!(
-                r#"((?i-u:token)["']? *[:=] *["']?)[0-9a-fA-F]{32,}"#,
-                r"|([?&](?i-u:[a-z_]*token)=)[A-Za-z0-9._~+/%-]{8,}",
-            ))
-        }),
-    },
-];
-
-/// `word` is in lower case.
-fn mentions(text: &str, word: &str) -> bool {
-    let (text, word) = (text.as_bytes(), word.as_bytes());
-    text.windows(word.len())
-        .any(|window| window[0] | 0x20 == word[0] && window.eq_ignore_ascii_case(word))
-}
-
-/// Replaces whatever looks like a credential, and leaves code alone.
+/// Replaces the [secrets](crate::secrets) that can be told in any text, and leaves code alone.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    let mut text = Cow::Borrowed(text);
-    for secret in &SECRETS {
-        if !(secret.is_hinted)(&text) {
-            continue;
-        }
-        let replaced = secret.pattern.replace_all(&text, |found: &regex::Captures<'_>| {
-            let mut kept = found.iter().skip(1).flatten().map(|group| group.as_str());
-            let (before, after) = (kept.next(), kept.next());
-            [before.unwrap_or(""), REDACTED, after.unwrap_or("")].concat()
-        });
-        if let Cow::Owned(replaced) = replaced {
-            text = Cow::Owned(replaced);
-        }
-    }
-    text
+    secrets::redact(text, Format::Text)
 }
 
 /// Whether a character can move the cursor, reorder text or hide in it.
 pub(crate) fn is_invisible(c: char) -> bool {
-    static FORMAT: LazyLock<Regex> = LazyLock::new(|| compile(r"[\p{Cf}\p{Zl}\p{Zp}]"));
+    static FORMAT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"[\p{Cf}\p{Zl}\p{Zp}]").expect("the pattern is constant and tested")
+    });
     c.is_control() || (!c.is_ascii() && FORMAT.is_match(c.encode_utf8(&mut [0; 4])))
 }
 
@@ -205,38 +134,6 @@ pub fn ago(elapsed: std::time::Duration) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn secrets_go() {
-        let token = format!("ghp_{}", "a1B2".repeat(9));
-        for (text, expected) in [
-            (format!("use {token} now"), "use [REDACTED] now"),
-            (format!("x%20{token}"), "x%20[REDACTED]"),
-            ("https://me:p@ss@host/r".into(), "https://[REDACTED]@host/r"),
-            ("postgres://me:pw@host/db".into(), "postgres://me:[REDACTED]@host/db"),
-            ("Authorization: Bearer abc123def".into(), "Authorization: Bearer [REDACTED]"),
-            (format!("GH_TOKEN={}", "0f".repeat(20)), "GH_TOKEN=[REDACTED]"),
-            ("/x?access_token=abcdefgh&a=1".into(), "/x?access_token=[REDACTED]&a=1"),
-        ] {
-            assert_eq!(redact(&text), expected);
-            assert_eq!(redact(expected), expected);
-        }
-    }
-
-    #[test]
-    fn code_and_names_stay() {
-        for text in [
-            "token = await x()",
-            "const token: string = read();",
-            "laughs_per_minute",
-            "ssh://git@github.com/o/r",
-            "Bearer ${token}",
-            "the bearer of bad news",
-            "fix/token=refresh",
-        ] {
-            assert_eq!(redact(text), text);
-        }
-    }
 
     #[test]
     fn lines_are_escaped_then_bounded() {

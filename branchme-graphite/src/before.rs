@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use branchme_git::repo::{Head, Status};
+use branchme_git::secrets::Review;
 use branchme_git::{BranchName, Code, Error, ObjectId, Repo, Result, text};
 
 use crate::Request;
@@ -70,6 +71,7 @@ impl Start {
             let (mut intent, visited) = self.check_on_branch(repo, request)?;
             intent.rewrites.retain(|branch| !self.elsewhere.contains(branch));
             self.require_clear_way(repo, &intent.rewrites, visited)?;
+            self.require_no_secrets(repo, request)?;
             return Ok(intent);
         };
         // Only `gt` knows which branches it will go on to, or back to.
@@ -88,6 +90,7 @@ impl Start {
             return Ok(Intent { summary, rewrites: Vec::new() });
         }
         self.require_resolved(repo)?;
+        self.require_no_secrets(repo, request)?;
         let here = repo.worktree_at(repo.root()?)?;
         let rebasing = all.iter().filter(|branch| here.occupies(branch));
         let mut rewrites = Vec::from_iter(rebasing.flat_map(|branch| self.stack.upstack(branch)));
@@ -230,6 +233,18 @@ impl Start {
             changes.extend(repo.tree_changes(self.head.commit, Some(*commit))?);
         }
         repo.require_clear_way(&changes)
+    }
+
+    /// Checks what is staged, if `request` commits that.
+    fn require_no_secrets(&self, repo: &Repo, request: &Request) -> Result<()> {
+        let replayed = match request {
+            Request::Continue => repo.ask_git_for("REBASE_HEAD")?,
+            _ if request.commits() => None,
+            _ => return Ok(()),
+        };
+        let review = Review::of_staged(repo, &self.status, [self.head.commit, replayed])?;
+        let hint = "Take the secrets out and stage those files again, or unstage them.";
+        review.refusal(hint).map_or(Ok(()), Err)
     }
 
     /// `gt continue` would commit conflict markers.

@@ -1,6 +1,6 @@
 //! Requests, and the argv of each.
 
-use branchme_git::{BranchName, Error, Result};
+use branchme_git::{BranchName, Code, Error, Result, secrets};
 
 /// It goes first, since `gt` would expand a user's alias in that place.
 pub(crate) const UNATTENDED: &str = "--no-interactive";
@@ -44,7 +44,7 @@ pub struct Message {
 }
 
 impl Message {
-    /// Checks both parts.
+    /// Checks both parts, also for secrets.
     pub fn new(subject: impl Into<String>, body: impl Into<String>) -> Result<Self> {
         let (subject, body) = (subject.into(), body.into());
         let is_text = |text: &str, limit| {
@@ -55,6 +55,13 @@ impl Message {
         }
         if !is_text(&body, 20_000) {
             return Err(Error::invalid("the body must have 1 to 20,000 characters, and no NUL"));
+        }
+        if let Some(kind) =
+            secrets::unpublishable(&subject).or_else(|| secrets::unpublishable(&body))
+        {
+            let why = format_args!("the message holds what looks like a secret: {kind}");
+            return Err(Error::new(Code::InvalidMessage, why)
+                .with_hint("Take it out, or write a placeholder such as <token> in its place."));
         }
         Ok(Self { subject, body })
     }

@@ -13,6 +13,7 @@ mod node;
 mod programs;
 mod remote;
 mod sandbox;
+pub mod secrets;
 mod state;
 
 pub use dir::{Dir, Outcome};

@@ -2,7 +2,7 @@ use branchme_git::{Plan, Transaction, verify_that};
 use branchme_github::PullRequest;
 
 use super::hub::{Hub, github_write, plan_write, uncertain};
-use crate::{Code, Error, Operation, Repo, Result, State, text};
+use crate::{Code, Error, Operation, Repo, Result, State, secrets, text};
 
 const TITLE_LIMIT: usize = 512;
 const BODY_LIMIT: usize = 60_000;
@@ -52,13 +52,22 @@ pub(super) fn require_publishable(
                 "the {name} is longer than {limit} characters"
             )));
         }
-        if text::escape(&text::redact(&repo.environment().hide_tokens(value)), allowed) != value {
-            return Err(Error::invalid(format_args!(
-                "the {name} holds a control character, or something that looks like a secret"
-            )));
+        if text::escape(value, allowed) != value {
+            return Err(Error::invalid(format_args!("the {name} holds a control character")));
         }
+        require_no_secret(repo, name, value)?;
     }
     Ok(())
+}
+
+/// Refuses to send GitHub a `value` with a secret in it. `name` says which field that is.
+pub(super) fn require_no_secret(repo: &Repo, name: &str, value: &str) -> Result<()> {
+    let has_own_token = repo.environment().hide_tokens(value) != value;
+    let found = secrets::unpublishable(value).or(has_own_token.then_some("your GitHub token"));
+    found.map_or(Ok(()), |kind| {
+        Err(Error::invalid(format_args!("the {name} holds what looks like a secret: {kind}"))
+            .with_hint("Take it out, or write a placeholder such as <token> in its place."))
+    })
 }
 
 impl EditPullRequest {

@@ -1,6 +1,7 @@
 use branchme_git::{Plan, Transaction, verify_that};
 use branchme_github::PullRequest;
 
+use super::edit::require_no_secret;
 use super::hub::{Hub, github_write, plan_write, uncertain};
 use crate::{Code, Error, Operation, Repo, Result, text};
 
@@ -35,6 +36,7 @@ impl Operation for LabelPullRequest {
     github_write!("label_pull_request", Vec<String> => Labelled);
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
+        self.labels.iter().try_for_each(|label| require_no_secret(repo, "label", label))?;
         let hub = Hub::connect(repo)?;
         // GitHub would label an issue just as well, and create a label that it doesn't know.
         hub.pull_request(self.number)?;

@@ -22,6 +22,7 @@ mod remotes;
 mod require;
 mod scratch;
 mod status;
+mod temporary;
 mod upstream;
 mod worktrees;
 
@@ -49,6 +50,7 @@ pub use worktrees::Worktree;
 pub(crate) use attributes::{Conversion, hash_as_it_is};
 pub(crate) use diff::parse_changes;
 pub(crate) use ignored::listed;
+pub(crate) use temporary::{LfsStore, private_folder};
 #[cfg(fuzzing)]
 pub(crate) use {index::parse_index, status::porcelain::parse as parse_status};
 

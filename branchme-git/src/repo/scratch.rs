@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use tempfile::TempDir;
 
 use super::diff::parse_changes;
-use super::{Repo, Status, StatusEntry, TreeChange, records, unexpected};
+use super::{LfsStore, Repo, Status, StatusEntry, TreeChange, private_folder, records, unexpected};
 use crate::process::Command;
 use crate::{Code, Error, IoContext, ObjectId, RepoPath, Result};
 
@@ -24,7 +24,7 @@ pub(crate) struct MergeForecast {
     pub conflicts: Vec<RepoPath>,
 }
 
-/// A temporary object store that can also read a repository's objects.
+/// A private, temporary object store that can also read a repository's objects.
 #[derive(Debug)]
 pub struct Scratch(TempDir);
 
@@ -50,7 +50,7 @@ impl Repo {
 impl Scratch {
     /// Makes one over `repo`. It is deleted when dropped.
     pub fn new(repo: &Repo) -> Result<Self> {
-        let folder = tempfile::tempdir().doing("make a folder in", std::env::temp_dir())?;
+        let folder = private_folder()?;
         let alternates = folder.path().join("info/alternates");
         fs::create_dir(folder.path().join("info"))
             .and_then(|()| fs::write(&alternates, repo.common_dir.join("objects").as_str()))
@@ -87,8 +87,10 @@ impl Scratch {
         if index.exists() {
             copy_with_time(index.as_ref(), &copy).doing("copy", &index)?;
         }
+        let lfs = LfsStore::new(there)?;
         let git = |words: &[&str]| {
-            let git = self.apply(there.git(words.iter().copied())).env("GIT_INDEX_FILE", &copy);
+            let git = lfs.apply(self.apply(there.git(words.iter().copied())));
+            let git = git.env("GIT_INDEX_FILE", &copy);
             git.unhooked().config("core.splitIndex=false").config("core.safecrlf=false")
         };
         if !paths.is_empty() {

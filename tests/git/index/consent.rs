@@ -27,8 +27,12 @@ impl Scripted {
     }
 
     fn commit(self, repo: &Dir, arguments: Value) -> Outcome {
+        self.call(repo, "commit_changes", arguments)
+    }
+
+    fn call(self, repo: &Dir, tool: &str, arguments: Value) -> Outcome {
         let session = repo.toolbox().with_host(Arc::new(self)).blocking(&Cancel::default());
-        Outcome(json!(session.call("commit_changes", arguments)))
+        Outcome(json!(session.call(tool, arguments)))
     }
 }
 
@@ -49,14 +53,27 @@ fn what_looks_secret_needs_a_yes_but_its_deletion_does_not() {
     let repo = Dir::repo();
     // The token lies across the seam of two pieces that are read.
     let token = format!("{}ghp_{}", " ".repeat((64 << 10) - 10), "a1".repeat(18));
-    repo.write("k/id_rsa", "1").write("app-secrets.json", "1").write("token.txt", token);
+    repo.write("k/id_rsa", "1").write("credentials.json", "1").write("token.txt", token);
     repo.write(".env.example", "KEY=AKIAIOSFODNN7EXAMPLE").write("secretary.rs", "1");
     let error = repo.refuses("unsafe_files", "commit_changes", committing());
-    assert_eq!(error["facts"]["paths"], json!(["app-secrets.json", "k/id_rsa", "token.txt"]));
+    assert_eq!(error["facts"]["paths"], json!(["credentials.json", "k/id_rsa", "token.txt"]));
     Scripted::new(Answer::No, &[]).commit(&repo, committing()).error("not_confirmed");
     Scripted::new(Answer::Yes, &[]).commit(&repo, committing()).ok();
     std::fs::remove_file(repo.path.join("k/id_rsa")).unwrap();
     repo.ok("commit_changes", committing());
+}
+
+#[test]
+fn a_secret_in_a_resolution_needs_a_yes() {
+    let (repo, token) = (paused_merge(), branchme_tests::secrets::token(1));
+    repo.write("README.md", &token);
+    let conclude = |answer| {
+        Scripted::new(answer, &[]).call(&repo, "conclude_merge", json!({ "action": "conclude" }))
+    };
+    let declined = conclude(Answer::No).error("not_confirmed");
+    assert!(declined.to_string().contains("README.md (an npm token on line 1)"), "{declined}");
+    conclude(Answer::Yes).ok();
+    assert_eq!(repo.git(&["show", "HEAD:README.md"]), token);
 }
 
 #[test]

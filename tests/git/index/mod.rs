@@ -5,6 +5,7 @@ mod consent;
 mod layouts;
 mod restore;
 mod revert;
+mod secrets;
 mod stage;
 
 use branchme_tests::{Dir, Value, json};

@@ -4,6 +4,7 @@ mod conflicts;
 mod diff;
 mod everywhere;
 mod history;
+mod secrets;
 mod status;
 
 use branchme_tests::{Dir, Value};

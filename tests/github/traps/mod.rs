@@ -7,6 +7,7 @@ mod locating;
 mod overview;
 mod paging;
 mod refusals;
+mod secrets;
 mod writes;
 
 use branchme_tests::github::GitHub;

@@ -1,6 +1,7 @@
 use super::selection::Survey;
 use super::{IndexSnapshot, Selection};
 use crate::repo::{Status, StatusEntry};
+use crate::secrets::ProvisionedFiles;
 use crate::{Lock, Operation, Plan, Repo, RepoPath, Result, Transaction, verify_that};
 
 /// Stages the selected files as they are, deletions included.
@@ -47,6 +48,7 @@ impl Operation for StageChanges {
         })?;
         let unstaged = self.unstaged(&status);
         let untracked = unstaged.iter().filter(|entry| entry.is_untracked());
+        ProvisionedFiles::of(repo)?.refuse(untracked.clone().map(|entry| &entry.path))?;
         let displaced = survey.displaced_by(&Vec::from_iter(untracked.map(|entry| &entry.path)));
         let paths = unstaged.iter().map(|entry| entry.path.clone()).collect();
         self.files.plan_index_change(repo, "stage", &status, displaced, (survey, paths))

@@ -175,7 +175,8 @@ fn versions(
     let read = |stage: ConflictStage| {
         let entry = entries.iter().find(|entry| entry.stage == stage as u8).copied();
         let blob = entry.filter(|entry| !entry.is_submodule());
-        let preview = blob.map(|blob| BlobPreview::read(repo, blob.id, VERSION)).transpose()?;
+        let preview =
+            blob.map(|blob| BlobPreview::read(repo, blob.id, path, VERSION)).transpose()?;
         Ok(ConflictVersion { stage, entry, preview })
     };
     ConflictStage::ALL

@@ -5,7 +5,8 @@ use bstr::ByteSlice;
 use super::excerpt::{Excerpt, Limit};
 use super::plumbing::git;
 use crate::repo::unexpected;
-use crate::{ObjectId, Repo, Result};
+use crate::secrets::Format;
+use crate::{LiteralPath, ObjectId, Repo, Result};
 
 const LARGEST_READ: u64 = 4 << 20;
 
@@ -32,7 +33,12 @@ pub enum BlobContent {
 }
 
 impl BlobPreview {
-    pub(super) fn read(repo: &Repo, blob: ObjectId, limit: Limit) -> Result<Self> {
+    pub(super) fn read(
+        repo: &Repo,
+        blob: ObjectId,
+        path: &LiteralPath,
+        limit: Limit,
+    ) -> Result<Self> {
         let printed = git(repo, ["cat-file", "-s", &blob.to_string()]).read()?;
         let size = printed.trim_ascii().to_str_lossy().parse().map_err(|_| unexpected(&printed))?;
         if size > LARGEST_READ {
@@ -46,7 +52,8 @@ impl BlobPreview {
         let content = if bytes.contains(&0) || !bytes.is_utf8() {
             BlobContent::Binary
         } else {
-            BlobContent::Text(Excerpt::of(&bytes, limit, repo.environment()))
+            let format = Format::of(path.to_string().as_bytes());
+            BlobContent::Text(Excerpt::of(&bytes, format, limit, repo.environment()))
         };
         Ok(Self { size, content })
     }

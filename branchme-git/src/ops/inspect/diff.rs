@@ -4,8 +4,10 @@
 use super::excerpt::{Excerpt, Limit, Window};
 use super::plumbing::{git, limited_to};
 use crate::process::Command;
-use crate::repo::records;
-use crate::{Code, Error, LiteralPath, ObjectId, Query, Repo, RepoPath, Result, Revision};
+use crate::repo::{LfsStore, records};
+use crate::{
+    Code, Error, LiteralPath, ObjectId, Query, Repo, RepoPath, Result, Revision, secrets, text,
+};
 
 /// Shows the first 1,000 lines or 32 KiB of a difference. Untracked files are left out, and a
 /// rename is a deletion and an addition.
@@ -103,7 +105,8 @@ impl Query for GitDiff {
             DiffScope::Unstaged if format == DiffFormat::NameStatus => unstaged_names(repo, paths)?,
             DiffScope::Unstaged => {
                 repo.root()?;
-                run(repo, git(repo, ["diff-files"]), format, paths)?
+                let store = LfsStore::new(repo)?;
+                run(repo, store.apply(git(repo, ["diff-files"])), format, paths)?
             }
             DiffScope::Staged => {
                 repo.root()?;
@@ -163,7 +166,7 @@ fn run(repo: &Repo, diff: Command, format: DiffFormat, paths: &[LiteralPath]) ->
         Ok(())
     };
     limited_to(diff, paths).stream(keep)?.success()?;
-    Ok(window.finish(Limit::PREVIEW, repo.environment()))
+    Ok(window.finish(secrets::redact_patch, Limit::PREVIEW, repo.environment()))
 }
 
 /// `diff-files --name-status` also names files that were only touched; the status reads them.
@@ -183,7 +186,7 @@ fn unstaged_names(repo: &Repo, paths: &[LiteralPath]) -> Result<Excerpt> {
     for (path, letter) in changes {
         window.push(format!("{letter}\t{path}\n").as_bytes());
     }
-    Ok(window.finish(Limit::PREVIEW, repo.environment()))
+    Ok(window.finish(text::redact, Limit::PREVIEW, repo.environment()))
 }
 
 fn merge_base(repo: &Repo, base: ObjectId, target: ObjectId) -> Result<ObjectId> {

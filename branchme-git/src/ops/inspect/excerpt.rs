@@ -1,9 +1,11 @@
 //! The start of content of any size, made safe in bounded memory.
 
+use std::borrow::Cow;
 use std::fmt::Write as _;
 
 use bstr::ByteSlice;
 
+use crate::secrets::{self, Format};
 use crate::{Environment, text};
 
 /// How much of a stream is kept. It is redacted as one piece, so no chunk boundary splits a secret.
@@ -41,10 +43,15 @@ impl Excerpt {
         (self.text.len() as u64) < self.total_bytes
     }
 
-    pub(super) fn of(content: &[u8], limit: Limit, environment: &Environment) -> Self {
+    pub(super) fn of(
+        content: &[u8],
+        format: Format,
+        limit: Limit,
+        environment: &Environment,
+    ) -> Self {
         let mut window = Window::default();
         window.push(content);
-        window.finish(limit, environment)
+        window.finish(|text| secrets::redact(text, format), limit, environment)
     }
 }
 
@@ -66,14 +73,21 @@ impl Window {
         self.ends_mid_line = piece.last().map_or(self.ends_mid_line, |last| *last != b'\n');
     }
 
-    pub(super) fn finish(mut self, limit: Limit, environment: &Environment) -> Excerpt {
+    /// `redact` knows what kind of content it is.
+    pub(super) fn finish(
+        mut self,
+        redact: impl Fn(&str) -> Cow<'_, str>,
+        limit: Limit,
+        environment: &Environment,
+    ) -> Excerpt {
         if self.dropped > 0 {
             // The last character may be split, and would be counted as escapes.
             let (_, length) = bstr::decode_last_utf8(&self.kept);
             self.kept.truncate(WINDOW - length);
             self.dropped += length as u64;
         }
-        let mut text = text::block(&environment.hide_tokens(&decode(&self.kept)), usize::MAX);
+        let kept = environment.hide_tokens(&decode(&self.kept));
+        let mut text = text::block(&redact(&kept), usize::MAX);
         let total_bytes = text.len() as u64 + self.dropped;
         let safe = text.len().saturating_sub(if self.dropped > 0 { MARGIN } else { 0 });
         let lines: usize = text.split_inclusive('\n').take(limit.lines).map(str::len).sum();
@@ -124,7 +138,7 @@ mod tests {
             window.push(piece);
             rest = more;
         }
-        window.finish(limit, &Environment::new([("GITHUB_TOKEN", LITERAL)]))
+        window.finish(text::redact, limit, &Environment::new([("GITHUB_TOKEN", LITERAL)]))
     }
 
     #[test]

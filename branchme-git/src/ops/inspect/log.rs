@@ -5,6 +5,7 @@ use super::excerpt::{Excerpt, Limit, Window};
 use super::plumbing::{git, limited_to};
 use crate::process::Command;
 use crate::repo::{records, unexpected};
+use crate::secrets::{self, Format};
 use crate::{Code, Error, Fingerprint, LiteralPath, ObjectId, Query, Repo, Result, Revision};
 
 const PAGE: usize = 25;
@@ -185,7 +186,11 @@ impl EntryParser {
             id,
             parents,
             date,
-            subject: self.subject.finish(SUBJECT, repo.environment()),
+            subject: self.subject.finish(
+                |text| secrets::redact(text, Format::Text),
+                SUBJECT,
+                repo.environment(),
+            ),
         })
     }
 }

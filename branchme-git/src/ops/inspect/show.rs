@@ -8,6 +8,7 @@ use super::excerpt::{Excerpt, Limit, Window};
 use super::log::{self, EntryParser, LogEntry};
 use super::plumbing::git;
 use crate::repo::{IndexEntry, records, unexpected};
+use crate::secrets::{self, Format};
 use crate::{Code, Error, LiteralPath, ObjectId, Query, Repo, Result, Revision, text};
 
 const MESSAGE: Limit = Limit { bytes: 4096, lines: 100 };
@@ -101,7 +102,7 @@ impl Query for GitShow {
             }
             ShowTarget::File(path) => {
                 let entry = find_file(repo, id, path)?;
-                let preview = BlobPreview::read(repo, entry.id, Limit::PREVIEW)?;
+                let preview = BlobPreview::read(repo, entry.id, path, Limit::PREVIEW)?;
                 Shown::File { path: path.clone(), entry, preview }
             }
         };
@@ -129,7 +130,10 @@ fn read_commit(repo: &Repo, id: ObjectId) -> Result<(LogEntry, Excerpt)> {
         Ok(())
     })?;
     output.success()?;
-    Ok((entry.finish(repo)?, message.finish(MESSAGE, repo.environment())))
+    Ok((
+        entry.finish(repo)?,
+        message.finish(|text| secrets::redact(text, Format::Text), MESSAGE, repo.environment()),
+    ))
 }
 
 fn choose_parent(commit: &LogEntry, number: Option<NonZeroU8>) -> Result<Option<ObjectId>> {

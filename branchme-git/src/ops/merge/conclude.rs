@@ -1,10 +1,14 @@
 use super::{PausedMerge, markers};
 use crate::journal::Change;
+use crate::secrets::{self, Review};
 use crate::{
-    Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result, Transaction, text, verify_that,
+    Code, Error, IoContext, Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result, Transaction,
+    text, verify_that,
 };
 
 /// Stages the resolved files of the paused merge and commits it. Other unstaged edits remain.
+///
+/// A secret that neither side had needs a yes from the [`Host`](crate::Host).
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ConcludeMerge;
@@ -21,6 +25,19 @@ pub struct Concluded {
     pub resolved: Vec<RepoPath>,
 }
 
+/// Refuses a secret in the message that `git merge` has prepared, and anyone may have edited.
+fn require_publishable_message(repo: &Repo) -> Result<()> {
+    let file = repo.git_dir().join("MERGE_MSG");
+    let message = match text::read_at_most(&file, 64) {
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(()),
+        read => read.doing("read", &file)?,
+    };
+    secrets::unpublishable(&String::from_utf8_lossy(&message)).map_or(Ok(()), |kind| {
+        let why = format_args!("the merge's message holds what looks like a secret: {kind}");
+        Err(Error::new(Code::InvalidMessage, why).with_hint(format_args!("Take it out of {file}.")))
+    })
+}
+
 impl Operation for ConcludeMerge {
     const NAME: &'static str = "conclude_merge";
     type Work = Concluded;
@@ -34,6 +51,8 @@ impl Operation for ConcludeMerge {
         let merge = PausedMerge::require(repo)?;
         let status = repo.exact_status()?;
         markers::require_no_markers(repo, &status, merge.sides())?;
+        require_publishable_message(repo)?;
+        let review = Review::of_staged(repo, &status, merge.sides())?;
         let (branch, resolved) = (merge.branch.clone(), status.conflicts());
         let changes = [
             Change::advance_ref(branch.full_ref(), Some(merge.head)),
@@ -44,9 +63,13 @@ impl Operation for ConcludeMerge {
             "commit the merge into {branch}, with {}",
             text::count(resolved.len(), "resolved file")
         );
-        Ok(Plan::new(summary, Concluded { commit: merge.head, merge, resolved })
+        let plan = Plan::new(summary, Concluded { commit: merge.head, merge, resolved })
             .touching(changes)
-            .moving([branch]))
+            .moving([branch]);
+        Ok(review.ask(
+            plan,
+            "Take the secrets out of those files, and stage the ones that are not unmerged again.",
+        ))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Concluded) -> Result<()> {

@@ -1,9 +1,10 @@
+use std::borrow::Cow;
+
 use bstr::ByteSlice;
 
-use super::secrets;
 use crate::text;
 
-/// The first lines of some content, without those that look secret. It is untrusted text.
+/// The first lines of some content, without their secrets. It is untrusted text.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Passage {
@@ -45,18 +46,16 @@ impl Excerpter {
         self.kept.extend(piece.iter().take(self.most_bytes - self.kept.len()));
     }
 
-    pub(super) fn finish(mut self) -> Passage {
+    /// `redact` knows what kind of content it is. It keeps the lines as they are.
+    pub(super) fn finish(mut self, redact: impl Fn(&str) -> Cow<'_, str>) -> Passage {
         if self.kept.len() < self.excerpt.original_bytes {
             // Half a line may hold half a secret, which no pattern knows.
             self.kept.truncate(self.kept.rfind_byte(b'\n').map_or(0, |end| end + 1));
         }
-        let mut shown = 0;
-        for line in self.kept.lines_with_terminator().take(self.most_lines) {
-            shown += line.len();
-            self.excerpt.text += &match secrets::is_sensitive_line(line) {
-                true => "[redacted sensitive line]".to_owned(),
-                false => text::block(&line.trim_end().to_str_lossy(), self.most_bytes),
-            };
+        let lines = self.kept.lines_with_terminator().take(self.most_lines);
+        let shown: usize = lines.map(<[u8]>::len).sum();
+        for line in redact(&self.kept.to_str_lossy()).lines().take(self.most_lines) {
+            self.excerpt.text += &text::block(line.trim_end(), self.most_bytes);
             self.excerpt.text.push('\n');
         }
         Passage { is_truncated: shown < self.excerpt.original_bytes, ..self.excerpt }

@@ -2,8 +2,10 @@ use std::fmt::Write as _;
 
 use super::excerpt::Excerpter;
 use super::subject::TYPES;
-use super::{CommitChanges, Passage, PendingCommit, PendingFile, pending, secrets};
+use super::{CommitChanges, Passage, PendingCommit, PendingFile};
 use crate::ops::index::pathspec;
+use crate::repo::LfsStore;
+use crate::secrets::{self, Format};
 use crate::{LiteralPath, Operation, Query, Repo, RepoPath, Result, text};
 
 const LISTED_FILES: usize = 100;
@@ -81,13 +83,15 @@ impl GatherChanges {
         }
         let mut prompt = Excerpter::new("prompt", Gathered::PROMPT_LINES, Gathered::PROMPT_BYTES);
         prompt.feed(words.as_bytes());
-        prompt.finish()
+        prompt.finish(text::redact)
     }
 }
 
 /// Why no model is shown the content of `file`.
 fn omission(file: &PendingFile) -> Option<&'static str> {
-    let is_private = |path| secrets::is_secret_name(path) || secrets::is_env_variant(path);
+    let is_private = |path: &RepoPath| {
+        Format::of(path.as_bytes()) != Format::Text || path.as_bytes().ends_with(b".pem")
+    };
     let reasons = [
         (file.has_secret_content || file.status.paths().any(is_private), "may be secret"),
         (file.is_unreadable, "unreadable"),
@@ -116,13 +120,14 @@ fn excerpts(repo: &Repo, pending: &PendingCommit) -> Result<Vec<Passage>> {
             excerpt.feed(piece);
             Ok(())
         };
-        diff.args(tracked).stream(keep)?.success()?;
-        excerpts.push(excerpt.finish());
+        let store = LfsStore::new(repo)?;
+        store.apply(diff).args(tracked).stream(keep)?.success()?;
+        excerpts.push(excerpt.finish(secrets::redact_patch));
     }
     for entry in shown().filter(|entry| entry.is_untracked()).take(SNIPPETS) {
         let mut excerpt = Excerpter::new(&entry.path, SNIPPET_LINES, SNIPPET_BYTES);
-        let read = pending::read_file(&entry.path.under(repo.root()?), |piece| excerpt.feed(piece));
-        excerpts.extend(read.ok().map(|_| excerpt.finish()));
+        let read = secrets::read_file(&entry.path.under(repo.root()?), |piece| excerpt.feed(piece));
+        excerpts.extend(read.ok().map(|_| excerpt.finish(text::redact)));
     }
     // From `HEAD`, so that no file is shown which the commit leaves out or Git doesn't track.
     let Some(head) = pending.head.commit else { return Ok(excerpts) };
@@ -133,7 +138,7 @@ fn excerpts(repo: &Repo, pending: &PendingCommit) -> Result<Vec<Passage>> {
             excerpt.feed(piece);
             Ok(())
         };
-        excerpts.extend(repo.read_blob(file.id, keep).ok().map(|()| excerpt.finish()));
+        excerpts.extend(repo.read_blob(file.id, keep).ok().map(|()| excerpt.finish(text::redact)));
     }
     Ok(excerpts)
 }

@@ -5,7 +5,6 @@ mod excerpt;
 mod gather;
 mod pending;
 mod record;
-mod secrets;
 mod subject;
 
 pub use draft::{DraftAttempt, DraftPurpose, Drafted};

@@ -1,12 +1,9 @@
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
-
 use bstr::ByteSlice;
 use sha2::{Digest, Sha256};
 
-use super::secrets::{self, Scanner};
 use crate::ops::index::stage::needs_staging;
 use crate::repo::{Head, Index, StatusEntry};
+use crate::secrets::{Check, Content, ProvisionedFiles, Reason, Review};
 use crate::{Code, Error, Fingerprint, LiteralPath, Repo, RepoPath, Result};
 
 const GENERATED_FOLDERS: [&str; 6] =
@@ -29,6 +26,8 @@ pub struct PendingCommit {
     /// The submodules whose checkout is left out: it is at another commit, which is neither
     /// staged nor asked for by name.
     pub unstaged_submodules: Vec<RepoPath>,
+    /// The new files that are left out because provisioning copied or linked them here.
+    pub provisioned: Vec<StatusEntry>,
 }
 
 /// A changed file, and what its name and content show.
@@ -37,14 +36,15 @@ pub struct PendingCommit {
 pub struct PendingFile {
     /// How it differs.
     pub status: StatusEntry,
-    /// Whether it is named as a secret is.
+    /// Whether it is new, and a credential by its kind.
     pub has_secret_name: bool,
-    /// Whether it holds a key or a token.
+    /// Whether it gains a key, a token or a password.
     pub has_secret_content: bool,
     /// Whether it could not be read, and so not be checked.
     pub is_unreadable: bool,
     /// Whether it holds a NUL byte.
     pub is_binary: bool,
+    unsafe_by: Option<Reason>,
 }
 
 impl PendingCommit {
@@ -65,6 +65,24 @@ impl PendingCommit {
                 unstaged_submodules.push(entry.path.clone());
             }
         }
+        let given = ProvisionedFiles::of(repo)?;
+        let is_given = |entry: &mut StatusEntry| {
+            matches!((entry.index, entry.worktree), ('?' | 'A' | 'R' | 'C', _) | (_, 'A' | 'R'))
+                && given.contains(&entry.path)
+        };
+        let mut provisioned = Vec::from_iter(entries.extract_if(.., is_given));
+        let named =
+            Vec::from_iter(paths.into_iter().flatten().filter_map(LiteralPath::to_repo_path));
+        given
+            .refuse(provisioned.iter().map(|entry| &entry.path).filter(|it| named.contains(it)))?;
+        // Git takes a new file for a rename if a similar one was deleted. The deletion stays.
+        entries.extend(provisioned.iter_mut().filter_map(split_off_deletion));
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        // What is staged would be committed whatever `paths` says.
+        provisioned.retain(|entry| {
+            entry.is_staged()
+                || paths.is_none_or(|paths| paths.iter().any(|path| names(path, entry)))
+        });
         let (chosen, others): (Vec<_>, Vec<_>) =
             entries.iter().filter(|entry| is_recordable(entry)).partition(|entry| {
                 paths.is_none_or(|paths| paths.iter().any(|path| names(path, entry)))
@@ -78,8 +96,9 @@ impl PendingCommit {
 
         let mut hash = Sha256::new().chain_update(format!("{head:?}"));
         let mut files = Vec::new();
+        let check = Check::new(repo, head.commit, &chosen);
         for entry in chosen {
-            let (file, content) = PendingFile::examine(repo, &index, entry)?;
+            let (file, content) = PendingFile::examine(repo, &index, &check, entry)?;
             hash.update(format!("{entry:?}{content}"));
             files.push(file);
         }
@@ -91,7 +110,15 @@ impl PendingCommit {
             fingerprint: Fingerprint::of_stream(hash),
             staged_elsewhere,
             unstaged_submodules,
+            provisioned,
         })
+    }
+
+    /// The files that need the user's consent.
+    pub(super) fn review(&self) -> Review {
+        let suspects =
+            self.files.iter().filter_map(|file| Some((file.status.path.clone(), file.unsafe_by?)));
+        Review::new(suspects.collect(), self.fingerprint)
     }
 
     /// The paths of the files for which `is_wanted` holds.
@@ -99,6 +126,17 @@ impl PendingCommit {
         let wanted = self.files.iter().filter(|file| is_wanted(file));
         wanted.map(|file| file.status.path.clone()).collect()
     }
+}
+
+/// Makes a rename an addition, and returns the deletion that was its other half.
+fn split_off_deletion(entry: &mut StatusEntry) -> Option<StatusEntry> {
+    let path = entry.original_path.take()?;
+    let (index, worktree) = match (entry.index, entry.worktree) {
+        ('R', _) => ('D', '.'),
+        (_, 'R') => ('.', 'D'),
+        _ => return None,
+    };
+    Some(StatusEntry { path, index, worktree, ..entry.clone() })
 }
 
 /// Whether `path` takes in `entry`. A deleted file goes with the folder that has replaced it.
@@ -118,32 +156,34 @@ fn is_recordable(entry: &StatusEntry) -> bool {
 
 impl PendingFile {
     /// Reads the content that would be committed, and returns its fingerprint too.
-    fn examine(repo: &Repo, index: &Index, status: &StatusEntry) -> Result<(Self, Fingerprint)> {
+    fn examine(
+        repo: &Repo,
+        index: &Index,
+        check: &Check<'_>,
+        status: &StatusEntry,
+    ) -> Result<(Self, Fingerprint)> {
         let mut file = Self {
             status: status.clone(),
-            has_secret_name: secrets::is_secret_name(&status.path),
+            has_secret_name: false,
             has_secret_content: false,
             is_unreadable: false,
             is_binary: false,
+            unsafe_by: None,
         };
-        let has_content =
-            !file.is_deletion() && !file.is_nested_repository() && status.submodule.is_none();
-        let (mut hash, mut scanner) = (Sha256::new(), Scanner::default());
-        let mut take = |piece: &[u8]| {
-            hash.update(piece);
-            scanner.feed(piece);
-            file.is_binary |= piece.contains(&0);
-        };
-        match index.get(&status.path).and_then(|entries| entries.first()) {
-            _ if !has_content => {}
+        let mut hash = Sha256::new();
+        if !file.is_deletion() && !file.is_nested_repository() && status.submodule.is_none() {
             // The file may be missing or differ unseen, if its entry has a flag.
-            Some(staged) if !needs_staging(status) => repo.read_blob(staged.id, |piece| {
-                take(piece);
-                Ok(())
-            })?,
-            _ => file.is_unreadable = read_file(&status.path.under(repo.root()?), take).is_err(),
+            let staged = index.get(&status.path).and_then(|entries| entries.first());
+            let staged = staged.filter(|_| !needs_staging(status)).map(|staged| staged.id);
+            let content = Content::read(repo, &status.path, staged, |piece| {
+                hash.update(piece);
+                file.is_binary |= piece.contains(&0);
+            })?;
+            file.is_unreadable = matches!(content, Content::Unreadable);
+            file.unsafe_by = check.judge(status, content)?;
+            file.has_secret_name = file.unsafe_by == Some(Reason::Name);
+            file.has_secret_content = matches!(file.unsafe_by, Some(Reason::Content { .. }));
         }
-        file.has_secret_content = scanner.has_found;
         Ok((file, Fingerprint::of_stream(hash)))
     }
 
@@ -154,8 +194,7 @@ impl PendingFile {
 
     /// Whether committing it needs the user's consent.
     pub fn is_unsafe(&self) -> bool {
-        !self.is_deletion()
-            && (self.has_secret_name || self.has_secret_content || self.is_unreadable)
+        self.unsafe_by.is_some()
     }
 
     /// Whether its name says that a program wrote it.
@@ -170,27 +209,5 @@ impl PendingFile {
     pub fn is_nested_repository(&self) -> bool {
         let StatusEntry { path, worktree, submodule, .. } = &self.status;
         path.as_bytes().ends_with(b"/") || (submodule.is_some() && matches!(worktree, 'A' | 'T'))
-    }
-}
-
-/// Hands `take` what Git would store: a link's target, or a file's content.
-pub(super) fn read_file(path: &std::path::Path, mut take: impl FnMut(&[u8])) -> io::Result<()> {
-    let found = path.symlink_metadata()?;
-    if found.is_symlink() {
-        take(fs::read_link(path)?.as_os_str().as_encoded_bytes());
-        return Ok(());
-    }
-    if !found.is_file() {
-        return Err(io::ErrorKind::InvalidInput.into());
-    }
-    let mut reader = BufReader::with_capacity(64 << 10, File::open(path)?);
-    loop {
-        let piece = reader.fill_buf()?;
-        if piece.is_empty() {
-            return Ok(());
-        }
-        take(piece);
-        let length = piece.len();
-        reader.consume(length);
     }
 }

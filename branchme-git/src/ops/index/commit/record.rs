@@ -12,7 +12,8 @@ use crate::{
 
 /// Stages changed files whole, untracked ones too, and commits them. Nothing is pushed.
 ///
-/// A file that looks like a secret needs a yes from the [`Host`](crate::Host).
+/// A file that gains a secret needs a yes from the [`Host`](crate::Host). One that was
+/// provisioned is left out.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CommitChanges {
@@ -87,6 +88,12 @@ impl CommitChanges {
                 .map_err(|error| {
                     error.with_hint("Name them in paths, if they were moved on purpose.")
                 })?;
+            let given = pending.provisioned.iter().map(|entry| &entry.path);
+            refuse_any(
+                Code::NothingToCommit,
+                "only provisioned files are new, and those are never committed",
+                given,
+            )?;
             return Err(nothing_to_commit());
         }
         let conflicts = pending.paths_where(|file| file.status.is_conflict());
@@ -106,7 +113,8 @@ impl CommitChanges {
     fn stage_and_commit(&self, tx: &Transaction<'_>, work: &mut Work) -> Result<()> {
         let (repo, pending) = (tx.repo(), &work.pending);
         // These go by force, as Git won't look behind a link that has replaced their folder.
-        let gone = pending.paths_where(|file| file.status.worktree == 'D');
+        let mut gone = pending.paths_where(|file| file.status.worktree == 'D');
+        gone.extend(staged_by_mistake(pending).cloned());
         if !gone.is_empty() {
             let remove = repo.git(["update-index", "--force-remove", "-z", "--stdin"]);
             tx.run(remove.input(RepoPath::join_nul(&gone)))?;
@@ -143,6 +151,11 @@ impl Work {
     }
 }
 
+/// The provisioned files that someone has staged.
+fn staged_by_mistake(pending: &PendingCommit) -> impl Iterator<Item = &RepoPath> {
+    pending.provisioned.iter().filter(|entry| entry.is_staged()).map(|entry| &entry.path)
+}
+
 fn nothing_to_commit() -> Error {
     Error::new(Code::NothingToCommit, "there is nothing to commit")
 }
@@ -170,7 +183,8 @@ impl Operation for CommitChanges {
         self.require_committable(&pending)?;
 
         let (branch, basis) = (pending.head.branch.clone(), pending.fingerprint);
-        let paths: BTreeSet<_> = pending.files.iter().flat_map(|it| it.status.paths()).collect();
+        let paths = pending.files.iter().flat_map(|it| it.status.paths());
+        let paths = BTreeSet::from_iter(paths.chain(staged_by_mistake(&pending)));
         let mut changes = Vec::from_iter(
             branch
                 .as_ref()
@@ -184,21 +198,19 @@ impl Operation for CommitChanges {
         let index = index.collect();
 
         let count = text::count(pending.files.len(), "file");
-        let mut summary = format!("commit {count} as {}", text::quoted(&self.subject));
-        let suspects = pending.paths_where(PendingFile::is_unsafe);
-        let refusal = if suspects.is_empty() {
-            let why = "there is no user to confirm the commit";
-            self.confirm.then(|| Error::new(Code::NotConfirmed, why))
-        } else {
-            summary += &format!(", with what may be secret: {}", listed(&suspects));
-            let why = "these look like secrets or can't be read, and there is no user to ask";
-            Some(Error::about_paths(Code::UnsafeFiles, why, suspects))
-        };
+        let summary = format!("commit {count} as {}", text::quoted(&self.subject));
+        let why = "there is no user to confirm the commit";
+        let refusal = self.confirm.then(|| Error::new(Code::NotConfirmed, why));
+        let review = pending.review();
+        let provisioned = Vec::from_iter(pending.provisioned.iter().map(|it| it.path.clone()));
         let submodules = pending.paths_where(|file| file.status.submodule.is_some());
         let untracked = BTreeSet::from_iter(pending.paths_where(|file| file.status.is_untracked()));
         let tracked_again = pending
             .paths_where(|file| file.status.index == 'D' && untracked.contains(&file.status.path));
         let warnings = [
+            (!provisioned.is_empty()).then(|| {
+                format!("provisioned files are left out, as they are never committed: {}", listed(&provisioned))
+            }),
             (!pending.unstaged_submodules.is_empty()).then(|| {
                 let left = listed(&pending.unstaged_submodules);
                 format!("submodules at another commit are left out, unless paths names them: {left}")
@@ -213,12 +225,14 @@ impl Operation for CommitChanges {
                 .then(|| format!("the commit changes submodules: {}", listed(&submodules))),
             branch.is_none().then(|| "HEAD is detached, so no branch has the commit".to_owned()),
         ];
-        Ok(Plan::new(summary, Work { pending, index, rest: whole, said: Default::default() })
-            .touching(changes)
-            .moving(branch)
-            .warning(warnings.into_iter().flatten())
-            .unless_confirmed(refusal)
-            .resting_on(basis))
+        let plan =
+            Plan::new(summary, Work { pending, index, rest: whole, said: Default::default() })
+                .touching(changes)
+                .moving(branch)
+                .warning(warnings.into_iter().flatten())
+                .unless_confirmed(refusal)
+                .resting_on(basis);
+        Ok(review.ask(plan, "Take the secrets out, or leave those files out with paths."))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
