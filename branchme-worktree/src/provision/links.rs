@@ -7,7 +7,8 @@ use branchme_git::{Repo, RepoPath, symlink, text};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
-use super::{files_at, ignored_among, inner_path, make_folder_for, place};
+use super::exclude::keep_uncommitted;
+use super::{files_at, inner_path, make_folder_for, place};
 use crate::bare::{DEFAULT_SHARED_ENV, Layout};
 
 /// How the shared env files stand in one worktree.
@@ -20,21 +21,20 @@ pub struct Links {
     pub kept: Vec<RepoPath>,
     /// The paths at which a real file is in the way, or linking failed.
     pub conflicts: Vec<RepoPath>,
+    /// What it took to keep the new links out of commits.
+    #[serde(skip)]
+    exclusion: Option<String>,
 }
 
 impl Links {
-    /// A warning if a commit of all changes would take one of the new links.
-    pub(super) fn exposed(&self, there: &Repo) -> Option<String> {
-        let ignored = ignored_among(there, &self.linked).ok()?;
-        let exposed = Vec::from_iter(self.linked.iter().filter(|path| !ignored.contains(path)));
-        let list = text::enumerate(exposed.iter().take(5), exposed.len());
-        (!exposed.is_empty())
-            .then(|| format!("add these links to .gitignore, or they may be committed: {list}"))
-    }
-
     pub(crate) fn warning(&self) -> Option<String> {
         let list = text::enumerate(self.conflicts.iter().take(5), self.conflicts.len());
-        (!self.conflicts.is_empty()).then(|| format!("not linked, as a file is in the way: {list}"))
+        let conflicts = (!self.conflicts.is_empty())
+            .then(|| format!("not linked, as a file is in the way: {list}"));
+        conflicts
+            .into_iter()
+            .chain(self.exclusion.clone())
+            .reduce(|one, other| format!("{one}; {other}"))
     }
 }
 
@@ -97,6 +97,7 @@ impl SharedEnv {
             symlink(&path.under(folder), &file)
         };
         links.conflicts.extend(links.linked.extract_if(.., |path| link(path).is_err()));
+        links.exclusion = keep_uncommitted(there, &links.linked, |_| Ok(Vec::new()));
         links
     }
 }

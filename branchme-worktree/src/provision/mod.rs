@@ -3,6 +3,7 @@
 //! Nothing here replaces a file, or reads or writes through a symbolic link.
 
 mod copies;
+mod exclude;
 mod links;
 
 use std::io;
@@ -63,11 +64,7 @@ impl Supplies {
     pub(crate) fn deliver(&self, tx: &Transaction<'_>, there: &Repo) -> Provisioned {
         let links =
             if self.links_unasked { self.shared.link_into(there) } else { Links::default() };
-        links
-            .warning()
-            .into_iter()
-            .chain(links.exposed(there))
-            .for_each(|warning| tx.warn(warning));
+        links.warning().iter().for_each(|warning| tx.warn(warning));
         let mut provisioned = Provisioned { links, copied: 0 };
         let Some(source) = self.source.as_deref().filter(|source| *source != there.location())
         else {
@@ -78,17 +75,23 @@ impl Supplies {
             Vec::new()
         });
         let named = self.named.iter().flat_map(|path| files_at(source, path));
-        let mut failures = Vec::new();
+        let (mut copied, mut failures) = (Vec::new(), Vec::new());
         for path in named.chain(included) {
             if tx.cancel().is_cancelled() {
                 tx.warn("the copying was cancelled");
                 break;
             }
             match copies::copy(source, there.location(), &path) {
-                Ok(is_new) => provisioned.copied += usize::from(is_new),
+                Ok(is_new) => copied.extend(is_new.then_some(path)),
                 Err(cause) => failures.push(format!("{path} ({cause})")),
             }
         }
+        provisioned.copied = copied.len();
+        let ignored_at_source = |folders: &[RepoPath]| {
+            tx.repo().within(source, |source| ignored_among(source, folders))
+        };
+        let exclusion = exclude::keep_uncommitted(there, &copied, ignored_at_source);
+        exclusion.iter().for_each(|warning| tx.warn(warning));
         if !failures.is_empty() {
             let list = text::enumerate(failures.iter().take(5), failures.len());
             tx.warn(format_args!("not copied: {list}"));
