@@ -12,6 +12,7 @@ mod history;
 mod hooks;
 mod ignored;
 mod index;
+mod lfs;
 mod memo;
 mod merged;
 mod obstacles;
@@ -22,7 +23,6 @@ mod remotes;
 mod require;
 mod scratch;
 mod status;
-mod temporary;
 mod upstream;
 mod worktrees;
 
@@ -50,7 +50,7 @@ pub use worktrees::Worktree;
 pub(crate) use attributes::{Conversion, hash_as_it_is};
 pub(crate) use diff::parse_changes;
 pub(crate) use ignored::listed;
-pub(crate) use temporary::{LfsStore, private_folder};
+pub(crate) use lfs::LfsStore;
 #[cfg(fuzzing)]
 pub(crate) use {index::parse_index, status::porcelain::parse as parse_status};
 

@@ -7,9 +7,9 @@ use bstr::ByteSlice;
 use tempfile::TempDir;
 
 use super::diff::parse_changes;
-use super::{LfsStore, Repo, Status, StatusEntry, TreeChange, private_folder, records, unexpected};
+use super::{LfsStore, Repo, Status, StatusEntry, TreeChange, records, unexpected};
 use crate::process::Command;
-use crate::{Code, Error, IoContext, ObjectId, RepoPath, Result};
+use crate::{Code, Error, IoContext, ObjectId, RepoPath, Result, folders};
 
 /// The uncommitted files of one worktree that a snapshot takes, and their bytes.
 const MOST_FILES: usize = 10_000;
@@ -50,7 +50,7 @@ impl Repo {
 impl Scratch {
     /// Makes one over `repo`. It is deleted when dropped.
     pub fn new(repo: &Repo) -> Result<Self> {
-        let folder = private_folder()?;
+        let folder = folders::scratch()?;
         let alternates = folder.path().join("info/alternates");
         fs::create_dir(folder.path().join("info"))
             .and_then(|()| fs::write(&alternates, repo.common_dir.join("objects").as_str()))

@@ -1,4 +1,4 @@
-//! Temporary places for what a read must write. They hold users' files, so they are private.
+//! Keeps a read from storing files in Git LFS.
 
 use std::ffi::OsString;
 
@@ -6,14 +6,7 @@ use tempfile::TempDir;
 
 use super::Repo;
 use crate::process::Command;
-use crate::{IoContext, Result, platform};
-
-/// A temporary folder that only its owner can enter. `tempfile` leaves that to the umask.
-pub(crate) fn private_folder() -> Result<TempDir> {
-    let folder = tempfile::tempdir().doing("make a folder in", std::env::temp_dir())?;
-    platform::set_mode(folder.path(), 0o700).doing("restrict", folder.path())?;
-    Ok(folder)
-}
+use crate::{Result, folders};
 
 /// Takes the place of `.git/lfs` in a read. Git LFS stores every file that Git has it clean, even
 /// if Git only wants to compare it.
@@ -24,7 +17,7 @@ impl LfsStore {
     /// Makes one if `repo` has the LFS filter. It is deleted when dropped.
     pub(crate) fn new(repo: &Repo) -> Result<Self> {
         let has_lfs = repo.config().entries().any(|(key, _)| key.starts_with("filter.lfs."));
-        has_lfs.then(private_folder).transpose().map(Self)
+        has_lfs.then(folders::scratch).transpose().map(Self)
     }
 
     pub(crate) fn apply(&self, git: Command) -> Command {
