@@ -71,7 +71,6 @@ impl Start {
             let (mut intent, visited) = self.check_on_branch(repo, request)?;
             intent.rewrites.retain(|branch| !self.elsewhere.contains(branch));
             self.require_clear_way(repo, &intent.rewrites, visited)?;
-            self.require_no_secrets(repo, request)?;
             return Ok(intent);
         };
         // Only `gt` knows which branches it will go on to, or back to.
@@ -90,7 +89,6 @@ impl Start {
             return Ok(Intent { summary, rewrites: Vec::new() });
         }
         self.require_resolved(repo)?;
-        self.require_no_secrets(repo, request)?;
         let here = repo.worktree_at(repo.root()?)?;
         let rebasing = all.iter().filter(|branch| here.occupies(branch));
         let mut rewrites = Vec::from_iter(rebasing.flat_map(|branch| self.stack.upstack(branch)));
@@ -236,15 +234,13 @@ impl Start {
     }
 
     /// Checks what is staged, if `request` commits that.
-    fn require_no_secrets(&self, repo: &Repo, request: &Request) -> Result<()> {
+    pub(crate) fn review(&self, repo: &Repo, request: &Request) -> Result<Option<Review>> {
         let replayed = match request {
             Request::Continue => repo.ask_git_for("REBASE_HEAD")?,
             _ if request.commits() => None,
-            _ => return Ok(()),
+            _ => return Ok(None),
         };
-        let review = Review::of_staged(repo, &self.status, [self.head.commit, replayed])?;
-        let hint = "Take the secrets out and stage those files again, or unstage them.";
-        review.refusal(hint).map_or(Ok(()), Err)
+        Review::of_staged(repo, &self.status, [self.head.commit, replayed]).map(Some)
     }
 
     /// `gt continue` would commit conflict markers.

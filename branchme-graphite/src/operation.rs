@@ -103,6 +103,7 @@ impl Operation for Request {
     fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
         let start = Start::read(repo, self)?;
         let intent = start.check(repo, self)?;
+        let review = start.review(repo, self)?;
         let changes = start.changes(repo, self, &intent.rewrites)?;
         let pins = start.endangered(&intent.rewrites);
         let tips = intent.rewrites.iter().filter_map(|branch| start.tips.get(branch));
@@ -113,6 +114,10 @@ impl Operation for Request {
             .pinning(pins)
             .moving(intent.rewrites)
             .resting_on(basis);
+        if let Some(review) = review {
+            let hint = "Take the secrets out and stage those files again, or unstage them.";
+            return Ok(review.ask(plan, hint));
+        }
         Ok(if matches!(self, Self::Delete { .. } | Self::Abort) { plan.asking() } else { plan })
     }
 

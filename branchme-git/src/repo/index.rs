@@ -133,9 +133,10 @@ impl Repo {
             return Ok(Vec::new());
         }
         // In an index of their own the entries have no flags and no cached times to go by.
-        let scratch = crate::folders::scratch()?;
+        let (scratch, lfs) = (crate::folders::scratch()?, super::LfsStore::new(self)?);
         let git = |words: [&'static str; 3]| {
-            let git = self.git(words).env("GIT_INDEX_FILE", scratch.path().join("index"));
+            let git =
+                lfs.apply(self.git(words)).env("GIT_INDEX_FILE", scratch.path().join("index"));
             let plain =
                 ["core.ignoreStat=false", "core.sparseCheckout=false", "core.splitIndex=false"];
             plain.into_iter().fold(git, |git, setting| git.config(setting))

@@ -61,7 +61,7 @@ impl Review {
     }
 
     /// The error for a commit that has no consent. `hint` says how to do without the suspects.
-    pub fn refusal(&self, hint: &str) -> Option<Error> {
+    fn refusal(&self, hint: &str) -> Option<Error> {
         if self.suspects.is_empty() {
             return None;
         }

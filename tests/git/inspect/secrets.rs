@@ -96,17 +96,14 @@ fn a_read_keeps_files_in_private_folders_and_none_in_the_repository() {
     let clean = r#"store=$(git config lfs.storage || echo "$(git rev-parse --git-common-dir)/lfs")
         mkdir -p "$store"; ls -ld "$store" $GIT_OBJECT_DIRECTORY >> ~/folders; tee "$store/object""#;
     repo.sandbox.install("clean", clean);
-    // Git must not have to look into a file to tell that it is as it was.
-    for tree in [&repo, &one, &two] {
-        tree.sh("touch -t 202001010000 tracked.bin; git update-index --refresh");
-    }
     repo.git(&["config", "filter.lfs.clean", "clean"]);
     one.write("same.bin", "one\n").write("tracked.bin", "longer\n");
-    two.write("same.bin", "two\n");
+    // The size is the same, so even a status has Git clean the file.
+    two.write("same.bin", "two\n").write("tracked.bin", "new\n");
 
     assert_eq!(
         repo.ok("worktree_overview", json!({}))["conflicts"][0]["paths"],
-        json!(["same.bin"])
+        json!(["same.bin", "tracked.bin"])
     );
     assert!(said(&one, "git_diff", json!({})).contains("+longer"));
     assert!(said(&one, "commit_changes", json!({})).contains("+longer"));

@@ -77,8 +77,9 @@ fn create_fetches_copies_and_runs_commands() {
     let tree = main.sandbox.dir("project/late");
     assert_eq!(
         [tree.rev("HEAD"), tree.read("two words.log"), status(&tree)],
-        [&late, "shared\n", "?? .idea/"]
+        [&late, "shared\n", ""]
     );
+    assert!(tree.has(".idea/deep/x.xml"));
 
     fs::remove_dir_all(&seed.path).unwrap();
     says(&main.call("worktree", act("create", "offline")).ok()["warnings"], "not fetched");
@@ -182,6 +183,10 @@ fn doctor_never_prunes_a_worktree_that_was_only_renamed() {
 #[test]
 fn the_plain_tools_respect_the_layout() {
     let main = layout();
+    says(
+        &main.call("worktree", act("create", "other")).ok()["warnings"],
+        "out of commits: api/keys",
+    );
     create(&main, "task").refuses(
         "protected_branch",
         "remove_worktree",
@@ -190,8 +195,4 @@ fn the_plain_tools_respect_the_layout() {
     let path = main.sandbox.path("project/.shared-env/x");
     let arguments = json!({ "worktreePath": path, "branchName": "x", "branchMode": "new" });
     main.refuses("invalid_destination", "create_worktree", arguments);
-    says(
-        &main.call("worktree", act("create", "other")).ok()["warnings"],
-        "may be committed: api/keys",
-    );
 }

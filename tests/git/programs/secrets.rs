@@ -15,6 +15,7 @@ fn no_command_commits_a_staged_secret_or_one_in_its_message() {
     for request in [creating("why"), committing, bare("modify_amend")] {
         assert_eq!(repo.refuses("unsafe_files", GRAPHITE, request)["facts"]["paths"], json!(["c"]));
     }
+    says(&declined(&repo, GRAPHITE, creating("why")), "c (an npm token on line 1)");
     repo.git(&["config", "branchme.allowSecret", "c"]);
     repo.refuses("invalid_message", GRAPHITE, creating(&token(2)));
     repo.ok(GRAPHITE, creating("why"));

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::{Status, StatusEntry};
-use crate::repo::{Repo, records, unexpected};
+use crate::repo::{LfsStore, Repo, records, unexpected};
 use crate::{RepoPath, Result};
 
 pub(super) fn read(repo: &Repo, ignored: &str) -> Result<Status> {
@@ -11,7 +11,8 @@ pub(super) fn read(repo: &Repo, ignored: &str) -> Result<Status> {
     let words =
         ["status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignore-submodules=none"];
     let git = repo.git(words).args(["--find-renames=50%", ignored]).config("status.renames=true");
-    let git = git.config("status.renameLimit=1000");
+    let lfs = LfsStore::new(repo)?;
+    let git = lfs.apply(git).config("status.renameLimit=1000");
     // Submodules are asked with their own configuration, unless it is overridden here.
     parse(&git.config("status.showUntrackedFiles=all").config("core.untrackedCache=false").read()?)
 }
