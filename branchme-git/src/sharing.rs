@@ -1,6 +1,6 @@
 //! `core.sharedRepository`: our locks and journal are open to whoever Git's own files are.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
@@ -40,11 +40,30 @@ impl Sharing {
             Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
             Err(cause) => return Err(cause),
         }
-        self.add(path, SET_GROUP_ID | (self.0 & 0o444) >> 2);
+        self.share_folder(path);
         Ok(())
     }
 
-    /// Opens the file at `path` to the others.
+    /// Opens a file that is there to be locked, and creates it and its folders if they are missing.
+    pub(crate) fn open(self, path: &Path) -> io::Result<File> {
+        let open =
+            || File::options().create(true).truncate(false).read(true).write(true).open(path);
+        let file = open().or_else(|_| {
+            path.parent().map_or(Ok(()), |folder| self.create_folder(folder)).and_then(|()| open())
+        })?;
+        // They may date from before the repository was shared.
+        for folder in path.ancestors().skip(1).take(2) {
+            self.share_folder(folder);
+        }
+        self.share(path);
+        Ok(file)
+    }
+
+    fn share_folder(self, path: &Path) {
+        self.add(path, SET_GROUP_ID | (self.0 & 0o444) >> 2);
+    }
+
+    /// Lets the others use the file at `path`.
     pub(crate) fn share(self, path: &Path) {
         self.add(path, 0);
     }

@@ -111,6 +111,7 @@ impl Operation for Request {
         let work = Work { start, rewrites: intent.rewrites.clone(), staged: None, ran: None };
         let plan = Plan::new(intent.summary, work)
             .touching(changes)
+            .unsigned()
             .pinning(pins)
             .moving(intent.rewrites)
             .resting_on(basis);

@@ -73,6 +73,7 @@ impl Operation for CreateWorkspace {
         );
         let changes = [
             Change::set_ref(branch.full_ref(), None, Some(base)),
+            Change::WorktreeFor { head: Head::on(&branch, base) },
             Change::External { what: format!("the Herdr workspace of {branch}") },
         ];
         let request = Request::Create { cwd, branch, base, path, view };
@@ -82,15 +83,13 @@ impl Operation for CreateWorkspace {
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
         let reply = client::send(tx, &work.request);
-        // Only Git knows where the worktree went, and what a failure left.
+        // Only Git knows what a failure left.
         let (repo, branch) = (tx.repo().reopen()?, &self.branch);
-        let is_refused = reply.as_ref().is_err_and(|error| error.state() == State::Unchanged);
-        match repo.worktree_with(branch)? {
-            Some(made) => tx.record(vec![Change::add_worktree(made.path, made.head)])?,
-            None if is_refused && repo.find_branch(branch)? == Some(work.base) => {
-                tx.set_refs(&[(&branch.full_ref(), Some(work.base), None)])?;
-            }
-            None => {}
+        if reply.as_ref().is_err_and(|error| error.state() == State::Unchanged)
+            && repo.worktree_with(branch)?.is_none()
+            && repo.find_branch(branch)? == Some(work.base)
+        {
+            tx.set_refs(&[(&branch.full_ref(), Some(work.base), None)])?;
         }
         let Reply::Created(opened) = reply? else { return Err(unexpected("no new worktree")) };
         work.opened = Some(opened);

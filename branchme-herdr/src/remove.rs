@@ -1,6 +1,6 @@
 use std::sync::OnceLock;
 
-use branchme_git::journal::Change;
+use branchme_git::journal::{Change, Entry, Journal};
 use branchme_git::{
     AbsolutePath, Code, Effect, Error, Lock, Operation, Plan, Query, Repo, Result, Toolset,
     Transaction, verify_that,
@@ -58,6 +58,10 @@ impl RemoveWorkspace {
         }
     }
 
+    fn closing(&self) -> Change {
+        Change::External { what: format!("Herdr workspace {}", self.workspace) }
+    }
+
     fn removal(&self, repo: &Repo) -> Result<RemoveWorktree> {
         let root = match self.root.get() {
             Some(root) => root,
@@ -81,7 +85,12 @@ impl Operation for RemoveWorkspace {
     }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
-        self.removal(repo)?.locks(repo)
+        self.removal(repo).and_then(|removal| removal.locks(repo)).or_else(|error| {
+            // A killed call may have closed the workspace. Its entry is settled under its locks.
+            let mut killed = Journal::of(repo).abandoned().into_iter();
+            let is_it = |entry: &Entry| entry.changes.contains(&self.closing());
+            killed.find(is_it).map(|entry| entry.locks).ok_or(error)
+        })
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
@@ -98,7 +107,7 @@ impl Operation for RemoveWorkspace {
         })?;
         Ok(plan
             .and([format_args!("close Herdr workspace {id}, ending all that runs in it")])
-            .touching([Change::External { what: format!("Herdr workspace {id}") }])
+            .touching([self.closing()])
             .asking()
             .map(|removal| Work { removal, closed: None }))
     }

@@ -16,6 +16,7 @@ fn doctor_gives_each_problem_its_cure() {
     assert_snapshot!(repo.branchme(&["doctor"]), @r"
     out| Git          git version 2.50.1
     out| Repository   /sandbox/repo
+    out| For undo     nothing is held
     out| GitHub       no remote is on it; for Enterprise, set GH_HOST
     out| Token        GH_TOKEN (.env)
     out| Claude Code  has the MCP server and the hooks

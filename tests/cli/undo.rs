@@ -83,3 +83,27 @@ fn a_damaged_entry_is_not_passed_over_for_an_older_one() {
     assert!(repo.branchme(&["undo"]).exits(1).stderr.contains("damaged"));
     assert!(repo.has_branch("one"));
 }
+
+#[test]
+fn a_refused_undo_ends_in_a_command_that_copies_the_files_out() {
+    let repo = Dir::repo();
+    repo.worktree("fix").write(".env", "SECRET=1\n");
+    repo.branchme(&["remove", "fix", "--delete-ignored", "--keep-branch"]).exits(0);
+    repo.git(&["switch", "--quiet", "fix"]);
+    let refused = repo.branchme(&["undo"]).exits(1);
+    repo.follow(&refused).exits(0);
+    let folder = refused.stderr.split_whitespace().last().unwrap();
+    assert_eq!(repo.sandbox.dir(folder).read(".env"), "SECRET=1\n");
+}
+
+#[test]
+fn doctor_says_what_is_held_and_gc_frees_it_once_told_to() {
+    let repo = Dir::repo();
+    repo.worktree("fix").sh("truncate -s 40M big.log");
+    repo.branchme(&["remove", "fix", "--delete-ignored", "--keep-branch"]).exits(0);
+    assert!(repo.branchme(&["doctor"]).stdout.contains("1 operation (40.0 MiB)"));
+    let refused = repo.branchme(&["gc", "--all"]).exits(1);
+    assert!(repo.branchme(&["gc"]).exits(0).stderr.contains("kept 1 (40.0"));
+    assert!(repo.follow(&refused).exits(0).stderr.contains("kept 0 (0 B)"));
+    assert_eq!(repo.path.join(".git/branchme/kept").read_dir().unwrap().count(), 0);
+}

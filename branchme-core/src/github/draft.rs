@@ -17,7 +17,7 @@ pub(super) fn subjects(repo: &Repo, base: ObjectId, head: ObjectId) -> Result<Ve
     ]);
     let printed = list
         .args([format!("--max-count={LISTED_COMMITS}"), format!("{base}..{head}"), "--".into()])
-        .read()?;
+        .read_line_starts(64 << 10)?;
     let subjects = repo.environment().hide_tokens(&String::from_utf8_lossy(&printed));
     Ok(subjects
         .lines()

@@ -107,6 +107,7 @@ pub struct Plan<W> {
     pub(super) warnings: Vec<String>,
     pub(super) asks: bool,
     pub(super) prepares: bool,
+    pub(super) is_unsigned: bool,
     pub(super) unless_confirmed: Option<Error>,
     pub(super) basis: Option<Fingerprint>,
 }
@@ -124,6 +125,7 @@ impl<W> Plan<W> {
             warnings: Vec::new(),
             asks: false,
             prepares: false,
+            is_unsigned: false,
             unless_confirmed: None,
             basis: None,
         }
@@ -140,6 +142,7 @@ impl<W> Plan<W> {
             warnings: self.warnings,
             asks: self.asks,
             prepares: self.prepares,
+            is_unsigned: self.is_unsigned,
             unless_confirmed: self.unless_confirmed,
             basis: self.basis,
         }
@@ -191,6 +194,11 @@ impl<W> Plan<W> {
     pub fn asking(mut self) -> Self {
         self.asks = true;
         self
+    }
+
+    /// Says that another program moves its refs and `HEAD`, so the reflog won't name it.
+    pub fn unsigned(self) -> Self {
+        Self { is_unsigned: true, ..self }
     }
 
     /// Has [`Operation::prepare`] run before the change.

@@ -39,9 +39,9 @@ impl Transaction<'_> {
     /// Makes `section` of the repository's own configuration hold exactly `values`.
     pub fn set_config(&self, section: &str, values: &[(String, String)]) -> Result<()> {
         let repo = self.repo();
-        let _repository = self.lock_repository()?;
-        let present = repo.own_config()?.section(section);
         // The branch or remote is half made without this, so a cancellation doesn't stop it.
+        let _repository = self.lock_repository_until(&crate::Cancel::default())?;
+        let present = repo.own_config()?.section(section);
         let write = |git| {
             self.host().progress(self.tool(), crate::Step::Apply);
             self.tidy(git)?.success().map(drop)

@@ -23,6 +23,11 @@ impl Worktree {
     pub fn is_half_made(&self) -> bool {
         self.lock.as_ref().is_some_and(|reason| reason.starts_with(BEING_MADE))
     }
+
+    /// Says that operation `id` began it.
+    pub(crate) fn mark_half_made(&self, id: &OperationId) -> Result<()> {
+        fs::write(self.git_dir.join("locked"), lock_reason(id)).doing("lock", &self.path)
+    }
 }
 
 impl Repo {

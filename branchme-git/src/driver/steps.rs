@@ -20,7 +20,7 @@ impl Transaction<'_> {
                 format_args!("{lock} became involved meanwhile"),
             ));
         }
-        let plan = operation.plan(&self.repo)?;
+        let plan = self.repo.read_until_cancelled(&self.cancellation(), |it| operation.plan(it))?;
         self.policy.judge_moves(&plan.moves)?;
         self.carry_out(operation, plan)
     }
@@ -48,7 +48,8 @@ impl Transaction<'_> {
         operation: &O,
         plan: Plan<O::Work>,
     ) -> Result<O::Outcome> {
-        let Plan { summary, mut work, changes, pins, warnings, .. } = plan;
+        let Plan { summary, mut work, changes, pins, warnings, is_unsigned, .. } = plan;
+        self.open.entry.unsigned |= is_unsigned;
         self.cancel().check()?;
         self.driver.host.progress(self.tool, Step::Record);
         if self.open.entry.summary.is_empty() {

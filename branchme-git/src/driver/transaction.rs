@@ -43,7 +43,7 @@ impl<'a> Transaction<'a> {
         locks: Vec<Lock>,
     ) -> Result<Self> {
         let settings = repo.settings()?;
-        let locker = Locker::new(&repo.state_dir(), tool, repo.environment(), settings.lock_wait);
+        let locker = Locker::new(repo, tool, settings.lock_wait);
         let held =
             locks.iter().map(|lock| locker.acquire(lock, driver.cancel)).collect::<Result<_>>()?;
         // The worktree may have been removed during the wait, and a folder above it is another's.
@@ -147,8 +147,12 @@ impl<'a> Transaction<'a> {
 
     /// Holds the worktree registry and the configuration until the guard is dropped. Keep it short.
     pub fn lock_repository(&self) -> Result<impl Sized + use<>> {
+        self.lock_repository_until(&self.cancellation())
+    }
+
+    pub(super) fn lock_repository_until(&self, cancel: &Cancel) -> Result<Option<Held>> {
         let is_held = self.holds(&Lock::Repository);
-        (!is_held).then(|| self.locker.acquire(&Lock::Repository, &Cancel::default())).transpose()
+        (!is_held).then(|| self.locker.acquire(&Lock::Repository, cancel)).transpose()
     }
 
     /// Holds `remote`'s tracking refs for `fetch` alone, so that what follows it delays no other
@@ -174,9 +178,10 @@ impl<'a> Transaction<'a> {
         self.open.entry.locks.contains(lock)
     }
 
-    /// Fails if the call is cancelled, unless it must [run on](Self::see_through).
-    pub(crate) fn check_cancellation(&self) -> Result<()> {
-        if self.is_cancellable.get() { self.cancel().check() } else { Ok(()) }
+    /// The call's cancel token, or one that is never raised once the call must
+    /// [run on](Self::see_through).
+    pub(crate) fn cancellation(&self) -> Cancel {
+        if self.is_cancellable.get() { self.cancel().clone() } else { Cancel::default() }
     }
 
     /// The checkout that was declared last.

@@ -125,7 +125,7 @@ codes! {
     /// A file that Git is told not to look at has been edited.
     HiddenEdits = "hidden_edits", "Ask the user to clear the flag with git update-index, then commit or restore the file.";
     /// The worktree holds ignored files.
-    IgnoredFiles = "ignored_files", "Pass deleteIgnored: true if they may go. Small ones are saved for undo.";
+    IgnoredFiles = "ignored_files", "Pass deleteIgnored: true if they may go. They are kept for undo.";
     /// The worktree holds another repository, or a submodule with work of its own.
     NestedRepository = "nested_repository", "Ask the user to move it away, or to push its work and delete it.";
     /// Commits would lose their last ref.

@@ -86,6 +86,9 @@ pub enum Change {
     },
     /// A linked worktree, added or removed whole.
     Worktree { worktree: Utf8PathBuf, span: Span<Option<Box<WorktreeState>>> },
+    /// A worktree that another program is to add with `head`, at a place of its choosing. It
+    /// becomes a [`Self::Worktree`] once that is known.
+    WorktreeFor { head: Head },
     /// The making of the repository. `files` is all that its Git directory held then.
     Repository { files: Files },
     /// Something outside the repository, which no undo reaches.
@@ -345,6 +348,12 @@ impl Change {
                 };
             }
             Self::Repository { files } => *files = crate::ops::git_dir_files(repo)?,
+            Self::WorktreeFor { head } => {
+                let made = head.branch.as_ref().map(|branch| repo.worktree_with(branch));
+                if let Some(made) = made.transpose()?.flatten().filter(|made| !made.is_main) {
+                    return Self::add_worktree(made.path, made.head).reread(repo);
+                }
+            }
             Self::External { .. } => {}
         }
         Ok(change)
@@ -365,6 +374,7 @@ impl Change {
                 (Some(before), Some(after)) => !has_lost_files(before, after),
                 (before, after) => before.is_none() && after.is_none(),
             },
+            Self::WorktreeFor { .. } => true,
             Self::Repository { .. } | Self::External { .. } => false,
         }
     }
@@ -387,7 +397,7 @@ impl Change {
                 return Self::Files { worktree: worktree.clone(), span: span.clone() }.reversed();
             }
             Self::Worktree { span, .. } => span.reverse(),
-            Self::Repository { .. } | Self::External { .. } => {}
+            Self::WorktreeFor { .. } | Self::Repository { .. } | Self::External { .. } => {}
         }
         self
     }

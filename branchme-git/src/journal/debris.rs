@@ -17,6 +17,14 @@ const SHARED: [&str; 3] = ["packed-refs.lock", "packed-refs.new", "reftable/tabl
 #[derive(Clone, Debug, Default)]
 pub struct Debris(Vec<Utf8PathBuf>);
 
+impl Entry {
+    /// When its programs could have been writing files.
+    pub(super) fn lifetime(&self, repo: &Repo) -> Result<std::ops::Range<SystemTime>> {
+        let began = self.id.time();
+        Ok(began - CLOCK_SLACK..began + repo.settings()?.timeout + CLOCK_SLACK)
+    }
+}
+
 impl Debris {
     /// Those on what `entry` touches that were made while it could have been running.
     pub fn of(repo: &Repo, entry: &Entry) -> Result<Self> {
@@ -61,8 +69,7 @@ impl Debris {
                 candidates.push(worktree.git_dir.join("reftable/tables.list.lock"));
             }
         }
-        let began = entry.id.time();
-        let lifetime = began - CLOCK_SLACK..began + repo.settings()?.timeout + CLOCK_SLACK;
+        let lifetime = entry.lifetime(repo)?;
         let stamp = |file: &Utf8PathBuf| fs::metadata(file).and_then(|file| file.modified()).ok();
         candidates.sort();
         candidates.dedup();

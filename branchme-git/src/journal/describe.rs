@@ -61,6 +61,7 @@ impl fmt::Display for Change {
                 (_, None) => write!(f, "remove worktree {worktree}"),
                 _ => write!(f, "change the files of worktree {worktree}"),
             },
+            Self::WorktreeFor { head } => write!(f, "add a worktree on {head}"),
             Self::Repository { .. } => f.write_str("make the repository"),
             Self::External { what } => f.write_str(what),
         }

@@ -60,7 +60,7 @@ impl Transaction<'_> {
     ) -> Result<Option<Change>> {
         let mut files = Files::new();
         for path in paths {
-            self.check_cancellation()?;
+            self.cancellation().check()?;
             // What we can't read is beyond a hook's reach too, and must not stop the change.
             let Ok(seen) = FileState::read(root, &path) else { continue };
             match writer.save_as_it_is(root, &path, &seen) {

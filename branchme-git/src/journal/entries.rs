@@ -177,15 +177,7 @@ impl Journal {
     /// Takes the entry's lock, or returns `None` while another has it. Nothing is recorded yet.
     pub(crate) fn claim(&self, entry: &Entry) -> Result<Option<OpenEntry>> {
         let path = self.leash_path(&entry.id);
-        self.sharing.create_folder(self.unfinished().as_ref()).doing("make", self.unfinished())?;
-        let leash = File::options()
-            .create(true)
-            .truncate(false)
-            .read(true)
-            .write(true)
-            .open(&path)
-            .doing("write", &path)?;
-        self.sharing.share(path.as_ref());
+        let leash = self.sharing.open(path.as_ref()).doing("write", &path)?;
         match leash.try_lock() {
             Ok(()) => Ok(Some(OpenEntry {
                 entry: entry.clone(),

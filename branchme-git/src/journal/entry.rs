@@ -133,6 +133,9 @@ pub struct Entry {
     /// The staged content that it saved.
     #[serde(default, skip_serializing_if = "Blobs::is_empty")]
     pub(crate) blobs: Blobs,
+    /// Whether another program moved its refs and `HEAD`, without naming it in the reflog.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unsigned: bool,
     /// The operation that this one undid.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undoes: Option<OperationId>,
@@ -158,6 +161,7 @@ impl Entry {
             locks,
             changes: Vec::new(),
             blobs: Blobs::new(),
+            unsigned: false,
             undoes: None,
             ending: None,
         }

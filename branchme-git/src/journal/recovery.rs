@@ -9,7 +9,7 @@ use super::{
     Change, Debris, Ending, Entry, FileState, Journal, OpenEntry, OperationId, Position, Span,
 };
 use crate::lock::Holder;
-use crate::repo::Head;
+use crate::repo::{Head, Worktree};
 use crate::{BranchName, Code, Error, IoContext, Lock, Repo, Result, Transaction};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,6 +68,9 @@ fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
     if open.entry.ending.is_some() {
         return open.file_away().map(|()| true);
     }
+    if adopt_worktree(repo, &mut open.entry)? {
+        open.write()?;
+    }
     if !Debris::of(repo, &open.entry)?.is_empty() || !tidy_worktrees(tx, &open.entry)? {
         return Ok(false);
     }
@@ -123,7 +126,13 @@ fn assess(repo: &Repo, entry: &Entry, planned: &Change, now: &Change) -> Result<
     use Progress::{Foreign, NotBegun, Reached, Torn};
     let reached_if = |is_there: bool, otherwise| if is_there { Reached } else { otherwise };
     Ok(Some(match (planned, now) {
-        (Change::External { .. } | Change::Repository { .. } | Change::Edits { .. }, _) => {
+        (
+            Change::External { .. }
+            | Change::Repository { .. }
+            | Change::Edits { .. }
+            | Change::WorktreeFor { .. },
+            _,
+        ) => {
             return Ok(None);
         }
         _ if planned.is_fetch() => return Ok(None),
@@ -141,7 +150,7 @@ fn assess(repo: &Repo, entry: &Entry, planned: &Change, now: &Change) -> Result<
             Torn
         }
         (Change::Ref { name, span }, Change::Ref { span: now, .. }) => {
-            reached_if(now.after == span.after || was_moved_by(repo, name, &entry.id)?, Foreign)
+            reached_if(now.after == span.after || was_moved_by(repo, name, entry)?, Foreign)
         }
         (Change::Head { span, .. }, Change::Head { span: now, .. })
             if !entry.accounts_for(span, &now.after.head) =>
@@ -178,7 +187,7 @@ fn assess(repo: &Repo, entry: &Entry, planned: &Change, now: &Change) -> Result<
     }))
 }
 
-fn was_moved_by(repo: &Repo, name: &str, id: &OperationId) -> Result<bool> {
+fn was_moved_by(repo: &Repo, name: &str, entry: &Entry) -> Result<bool> {
     let last = repo.git([
         "log",
         "--walk-reflogs",
@@ -188,7 +197,39 @@ fn was_moved_by(repo: &Repo, name: &str, id: &OperationId) -> Result<bool> {
         name,
         "--",
     ]);
-    Ok(String::from_utf8_lossy(&last.output()?.stdout).contains(id.as_str()))
+    let printed = last.output()?.stdout;
+    let message = String::from_utf8_lossy(&printed);
+    // A program's `update-ref` leaves no message, and a person's commit or merge does.
+    let is_a_programs = message.trim().is_empty() || message.starts_with("branch:");
+    Ok(message.contains(entry.id.as_str()) || entry.unsigned && is_a_programs)
+}
+
+/// Notes in `entry` the worktree that another program added for it, or began to, and says whether
+/// there is one. One that was only begun is marked as ours, to be cleared away like ours.
+fn adopt_worktree(repo: &Repo, entry: &mut Entry) -> Result<bool> {
+    let awaited = entry.changes.iter().enumerate().find_map(|(position, change)| match change {
+        Change::WorktreeFor { head } => Some((position, head.clone())),
+        _ => None,
+    });
+    let Some((position, head)) = awaited else { return Ok(false) };
+    let lifetime = entry.lifetime(repo)?;
+    let is_begun = |found: &Worktree| {
+        let locked_at = found.git_dir.join("locked").metadata().and_then(|lock| lock.modified());
+        locked_at.is_ok_and(|time| lifetime.contains(&time))
+            && (found.lock.as_deref() == Some("initializing")
+                || !found.git_dir.join("index").exists())
+    };
+    let is_it = |found: &Worktree| {
+        !found.is_main
+            && (found.head.branch == head.branch
+                || found.head == Head::default() && is_begun(found))
+    };
+    let Some(found) = repo.worktrees()?.into_iter().find(is_it) else { return Ok(false) };
+    if is_begun(&found) {
+        found.mark_half_made(&entry.id)?;
+    }
+    entry.changes[position] = Change::add_worktree(found.path, head);
+    Ok(true)
 }
 
 /// Clears away the entry's half-made worktree, and settles one that was half removed or half
@@ -238,7 +279,9 @@ fn tidy_worktrees(tx: &Transaction<'_>, entry: &Entry) -> Result<bool> {
             None if found.is_some() => continue,
             None => drop(fs::remove_dir(root)),
         }
-        let planned: Vec<_> = entry.changes.iter().filter(|change| !change.is_still()).collect();
+        let planned: Vec<_> = (entry.changes.iter())
+            .filter(|change| !change.is_still() && !matches!(change, Change::External { .. }))
+            .collect();
         if let [Change::Ref { name, span: Span { before: None, after: made @ Some(_) } }, _] =
             planned[..]
             && repo.find_ref(name)?.map(|found| found.target) == *made
@@ -294,7 +337,7 @@ impl Entry {
         };
         *head == span.before.head
             || *head == span.after.head
-            || head.branch.as_ref().is_some_and(moves)
+            || head.branch.as_ref().map_or(self.unsigned, moves)
     }
 
     /// Whether someone else has moved a ref or `HEAD` that this unfinished operation touches.

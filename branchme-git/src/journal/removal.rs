@@ -186,7 +186,7 @@ impl Transaction<'_> {
         let place = Journal::of(repo).make_room_for(self.id(), &inventory.name())?;
 
         let registry = self.lock_repository()?;
-        self.check_cancellation()?;
+        self.cancellation().check()?;
         inventory.require_current(repo)?;
         place.take_files(root).doing("move aside", root).map_err(|error| {
             error.with_hint(

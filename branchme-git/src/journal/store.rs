@@ -60,11 +60,7 @@ impl Store {
     }
 
     fn lock_file(&self) -> io::Result<File> {
-        let path = self.folder.join("lock");
-        self.sharing.create_folder(self.folder.as_ref())?;
-        let file = File::options().create(true).truncate(false).write(true).open(&path)?;
-        self.sharing.share(path.as_ref());
-        Ok(file)
+        self.sharing.open(self.folder.join("lock").as_ref())
     }
 
     /// Keeps writers out, for a sweep. `None` while one is at work.

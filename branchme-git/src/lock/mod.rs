@@ -7,15 +7,16 @@ mod queue;
 
 use std::fmt;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io::Write;
 use std::time::{Duration, Instant};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use self::queue::Place;
-use crate::{BranchName, Cancel, Code, Environment, Error, IoContext, Repo, Result};
+use crate::sharing::Sharing;
+use crate::{BranchName, Cancel, Code, Error, IoContext, Repo, Result};
 
 /// Lists the calls that a process runs under, so that a hook can't wait for its own parent.
 pub(crate) const ANCESTORS_VARIABLE: &str = "BRANCHME_PARENT_CALLS";
@@ -96,6 +97,7 @@ pub(crate) struct Holder {
 /// Takes locks for one call.
 pub(crate) struct Locker {
     folder: Utf8PathBuf,
+    sharing: Sharing,
     pub holder: Holder,
     ancestors: String,
     wait: Duration,
@@ -113,15 +115,11 @@ impl Drop for Held {
 }
 
 impl Locker {
-    pub(crate) fn new(
-        state_dir: &Utf8Path,
-        tool: &str,
-        environment: &Environment,
-        wait: Duration,
-    ) -> Self {
-        let pid = std::process::id();
+    pub(crate) fn new(repo: &Repo, tool: &str, wait: Duration) -> Self {
+        let (pid, environment) = (std::process::id(), repo.environment());
         Self {
-            folder: state_dir.join("locks"),
+            folder: repo.state_dir().join("locks"),
+            sharing: Sharing::of(repo.config()),
             holder: Holder {
                 tool: tool.to_owned(),
                 pid,
@@ -140,10 +138,13 @@ impl Locker {
     pub(crate) fn acquire(&self, lock: &Lock, cancel: &Cancel) -> Result<Held> {
         let name = lock.file_name();
         let path = self.folder.join(&name);
-        let file =
-            open_lock_file(&path).doing("write", &path).map_err(crate::journal::unavailable)?;
+        let file = self
+            .sharing
+            .open(path.as_ref())
+            .doing("write", &path)
+            .map_err(crate::journal::unavailable)?;
         let holder = || serde_json::from_slice(&fs::read(&path).ok()?).ok();
-        let mut place = Place::behind_all(self.folder.join("waiting"), name);
+        let mut place = Place::behind_all(self.folder.join("waiting"), name, self.sharing);
         self.poll(lock, holder, cancel, || {
             let ahead = place.count_ahead();
             if ahead == 0 {
@@ -219,12 +220,6 @@ impl Locker {
 enum Attempt {
     Won,
     Wait(Duration),
-}
-
-/// Opens a lock's file or a waiter's ticket, and creates it and its folders if they are missing.
-fn open_lock_file(path: &Utf8Path) -> io::Result<File> {
-    let open = || File::options().create(true).truncate(false).write(true).open(path);
-    open().or_else(|_| fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| open()))
 }
 
 fn held(code: Code, lock: &Lock, holder: Option<Holder>, remark: &str) -> Error {

@@ -10,12 +10,15 @@ use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::sharing::Sharing;
+
 /// A waiter that has not touched its ticket for this long is suspended, and is passed over.
 const LONGEST_SILENCE: Duration = Duration::from_secs(5);
 
 /// One caller's place in the queue for a lock. Dropping it leaves the queue.
 pub(super) struct Place {
     folder: Utf8PathBuf,
+    sharing: Sharing,
     lock: String,
     number: u64,
     /// The tickets that were there first, oldest first.
@@ -26,7 +29,7 @@ pub(super) struct Place {
 
 impl Place {
     /// The place behind all who now wait for the lock with the file name `lock`.
-    pub(super) fn behind_all(folder: Utf8PathBuf, lock: String) -> Self {
+    pub(super) fn behind_all(folder: Utf8PathBuf, lock: String, sharing: Sharing) -> Self {
         let numbered = |ticket: camino::Utf8DirEntry| {
             let mut parts = ticket.file_name().split('.');
             parts.next().filter(|name| *name == lock)?;
@@ -37,7 +40,7 @@ impl Place {
         tickets.sort();
         let number = tickets.last().map_or(0, |(last, _)| last.saturating_add(1));
         let ahead = tickets.into_iter().map(|(_, path)| path).collect();
-        Self { folder, lock, number, ahead, ticket: None }
+        Self { folder, sharing, lock, number, ahead, ticket: None }
     }
 
     /// At most this many are ahead. It is 0 exactly when this caller's turn is next.
@@ -57,7 +60,7 @@ impl Place {
     fn draw_ticket(&self) -> Option<(Utf8PathBuf, File)> {
         let path =
             self.folder.join(format!("{}.{}.{:x}", self.lock, self.number, fastrand::u64(..)));
-        let file = super::open_lock_file(&path).ok()?;
+        let file = self.sharing.open(path.as_ref()).ok()?;
         // Until it is locked, another waiter can take it for a dead one's and delete it.
         (file.try_lock().is_ok() && path.exists()).then_some((path, file))
     }

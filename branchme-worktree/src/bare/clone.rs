@@ -15,7 +15,7 @@ const DEADLINE: Duration = Duration::from_secs(12 * 60 * 60);
 
 /// Clones a repository into a new bare layout, with a worktree for its default branch.
 ///
-/// It uses the user's own credential helpers and SSH keys, and never prompts.
+/// It uses the user's own credential helpers and SSH keys.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CloneLayout {

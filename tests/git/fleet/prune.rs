@@ -48,7 +48,10 @@ fn only_what_is_merged_and_left_alone_goes_and_each_comes_back() {
         "done:squash -:ancestry old:ancestry main:protected busy:in-use dirty:dirty gone:missing \
          here:in-use hidden:unsafe locked:locked open:unmerged release:protected"
     );
-    assert_eq!(plan["candidates"][0]["reason"], "merged into main by squash; deletes ignored .env");
+    assert_eq!(
+        plan["candidates"][0]["reason"],
+        "merged into main by squash; keeps for undo the ignored .env"
+    );
     here.session().dry_run(PRUNE, carrying_out(&plan)).into_result().unwrap();
     before.assert_same(&repo.state());
 

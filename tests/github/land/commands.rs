@@ -11,6 +11,10 @@ fn branchme(scene: &Scene, dir: &Dir, args: &[&str]) -> String {
     let output = command.args(args).output().unwrap();
     let printed = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
     let printed = dir.sandbox.scrub(&printed).replace(scene.github.host(), "github");
+    let printed = match printed.split_once("until ") {
+        Some((start, dated)) => format!("{start}until <time>{}", &dated[16..]),
+        None => printed,
+    };
     format!("{printed}exit {}", output.status.code().unwrap())
 }
 
@@ -67,13 +71,14 @@ fn land_says_what_is_left_and_goes_on_from_there() {
     exit 3
     ");
     scene.tree.git(&["clean", "--force"]);
-    assert_snapshot!(branchme(&scene, &scene.tree, &["land"]), @r"
+    assert_snapshot!(branchme(&scene, &scene.tree, &["land"]), @r#"
     Removed worktree /sandbox/trees/fix
+    Kept for undo until <time> UTC: ".env" (9 B)
     Deleted branch fix
     hint: this folder is gone; to go on, run:
       cd /sandbox/repo
     exit 0
-    ");
+    "#);
     assert_snapshot!(branchme(&scene, &scene.repo, &["land", "fix"]), @r"
     There is no branch fix any more
     exit 0

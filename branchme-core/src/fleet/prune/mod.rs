@@ -10,6 +10,7 @@ pub use plan_id::PlanId;
 pub use verdict::{Candidate, Reason, Verdict};
 
 use super::overview::survey;
+use crate::journal::Journal;
 use crate::ops::Kept;
 use crate::repo::Head;
 use crate::{BranchName, Code, Policy, Query, Receipt, Repo, Result, Session, Toolbox};
@@ -90,11 +91,27 @@ impl Session {
         let (place, policy, min_age) = (self.place(None)?, &self.toolbox.policy, plan.min_age());
         let mut listed = self.driver().read(&place, &Survey { policy, min_age })?;
         listed.retain(|candidate| plan.lists(candidate));
+        // What a killed prune had begun to remove is in no survey, yet its entry must be settled.
+        for entry in Journal::of(&place).abandoned().iter().filter(|entry| entry.tool == TOOL) {
+            let begun = Candidate::begun_by(entry);
+            if plan.lists(&begun)
+                && !listed
+                    .iter()
+                    .any(|it| (&it.path, &it.head.branch) == (&begun.path, &begun.head.branch))
+            {
+                listed.insert(0, begun);
+            }
+        }
         let mut pruned =
             Pruned { changed: plan.removals().saturating_sub(listed.len()), ..Pruned::default() };
         for candidate in listed {
             match self.run_at(&place, &PruneOne { candidate: &candidate, policy, plan }) {
                 Err(error) if error.code() == Code::PolicyDenied => return Err(error),
+                Err(error)
+                    if candidate.head.commit.is_none() && error.code() != Code::Interrupted =>
+                {
+                    pruned.changed += 1;
+                }
                 outcome => pruned.outcomes.push((candidate, outcome)),
             }
         }

@@ -4,8 +4,9 @@ use branchme_git::{Lock, Plan, Transaction};
 use branchme_worktree::{Removal, RemoveWorktree};
 
 use super::verdict::Judge;
-use super::{Candidate, PlanId, Verdict};
+use super::{Candidate, PlanId, Reason, Verdict};
 use crate::fleet::overview::survey;
+use crate::journal::Entry;
 use crate::ops::{Kept, RetireBranch};
 use crate::repo::Head;
 use crate::{AbsolutePath, Code, Effect, Error, Operation, Policy, Repo, Result};
@@ -22,6 +23,20 @@ pub(super) enum Work {
 }
 
 impl Candidate {
+    /// What the killed prune of `entry` was removing. It has no commit, as that may be gone.
+    pub(super) fn begun_by(entry: &Entry) -> Self {
+        let (mut path, mut head) = (None, Head::default());
+        for lock in &entry.locks {
+            match lock {
+                Lock::Worktree(root) => path = Some(root.clone()),
+                Lock::Branch(name) => head.branch = name.parse().ok(),
+                _ => {}
+            }
+        }
+        let (verdict, explanation) = (Verdict::Keep(Reason::Unsafe), entry.summary.clone());
+        Self { path, head, verdict, explanation, ignored: Vec::new() }
+    }
+
     /// Ignored files go too, and are kept for undo.
     pub(super) fn removal(&self) -> Result<Option<RemoveWorktree>> {
         let path = self.path.as_ref().map(AbsolutePath::new).transpose()?;
