@@ -1,5 +1,5 @@
 //! Lists all that redaction and the check for secrets touch in this project's history, or in the
-//! sources of its locked dependencies. `docs/secrets.md` has the figures.
+//! sources of its locked dependencies. `docs/performance.md` has the figures.
 //!
 //! ```sh
 //! cargo run --example count_secrets -- history|dependencies|FOLDER...
