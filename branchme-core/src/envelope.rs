@@ -67,6 +67,13 @@ impl Reply {
         Self { operation_id: receipt.operation_id, undo, ..reply }
     }
 
+    /// Adds the warnings and the journal entry of `receipt`.
+    pub(crate) fn with_receipt<T>(self, receipt: &Receipt<T>) -> Self {
+        let undo = receipt.operation_id.is_some().then_some(receipt.undo);
+        Self { operation_id: receipt.operation_id.clone(), undo, ..self }
+            .warning(receipt.warnings.clone())
+    }
+
     pub(crate) fn of_preview(preview: Preview) -> Self {
         let details = json!({ "action": preview.tool, "dryRun": true, "plan": preview.summary, "effects": preview.effects });
         Self::new(format!("Dry run, nothing changed. Would {}.", preview.summary), details)

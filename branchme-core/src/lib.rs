@@ -52,6 +52,7 @@ mod land;
 #[doc(hidden)]
 pub mod queue;
 mod session;
+pub mod tool;
 mod toolbox;
 mod tools;
 mod undo;
@@ -67,10 +68,11 @@ pub use branchme_git::{is_terminal_busy, secrets, text};
 pub use branchme_graphite as graphite;
 #[cfg(feature = "herdr")]
 pub use branchme_herdr as herdr;
-pub use catalog::{ToolInfo, catalog};
+pub use catalog::catalog;
 pub use checkup::{Checkup, Problem};
 pub use envelope::{Envelope, Reply};
 pub use session::Session;
+pub use tool::{Describe, ToolInfo};
 pub use toolbox::Toolbox;
 pub use {camino, jiff, serde_json};
 

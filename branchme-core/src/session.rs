@@ -3,14 +3,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use branchme_git::Driver;
 use branchme_git::ops::{InitRepository, Initialised};
 use camino::Utf8PathBuf;
-use serde_json::Value;
 
-use crate::catalog::{self, Call};
 use crate::ops::BranchStatus;
 use crate::ops::bare::{CloneLayout, Cloned, GlobalSettings, Layout, LayoutState, Probe, Survey};
 use crate::{
-    AbsolutePath, Cancel, Code, Effect, Envelope, Error, Operation, Policy, Preview, Query,
-    Receipt, Repo, Result, State, ToolInfo, Toolbox, Toolset, context, text,
+    AbsolutePath, Cancel, Code, Effect, Error, Operation, Policy, Preview, Query, Receipt, Repo,
+    Result, State, Toolbox, Toolset, context, text,
 };
 
 /// A [`Toolbox`]'s calls in blocking form, all under one cancel token.
@@ -64,14 +62,7 @@ impl Session {
         Ok(self.place(None)?.repo)
     }
 
-    /// See [`Toolbox::tools`].
-    pub fn tools(&self) -> Vec<ToolInfo> {
-        let repo = self.repo().ok();
-        let is_in_layout = self.layout_place().is_ok_and(|place| Layout::of(&place).is_some());
-        catalog::applicable(repo.as_ref(), is_in_layout, &self.policy(repo.as_ref()))
-    }
-
-    fn policy(&self, repo: Option<&Repo>) -> Policy {
+    pub(crate) fn policy(&self, repo: Option<&Repo>) -> Policy {
         let settings = repo.and_then(|repo| repo.settings().ok());
         settings.map(|settings| settings.policy).unwrap_or_default().and(&self.toolbox.policy)
     }
@@ -137,25 +128,6 @@ impl Session {
     /// The user's settings for all bare layouts.
     pub fn global_layout_settings(&self) -> GlobalSettings {
         GlobalSettings::read(&self.toolbox.environment)
-    }
-
-    /// See [`Toolbox::call`].
-    pub fn call(&self, tool: &str, arguments: Value) -> Envelope {
-        self.dispatch(tool, arguments, false)
-    }
-
-    /// See [`Toolbox::dry_run`].
-    pub fn dry_run(&self, tool: &str, arguments: Value) -> Envelope {
-        self.dispatch(tool, arguments, true)
-    }
-
-    fn dispatch(&self, tool: &str, arguments: Value, is_dry_run: bool) -> Envelope {
-        let call = Call::new(self, is_dry_run);
-        let result = contain_panic(|| {
-            self.cancel.check()?;
-            catalog::dispatch(&call, tool, arguments)
-        });
-        Envelope::seal(result, |text| self.toolbox.environment.hide_tokens(text))
     }
 
     pub(crate) fn driver(&self) -> Driver<'_> {

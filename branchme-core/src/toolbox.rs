@@ -3,12 +3,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use branchme_git::ops::{InitRepository, Initialised};
-use serde_json::Value;
 
 use crate::session::contain_panic;
+use crate::tool::AddedTools;
 use crate::{
-    AbsolutePath, Cancel, Code, Envelope, Environment, Error, Host, Operation, Policy, Preview,
-    Query, Receipt, Result, Session, State, ToolInfo, Unattended,
+    AbsolutePath, Cancel, Code, Environment, Error, Host, Operation, Policy, Preview, Query,
+    Receipt, Result, Session, State, Unattended,
 };
 
 /// The tools, for one working directory. It holds no state of the repository, so it can live for
@@ -24,6 +24,7 @@ pub struct Toolbox {
     pub(crate) environment: Environment,
     pub(crate) policy: Policy,
     pub(crate) host: Arc<dyn Host>,
+    pub(crate) tools: AddedTools,
 }
 
 impl Toolbox {
@@ -35,6 +36,7 @@ impl Toolbox {
             environment: Environment::inherited(),
             policy: Policy::default(),
             host: Arc::new(Unattended),
+            tools: AddedTools::default(),
         }
     }
 
@@ -65,11 +67,6 @@ impl Toolbox {
     /// The same calls without `async`. They stop when `cancel` is raised.
     pub fn blocking(&self, cancel: &Cancel) -> Session {
         Session::new(self.clone(), cancel.clone())
-    }
-
-    /// The tools that apply here and that the policy leaves something to do.
-    pub async fn tools(&self) -> Vec<ToolInfo> {
-        self.spawn(|session| Ok(session.tools())).await.unwrap_or_default()
     }
 
     /// The block that tells a model where it stands: at most 4,000 characters, and no file content.
@@ -104,22 +101,6 @@ impl Toolbox {
     /// Makes the working directory a repository.
     pub async fn init(&self, request: InitRepository) -> Result<Receipt<Initialised>> {
         self.spawn(move |session| session.init(&request)).await
-    }
-
-    /// Calls a tool by name.
-    pub async fn call(&self, tool: &str, arguments: Value) -> Envelope {
-        let tool = tool.to_owned();
-        self.spawn(move |session| Ok(session.call(&tool, arguments)))
-            .await
-            .unwrap_or_else(Envelope::from)
-    }
-
-    /// [`Self::call`] that stops after the plan. A tool that only reads just runs.
-    pub async fn dry_run(&self, tool: &str, arguments: Value) -> Envelope {
-        let tool = tool.to_owned();
-        self.spawn(move |session| Ok(session.dry_run(&tool, arguments)))
-            .await
-            .unwrap_or_else(Envelope::from)
     }
 
     pub(crate) async fn spawn<T: Send + 'static>(

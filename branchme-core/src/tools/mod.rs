@@ -17,7 +17,16 @@ mod shapes;
 mod sync;
 mod worktree;
 
-use crate::catalog::Listing;
+use crate::tool::Listing;
+
+#[allow(unused_imports)]
+pub(crate) use fleet::prune_worktrees::{planned as prune_plan_reply, pruned as pruned_reply};
+#[cfg(feature = "github")]
+#[allow(unused_imports)]
+pub(crate) use github::{
+    pull_request_checks::reply as checks_reply, pull_request_feedback::reply as feedback_reply,
+    pull_request_status::reply as pull_request_status_reply,
+};
 
 /// The catalog, in the order that hosts show it.
 pub(crate) const GROUPS: &[&[Listing]] = &[
@@ -45,10 +54,10 @@ mod prelude {
     pub(super) use serde_json::{Value, json};
 
     pub(super) use super::shapes::{self, Merge};
-    pub(super) use crate::catalog::{Call, Tool};
     pub(super) use crate::text::{self, quoted};
+    pub(super) use crate::tool::{Call, Describe, Tool};
     pub(super) use crate::{
         AbsolutePath, Base, BranchName, Effect, Error, Fingerprint, LiteralPath, ObjectId,
-        RemoteName, Reply, Result, Revision, Toolset, ops,
+        RemoteName, Reply, Repo, Result, Revision, Toolset, ops,
     };
 }

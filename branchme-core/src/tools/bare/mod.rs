@@ -1,5 +1,5 @@
 mod worktree;
 
-use crate::catalog::{Listing, listing};
+use crate::tool::{Listing, listing};
 
 pub(super) const TOOLS: &[Listing] = &[listing::<worktree::Arguments>()];

@@ -53,12 +53,12 @@ impl Tool for Arguments {
                 let from = self.from.as_deref().filter(|from| !from.is_empty());
                 request.from = from.map(str::parse).transpose()?;
                 request.move_changes = self.move_changes;
-                call.change(&repo, &request, entered)
+                call.run(&repo, &request)
             }
             Action::Use => {
                 let mut request = UseWorktree::new(self.branch()?);
                 request.move_changes = self.move_changes;
-                call.change(&repo, &request, entered)
+                call.change(&repo, &request, |done| entered(&done))
             }
             Action::Link => {
                 let root = repo.root().map_err(|_| {
@@ -67,7 +67,7 @@ impl Tool for Arguments {
                 })?;
                 let mut request = UseWorktree::new(root.as_str());
                 request.must_link = true;
-                call.change(&repo, &request, entered)
+                call.change(&repo, &request, |done| entered(&done))
             }
             Action::List => self.list(call.answer(&repo, &Survey::default())?),
             Action::Status => call.read(&repo, &Survey::new(Probe::Active), status),
@@ -81,6 +81,14 @@ impl Tool for Arguments {
             reply.details["action"] = json!(self.action);
             reply
         })
+    }
+}
+
+impl Describe for CreateInLayout {
+    fn describe(&self, _: &Repo, created: &Self::Outcome) -> Reply {
+        let mut reply = entered(created);
+        reply.details["action"] = json!(Action::Create);
+        reply
     }
 }
 
@@ -143,8 +151,8 @@ fn standing(worktree: &LayoutWorktree) -> String {
     format!("Worktree {} is on {head}, and is {protection}.", shapes::quoted_path(&worktree.path))
 }
 
-fn entered(entered: Entered) -> Reply {
-    let Entered { worktree, provisioned, moved, .. } = &entered;
+fn entered(entered: &Entered) -> Reply {
+    let Entered { worktree, provisioned, moved, .. } = entered;
     let counts = [
         ("Linked", provisioned.links.linked.len()),
         ("Copied", provisioned.copied),

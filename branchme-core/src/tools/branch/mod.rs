@@ -5,7 +5,7 @@ mod init_repository;
 mod list_branches;
 mod retire_branch;
 
-use crate::catalog::{Listing, listing};
+use crate::tool::{Listing, listing};
 
 pub(super) const TOOLS: &[Listing] = &[
     listing::<branch_status::Arguments>(),

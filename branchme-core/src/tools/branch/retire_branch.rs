@@ -1,4 +1,3 @@
-use crate::Repo;
 use crate::ops::{RetireBranch, Retired};
 use crate::repo::MergeProof;
 use crate::tools::prelude::*;
@@ -29,21 +28,31 @@ impl Tool for Arguments {
             self.target_branch.clone(),
         )
         .force(self.force);
-        call.change(&repo, &request, |retired| {
-            let standing = match retired.proof {
-                Some(MergeProof::Ancestry) => "was merged into",
-                Some(_) => "had all its changes in",
-                None => "was NOT merged into",
-            };
-            let (branch, target) = (quoted(&self.branch_name), quoted(&self.target_branch));
-            Reply::new(
-                format!(
-                    "Deleted branch {branch} at {}, which {standing} {target}.",
-                    self.expected_head
-                ),
-                self.details(&repo, &retired),
-            )
-        })
+        call.run(&repo, &request)
+    }
+}
+
+impl Describe for RetireBranch {
+    fn describe(&self, repo: &Repo, retired: &Self::Outcome) -> Reply {
+        let arguments = Arguments {
+            branch_name: self.branch.clone(),
+            expected_head: self.expected_head,
+            target_branch: self.target.clone(),
+            force: self.force,
+        };
+        let standing = match retired.proof {
+            Some(MergeProof::Ancestry) => "was merged into",
+            Some(_) => "had all its changes in",
+            None => "was NOT merged into",
+        };
+        let (branch, target) = (quoted(&self.branch), quoted(&self.target));
+        Reply::new(
+            format!(
+                "Deleted branch {branch} at {}, which {standing} {target}.",
+                self.expected_head
+            ),
+            arguments.details(repo, retired),
+        )
     }
 }
 

@@ -26,7 +26,7 @@ impl Tool for Arguments {
         let min_age = self.min_age_hours.map(duration).transpose();
         let Some(plan) = self.expected_plan else {
             let min_age = min_age?.unwrap_or(Duration::from_secs(24 * 3600));
-            return session.plan_prune(min_age).map(planned);
+            return session.plan_prune(min_age).map(|plan| planned(&plan));
         };
         let plan: PlanId = call.here().and_then(|_| plan.parse())?;
         if min_age?.is_some_and(|given| given != plan.min_age()) {
@@ -34,9 +34,9 @@ impl Tool for Arguments {
                 .with_hint("Leave minAgeHours out, or make a new plan."));
         }
         if call.is_dry_run() {
-            return session.plan_prune(plan.min_age()).map(planned);
+            return session.plan_prune(plan.min_age()).map(|plan| planned(&plan));
         }
-        session.prune(&plan).map(pruned)
+        session.prune(&plan).map(|done| pruned(&done))
     }
 }
 
@@ -57,7 +57,8 @@ fn identity(Candidate { path, head, .. }: &Candidate) -> Value {
     json!({ "path": path, "branch": head.branch, "head": head.commit })
 }
 
-fn planned(PrunePlan { id, candidates }: PrunePlan) -> Reply {
+/// The reply of `prune_worktrees` without `expectedPlan`.
+pub(crate) fn planned(PrunePlan { id, candidates }: &PrunePlan) -> Reply {
     let (going, mut kept): (Vec<_>, Vec<_>) = candidates.iter().partition(|it| it.is_removable());
     let omitted = kept.len().saturating_sub(LISTED_KEPT);
     kept.truncate(LISTED_KEPT);
@@ -90,11 +91,13 @@ fn planned(PrunePlan { id, candidates }: PrunePlan) -> Reply {
     Reply::new(shapes::page(heading, lines, None), details)
 }
 
-fn pruned(Pruned { outcomes, changed }: Pruned) -> Reply {
+/// The reply of `prune_worktrees` with `expectedPlan`.
+pub(crate) fn pruned(Pruned { outcomes, changed }: &Pruned) -> Reply {
+    let changed = *changed;
     let (mut lines, mut removed, mut skipped, mut receipts) = (vec![], vec![], vec![], vec![]);
     let mut shortfall = None;
     for (candidate, outcome) in outcomes {
-        let (label, identity) = (label(&candidate), identity(&candidate));
+        let (label, identity) = (label(candidate), identity(candidate));
         match outcome {
             Ok(receipt) => {
                 let id = receipt.operation_id.as_ref().map(|id| format!(" (operationId {id})"));
@@ -115,7 +118,7 @@ fn pruned(Pruned { outcomes, changed }: Pruned) -> Reply {
                 let is_intact = error.state() == State::Unchanged;
                 shortfall = shortfall.or((!is_intact).then_some(error.state()));
                 let verb = if is_intact { "Spared" } else { "Failed part way with" };
-                lines.push(format!("{verb} {label}: {}", quoted(&error)));
+                lines.push(format!("{verb} {label}: {}", quoted(error)));
                 skipped
                     .push(identity.merge([json!({ "reason": error.message(), "error": error })]));
             }
@@ -132,7 +135,7 @@ fn pruned(Pruned { outcomes, changed }: Pruned) -> Reply {
     let details = json!({ "action": Arguments::NAME, "removed": removed, "skipped": skipped, "changed": changed });
     let reply = Reply { shortfall, ..Reply::new(shapes::page(heading, lines, None), details) };
     match <[_; 1]>::try_from(receipts) {
-        Ok([only]) => Reply::of_receipt(only, |_| reply),
-        Err(each) => reply.warning(each.into_iter().flat_map(|receipt| receipt.warnings)),
+        Ok([only]) => reply.with_receipt(only),
+        Err(each) => reply.warning(each.into_iter().flat_map(|receipt| receipt.warnings.clone())),
     }
 }

@@ -1,6 +1,5 @@
 use std::collections::HashSet;
 
-use crate::Repo;
 use crate::ops::{Conflict, Overview, Standing, WorktreeOverview};
 use crate::tools::prelude::*;
 

@@ -3,14 +3,14 @@ mod label_pull_request;
 mod list_pull_requests;
 mod merge_pull_request;
 mod pull_request;
-mod pull_request_checks;
-mod pull_request_feedback;
+pub(super) mod pull_request_checks;
+pub(super) mod pull_request_feedback;
 mod pull_request_files;
-mod pull_request_status;
+pub(super) mod pull_request_status;
 mod reply_pull_request_feedback;
 mod wire;
 
-use crate::catalog::{Listing, listing};
+use crate::tool::{Listing, listing};
 
 pub(super) const TOOLS: &[Listing] = &[
     listing::<pull_request::Arguments>(),

@@ -30,7 +30,7 @@ impl Tool for Arguments {
         let (page, head) = cursor.transpose()?.unzip();
         let page = page.map_or(1, |page| page.get().into());
         let reply = call.read(&call.here()?, &PullRequestChecks::new(self.number.0), |checks| {
-            reply(&checks, page)
+            if page == 1 { reply(&checks) } else { reply_at(&checks, page) }
         })?;
         if head.is_some_and(|head| reply.details["head"] != json!(head)) {
             return Err(Error::new(Code::StaleExpectation, "the head has moved since that page")
@@ -78,7 +78,12 @@ fn source<T>(items: &Result<Vec<T>>, page: usize, describe: fn(&T) -> Value) -> 
     })
 }
 
-fn reply(checks: &Checks, page: usize) -> Reply {
+/// The first page of `pull_request_checks`.
+pub(crate) fn reply(checks: &Checks) -> Reply {
+    reply_at(checks, 1)
+}
+
+fn reply_at(checks: &Checks, page: usize) -> Reply {
     let pull = &checks.pull_request;
     let longest =
         checks.runs.as_ref().map_or(0, Vec::len).max(checks.statuses.as_ref().map_or(0, Vec::len));

@@ -29,19 +29,19 @@ impl Tool for Arguments {
             self.worktree_path.as_ref(),
         )?);
         call.read(&call.select(self.worktree_path.as_ref())?, &query, |report| {
-            let text =
-                report.as_ref().map_or("That branch has no pull request.".to_owned(), account);
-            let unread = report
-                .as_ref()
-                .and_then(|report| report.checks.as_ref().err())
-                .map(|error| format!("the checks could not be read: {error}"));
-            Reply::new(
-                text,
-                json!({ "action": Self::NAME, "feedback": report.as_ref().map(details) }),
-            )
-            .warning(unread)
+            reply(report.as_ref())
         })
     }
+}
+
+/// The reply of `pull_request_feedback`.
+pub(crate) fn reply(report: Option<&FeedbackReport>) -> Reply {
+    let text = report.map_or("That branch has no pull request.".to_owned(), account);
+    let unread = report
+        .and_then(|report| report.checks.as_ref().err())
+        .map(|error| format!("the checks could not be read: {error}"));
+    Reply::new(text, json!({ "action": Arguments::NAME, "feedback": report.map(details) }))
+        .warning(unread)
 }
 
 fn failing(report: &FeedbackReport) -> &[FailingCheck] {

@@ -24,9 +24,15 @@ impl Tool for Arguments {
             self.head_branch,
             self.worktree_path.as_ref(),
         )?);
-        call.read(&call.select(self.worktree_path.as_ref())?, &query, |found| {
-            let text = found.as_ref().map_or("That branch has no pull request.".to_owned(), wire::line);
-            Reply::new(text, json!({ "action": Self::NAME, "pullRequest": found.as_ref().map(wire::pull_request) }))
-        })
+        call.read(&call.select(self.worktree_path.as_ref())?, &query, |found| reply(found.as_ref()))
     }
+}
+
+/// The reply of `pull_request_status`.
+pub(crate) fn reply(found: Option<&crate::github::PullRequest>) -> Reply {
+    let text = found.map_or("That branch has no pull request.".to_owned(), wire::line);
+    Reply::new(
+        text,
+        json!({ "action": Arguments::NAME, "pullRequest": found.map(wire::pull_request) }),
+    )
 }

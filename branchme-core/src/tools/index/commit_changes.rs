@@ -1,11 +1,10 @@
-use crate::Repo;
 use crate::ops::{
     CommitChanges, Committed, DraftAttempt, GatherChanges, Gathered, Passage, PendingCommit,
     PendingFile,
 };
 use crate::tools::prelude::*;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Arguments {
     action: Option<Action>,
@@ -58,6 +57,13 @@ impl Tool for Arguments {
         let more = drafting(&found).merge([json!({ "draft": attempts })]);
         let request = request(drafted.subject).expecting(found.pending.fingerprint);
         call.change(&repo, &request, |done| self.committed(&repo, &done, Some(more)))
+    }
+}
+
+impl Describe for CommitChanges {
+    fn describe(&self, repo: &Repo, done: &Self::Outcome) -> Reply {
+        let arguments = Arguments { action: Some(Action::Commit), ..Arguments::default() };
+        arguments.committed(repo, done, None)
     }
 }
 

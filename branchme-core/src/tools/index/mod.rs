@@ -5,7 +5,7 @@ mod revert_changes;
 mod stage_changes;
 mod unstage_changes;
 
-use crate::catalog::{Listing, listing};
+use crate::tool::{Listing, listing};
 
 pub(super) const TOOLS: &[Listing] = &[
     listing::<stage_changes::Arguments>(),

@@ -5,7 +5,7 @@ mod git_show;
 mod git_status;
 mod parts;
 
-use crate::catalog::{Listing, listing};
+use crate::tool::{Listing, listing};
 
 pub(super) const TOOLS: &[Listing] = &[
     listing::<git_status::Arguments>(),

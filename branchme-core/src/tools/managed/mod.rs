@@ -4,9 +4,9 @@ mod worktree_remove;
 
 use std::str::FromStr;
 
-use crate::catalog::{Listing, listing};
 use crate::ops::managed::Managed;
 use crate::session::Place;
+use crate::tool::{Listing, listing};
 use crate::tools::prelude::*;
 
 pub(super) const TOOLS: &[Listing] = &[

@@ -22,51 +22,53 @@ impl Tool for Arguments {
 
     fn call(self, call: &Call<'_>) -> Result<Reply> {
         let repo = call.select(self.worktree_path.as_ref())?;
-        let details = |status: &str, merge: &PausedMerge, more: Value| {
-            json!({
-                "action": Self::NAME,
-                "status": status,
-                "request": { "action": self.action },
-                "repoRoot": repo.location(),
-                "branch": merge.branch,
-                "mergeHead": merge.merge_head,
-            })
-            .merge([more])
-        };
         match self.action {
-            Action::Conclude => call.change(&repo, &ConcludeMerge::default(), |done| {
-                let more = json!({
-                    "heads": { "before": done.merge.head, "after": done.commit },
-                    "parents": { "first": done.merge.head, "second": done.merge.merge_head },
-                    "resolvedPaths": shapes::path_objects(&done.resolved),
-                });
-                let text = format!(
-                    "Committed the merge into {} as {}.",
-                    quoted(&done.merge.branch),
-                    done.commit
-                );
-                Reply::new(text, details("concluded", &done.merge, more))
-            }),
-            Action::Abort => call.change(&repo, &AbortMerge::default(), |done| {
-                let more = json!({
-                    "head": done.merge.head,
-                    "restoration": {
-                        "verified": true,
-                        "headRestored": true,
-                        "branchPreserved": true,
-                        "operationStateCleared": true,
-                        "cleanWorktree": done.is_clean,
-                    },
-                });
-                let text = format!(
-                    "Aborted the merge; {} is at {}.",
-                    quoted(&done.merge.branch),
-                    done.merge.head
-                );
-                let edits =
-                    (!done.is_clean).then(|| "edits of files outside the merge remain".to_owned());
-                Reply::new(text, details("aborted", &done.merge, more)).warning(edits)
-            }),
+            Action::Conclude => call.run(&repo, &ConcludeMerge::default()),
+            Action::Abort => call.run(&repo, &AbortMerge::default()),
         }
+    }
+}
+
+fn details(repo: &Repo, action: Action, status: &str, merge: &PausedMerge) -> Value {
+    json!({
+        "action": Arguments::NAME,
+        "status": status,
+        "request": { "action": action },
+        "repoRoot": repo.location(),
+        "branch": merge.branch,
+        "mergeHead": merge.merge_head,
+    })
+}
+
+impl Describe for ConcludeMerge {
+    fn describe(&self, repo: &Repo, done: &Self::Outcome) -> Reply {
+        let more = json!({
+            "heads": { "before": done.merge.head, "after": done.commit },
+            "parents": { "first": done.merge.head, "second": done.merge.merge_head },
+            "resolvedPaths": shapes::path_objects(&done.resolved),
+        });
+        let text =
+            format!("Committed the merge into {} as {}.", quoted(&done.merge.branch), done.commit);
+        Reply::new(text, details(repo, Action::Conclude, "concluded", &done.merge).merge([more]))
+    }
+}
+
+impl Describe for AbortMerge {
+    fn describe(&self, repo: &Repo, done: &Self::Outcome) -> Reply {
+        let more = json!({
+            "head": done.merge.head,
+            "restoration": {
+                "verified": true,
+                "headRestored": true,
+                "branchPreserved": true,
+                "operationStateCleared": true,
+                "cleanWorktree": done.is_clean,
+            },
+        });
+        let text =
+            format!("Aborted the merge; {} is at {}.", quoted(&done.merge.branch), done.merge.head);
+        let edits = (!done.is_clean).then(|| "edits of files outside the merge remain".to_owned());
+        Reply::new(text, details(repo, Action::Abort, "aborted", &done.merge).merge([more]))
+            .warning(edits)
     }
 }

@@ -1,4 +1,3 @@
-use crate::Repo;
 use crate::ops::{IntegrateBranch, Integrated, Integration};
 use crate::tools::prelude::*;
 
@@ -24,9 +23,13 @@ impl Tool for Arguments {
         let repo = call.select(self.worktree_path.as_ref())?;
         let request = IntegrateBranch::new(self.source_branch, self.target_branch)
             .keep_conflicts(self.keep_conflicts);
-        call.change(&repo, &request, |merged| {
-            reply(&repo, &request.source, &request.target, &merged)
-        })
+        call.run(&repo, &request)
+    }
+}
+
+impl Describe for IntegrateBranch {
+    fn describe(&self, repo: &Repo, merged: &Self::Outcome) -> Reply {
+        reply(repo, &self.source, &self.target, merged)
     }
 }
 

@@ -5,7 +5,7 @@ mod graphite;
 #[cfg(feature = "herdr")]
 mod herdr_worktree;
 
-use crate::catalog::{Listing, listing};
+use crate::tool::{Listing, listing};
 use crate::tools::prelude::*;
 
 /// Most of a program's answer that a model is given.

@@ -2,7 +2,7 @@ mod add_remote;
 mod list_remotes;
 mod set_upstream;
 
-use crate::catalog::{Listing, listing};
+use crate::tool::{Listing, listing};
 
 pub(super) const TOOLS: &[Listing] = &[
     listing::<list_remotes::Arguments>(),

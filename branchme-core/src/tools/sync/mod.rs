@@ -6,7 +6,7 @@ mod rebase_branch;
 mod track_branch;
 mod update_from_base;
 
-use crate::catalog::{Listing, listing};
+use crate::tool::{Listing, listing};
 
 pub(super) const TOOLS: &[Listing] = &[
     listing::<fetch_branch::Arguments>(),

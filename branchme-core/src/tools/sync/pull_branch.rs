@@ -13,30 +13,28 @@ impl Tool for Arguments {
 
     fn call(self, call: &Call<'_>) -> Result<Reply> {
         let repo = call.select(self.worktree_path.as_ref())?;
-        call.change(
-            &repo,
-            &ops::PullBranch::default(),
-            |ops::Pulled { branch, fetched, merged, .. }| {
-                let (upstream, head) = (fetched.short_name(), merged.target_after);
-                let details = json!({
-                    "repoRoot": repo.location(),
-                    "currentBranch": branch,
-                    "upstream": upstream,
-                    "remote": fetched.remote,
-                    "remoteRef": fetched.branch.full_ref(),
-                    "output": shapes::output(&fetched.output),
-                    "head": head,
-                });
-                let verb = if head == merged.target_before {
-                    "already has"
-                } else {
-                    "was fast-forwarded to"
-                };
-                Reply::new(
-                    format!("{} {verb} {}, and is at {head}.", quoted(branch), quoted(upstream)),
-                    details,
-                )
-            },
+        call.run(&repo, &ops::PullBranch::default())
+    }
+}
+
+impl Describe for ops::PullBranch {
+    fn describe(&self, repo: &Repo, pulled: &Self::Outcome) -> Reply {
+        let ops::Pulled { branch, fetched, merged, .. } = pulled;
+        let (upstream, head) = (fetched.short_name(), merged.target_after);
+        let details = json!({
+            "repoRoot": repo.location(),
+            "currentBranch": branch,
+            "upstream": upstream,
+            "remote": fetched.remote,
+            "remoteRef": fetched.branch.full_ref(),
+            "output": shapes::output(&fetched.output),
+            "head": head,
+        });
+        let verb =
+            if head == merged.target_before { "already has" } else { "was fast-forwarded to" };
+        Reply::new(
+            format!("{} {verb} {}, and is at {head}.", quoted(branch), quoted(upstream)),
+            details,
         )
     }
 }

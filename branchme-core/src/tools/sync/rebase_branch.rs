@@ -18,36 +18,40 @@ impl Tool for Arguments {
 
     fn call(self, call: &Call<'_>) -> Result<Reply> {
         let repo = call.select(self.worktree_path.as_ref())?;
-        call.change(&repo, &ops::RebaseBranch::onto(self.base_ref.clone()), |rebased| {
-            let followed = rebased.upstream.as_ref();
-            let onto = self
-                .base_ref
-                .as_ref()
-                .map(Base::to_string)
-                .or_else(|| Some(followed?.short_name().to_owned()));
-            let details = json!({
-                "action": Self::NAME,
-                "repoRoot": repo.location(),
-                "currentBranch": rebased.branch,
-                "upstream": onto,
-                "remote": followed.map(|upstream| &upstream.remote),
-                "remoteRef": followed.map(|upstream| &upstream.remote_ref),
-                "base": rebased.base,
-                "previousHead": rebased.before,
-                "head": rebased.after,
-                "publicationWarning": PUBLICATION_WARNING,
-                "output": shapes::output(rebased.output.as_deref().unwrap_or_default()),
-            });
-            let (branch, onto, head) =
-                (quoted(&rebased.branch), quoted(onto.unwrap_or_default()), rebased.after);
-            let text = match self.base_ref {
-                _ if head == rebased.before => format!("{branch} is on {onto} already."),
-                Some(_) => {
-                    format!("Rebased {branch} onto {onto}; it is at {head}. {PUBLICATION_WARNING}")
-                }
-                None => format!("Rebased {branch} onto {onto}; it is at {head}."),
-            };
-            Reply::new(text, details)
-        })
+        call.run(&repo, &ops::RebaseBranch::onto(self.base_ref))
+    }
+}
+
+impl Describe for ops::RebaseBranch {
+    fn describe(&self, repo: &Repo, rebased: &Self::Outcome) -> Reply {
+        let followed = rebased.upstream.as_ref();
+        let onto = self
+            .base
+            .as_ref()
+            .map(Base::to_string)
+            .or_else(|| Some(followed?.short_name().to_owned()));
+        let details = json!({
+            "action": Arguments::NAME,
+            "repoRoot": repo.location(),
+            "currentBranch": rebased.branch,
+            "upstream": onto,
+            "remote": followed.map(|upstream| &upstream.remote),
+            "remoteRef": followed.map(|upstream| &upstream.remote_ref),
+            "base": rebased.base,
+            "previousHead": rebased.before,
+            "head": rebased.after,
+            "publicationWarning": PUBLICATION_WARNING,
+            "output": shapes::output(rebased.output.as_deref().unwrap_or_default()),
+        });
+        let (branch, onto, head) =
+            (quoted(&rebased.branch), quoted(onto.unwrap_or_default()), rebased.after);
+        let text = match self.base {
+            _ if head == rebased.before => format!("{branch} is on {onto} already."),
+            Some(_) => {
+                format!("Rebased {branch} onto {onto}; it is at {head}. {PUBLICATION_WARNING}")
+            }
+            None => format!("Rebased {branch} onto {onto}; it is at {head}."),
+        };
+        Reply::new(text, details)
     }
 }

@@ -26,10 +26,29 @@ impl Tool for Arguments {
         (request.remote, request.keep_conflicts) =
             (self.remote.clone(), self.keep_conflicts.unwrap_or_default());
         let repo = call.select(self.worktree_path.as_ref())?;
-        call.change(&repo, &request, |updated| {
-            let merge = integrate_branch::reply(&repo, &updated.fetched.short_name(), &updated.branch, &updated.merged);
-            let details = json!({ "action": Self::NAME, "request": self, "status": merge.details["status"], "integration": merge.details });
-            Reply { details, ..merge }
-        })
+        let mut reply = call.run(&repo, &request)?;
+        if let Some(echo) = reply.details.get_mut("request") {
+            *echo = json!(self);
+        }
+        Ok(reply)
+    }
+}
+
+impl Describe for ops::UpdateFromBase {
+    fn describe(&self, repo: &Repo, updated: &Self::Outcome) -> Reply {
+        let request = Arguments {
+            base_branch: self.base.clone(),
+            remote: self.remote.clone(),
+            keep_conflicts: self.keep_conflicts.then_some(true),
+            worktree_path: None,
+        };
+        let merge = integrate_branch::reply(
+            repo,
+            &updated.fetched.short_name(),
+            &updated.branch,
+            &updated.merged,
+        );
+        let details = json!({ "action": Arguments::NAME, "request": request, "status": merge.details["status"], "integration": merge.details });
+        Reply { details, ..merge }
     }
 }

@@ -38,34 +38,60 @@ impl Tool for Arguments {
             }
         };
         let repo = call.here()?;
-        let source = repo.head()?;
-        call.change(&repo, &CreateWorktree::new(self.worktree_path.clone(), checkout).provision(self.provision), |created| {
-            let (path, head) = (&created.worktree.path, created.worktree.head.commit);
-            let summary = format!("Worktree {} is ready on branch {}.", shapes::quoted_path(path), quoted(&self.branch_name));
-            let details = json!({
-                "action": Self::NAME,
+        call.run(
+            &repo,
+            &CreateWorktree::new(self.worktree_path, checkout).provision(self.provision),
+        )
+    }
+}
+
+impl Describe for CreateWorktree {
+    fn describe(&self, repo: &Repo, created: &Self::Outcome) -> Reply {
+        let (source, branch) = (repo.head().ok(), created.worktree.head.branch.as_ref());
+        let (mode, base) = match &self.checkout {
+            Checkout::NewBranch(_, base) => {
+                (BranchMode::New, Some(base).filter(|base| !matches!(base, Base::Head)))
+            }
+            _ => (BranchMode::Existing, None),
+        };
+        let request = branch.map(|branch| Arguments {
+            worktree_path: self.path.clone(),
+            branch_name: branch.clone(),
+            branch_mode: mode,
+            base_ref: base.cloned(),
+            provision: self.provision,
+        });
+        let (path, head) = (&created.worktree.path, created.worktree.head.commit);
+        let summary = format!(
+            "Worktree {} is ready on branch {}.",
+            shapes::quoted_path(path),
+            quoted(branch.map_or("HEAD", BranchName::as_str))
+        );
+        let details = json!({
+                "action": Arguments::NAME,
                 "repoRoot": repo.location(),
-                "request": self,
+                "request": request,
                 "verified": {
                     "before": {
                         "sourcePath": repo.location(),
-                        "sourceBranch": source.branch,
-                        "sourceDetached": source.branch.is_none(),
-                        "sourceHead": source.commit,
+                        "sourceBranch": source.as_ref().map(|it| &it.branch),
+                        "sourceDetached": source.as_ref().map(|it| it.branch.is_none()),
+                        "sourceHead": source.as_ref().map(|it| it.commit),
                         "canonicalWorktreePath": path,
-                        "branchExisted": self.branch_mode == BranchMode::Existing,
+                        "branchExisted": mode == BranchMode::Existing,
                         "destinationRegistered": false,
                     },
                     "after": {
                         "worktreePresent": true,
-                        "worktree": shapes::worktree(&created.worktree, &repo),
+                        "worktree": shapes::worktree(&created.worktree, repo),
                         "workingTree": shapes::working_tree(created.counts),
                     },
                 },
-                "handoff": { "cwd": path, "branch": self.branch_name, "head": head, "ready": true, "summary": summary },
+                "handoff": { "cwd": path, "branch": branch, "head": head, "ready": true, "summary": summary },
             }).merge(self.provision.then(|| json!(created.provisioned)));
-            let unclean = (!created.counts.is_clean()).then(|| "a hook or filter left changes in the new worktree".to_owned());
-            Reply::new(format!("{summary} Work there, and pass its path as worktreePath."), details).warning(unclean)
-        })
+        let unclean = (!created.counts.is_clean())
+            .then(|| "a hook or filter left changes in the new worktree".to_owned());
+        Reply::new(format!("{summary} Work there, and pass its path as worktreePath."), details)
+            .warning(unclean)
     }
 }

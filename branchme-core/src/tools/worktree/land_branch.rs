@@ -30,7 +30,13 @@ impl Tool for Arguments {
             worktree: self.worktree_path,
             pull_request: self.pull_request_number.map(|number| number.get().into()),
         };
-        call.change(&call.here()?, &request, |landed| reply(&request, &landed))
+        call.run(&call.here()?, &request)
+    }
+}
+
+impl Describe for LandBranch {
+    fn describe(&self, _: &Repo, landed: &Self::Outcome) -> Reply {
+        reply(self, landed)
     }
 }
 

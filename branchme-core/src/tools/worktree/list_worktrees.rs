@@ -1,4 +1,3 @@
-use crate::Repo;
 use crate::repo::Worktree;
 use crate::tools::prelude::*;
 

@@ -3,7 +3,7 @@ mod land_branch;
 mod list_worktrees;
 mod remove_worktree;
 
-use crate::catalog::{Listing, listing};
+use crate::tool::{Listing, listing};
 
 pub(super) const TOOLS: &[Listing] = &[
     listing::<list_worktrees::Arguments>(),

@@ -74,6 +74,11 @@ impl<'a> Call<'a> {
         Ok(Reply::of_receipt(self.session.run_at(place, operation)?, describe))
     }
 
+    /// [`Self::change`] for an operation that words its own outcome.
+    pub(crate) fn run<O: super::Describe>(&self, place: &Place, operation: &O) -> Result<Reply> {
+        self.change(place, operation, |outcome| operation.describe(place, &outcome))
+    }
+
     pub(crate) fn init(
         &self,
         request: &InitRepository,
