@@ -1,308 +1,141 @@
-//! Works out what a Git command would change.
+//! Judges a Git command by the rules against changing what is protected and against losing work.
 
-use std::path::PathBuf;
-
+use super::denial::{Denial, Judged};
+use super::git_call::GitCall;
 use super::options::Options;
-use super::owner::{Owner, resolve};
-use super::run::Invocation;
-use super::walk::{STEP, Shell};
-use super::{Denial, Verdict, lost_work, protection, push};
+use super::owner::Owner;
+use super::paths::resolve;
+use super::shell::{Invocation, STEP, Shell};
+use super::{lost_work, protection, push};
 
 const GLOBAL_OPTIONS: &str = "+ -C -c --git-dir --work-tree --namespace --config-env --attr-source";
-/// The options that take a value, of all the subcommands below together.
-const VALUED: &str = "--message --source --orphan --conflict --pathspec-from-file --exclude --format --sort --points-at --repo --push-option --reason --file --output";
 
-/// These change no checkout and no branch, so no repository is opened for them.
-const HARMLESS: &str = "annotate blame cat-file check-attr check-ignore check-ref-format cherry count-objects describe diff diff-files \
-    diff-index diff-tree for-each-ref fsck gc grep hash-object help log ls-files ls-remote ls-tree maintenance merge-base merge-tree name-rev \
-    range-diff rev-list rev-parse shortlog show show-branch show-ref status var verify-commit verify-tag version whatchanged";
-
-/// These change the checkout, unless they are given one of the options, or as their first operand one of the words.
-#[rustfmt::skip]
-const CHANGING: &[(&str, &str, &[&str])] = &[
-    ("am cherry-pick checkout-index filter-branch filter-repo merge mergetool pull read-tree rebase reset restore revert update-index update-ref replace", "", &[]),
-    ("add clean mv rm stage", "-n --dry-run", &[]),
-    ("commit", "--dry-run", &[]),
-    ("apply", "--check --stat --numstat --summary", &[]),
-    ("format-patch", "--stdout -o --output-directory", &[]),
-    ("stash", "", &["list", "show"]),
-    ("bisect", "", &["log", "view", "visualize", "terms"]),
-    ("notes", "", &["", "list", "show"]),
-    ("submodule", "", &["", "status", "summary"]),
-    ("sparse-checkout", "", &["list", "check-rules"]),
-    ("remote", "", &["", "show", "get-url", "update", "prune"]),
-    ("tag", "-l -n -v --list --verify --contains --no-contains --merged --no-merged --points-at", &[""]),
-];
-
-/// A Git command, past its global options.
-pub(super) struct GitCall<'a> {
-    pub subcommand: &'a str,
-    pub options: Options<'a>,
-    /// Where its paths start from.
-    pub folder: PathBuf,
-}
-
-fn is_among(names: &str, name: &str) -> bool {
-    names.split_whitespace().any(|known| known == name)
-}
-
-fn valued_for(subcommand: &str) -> String {
-    let own = match subcommand {
-        "checkout" => "-b -B",
-        "switch" => "-c -C --create --force-create",
-        "commit" | "merge" | "tag" | "stash" | "update-ref" | "symbolic-ref" => "-m -F",
-        "restore" => "-s",
-        "clean" => "-e",
-        "push" => "-o",
-        "worktree" | "clone" => "-b -B --branch --depth",
-        "config" => "-f",
-        "archive" | "format-patch" => "-o --output-directory",
-        _ => "",
+pub(super) fn judge(shell: &mut Shell<'_>, call: &Invocation) -> Judged {
+    let global = Options::parse(&call.argv[1..], GLOBAL_OPTIONS);
+    let (subcommand, owners) = (global.first(), shell.owners);
+    let arguments = &call.argv[call.argv.len() - global.after(1).len()..];
+    let folder = global
+        .values("-C")
+        .iter()
+        .fold(call.folder.clone(), |folder, next| resolve(&folder, next.as_ref(), true));
+    let git = GitCall::new(subcommand, arguments, folder);
+    let path = |path: &str| resolve(&git.folder, path.as_ref(), true);
+    if subcommand.is_empty() || git.options.has("--help") {
+        return Ok(());
+    }
+    let written = match (subcommand, &git.options.operands[..]) {
+        ("clone", [_, target]) | ("init", [target]) | ("bundle", ["create", target, ..]) => {
+            Some(*target)
+        }
+        ("clone" | "init", _) => Some("."),
+        ("archive" | "format-patch", _) => git.options.value("-o --output --output-directory"),
+        _ => git.options.value("--output"),
     };
-    format!("{own} {VALUED}")
+    written.map_or(Ok(()), |written| protection::write(owners, &path(written)))?;
+    if git.is_harmless() {
+        return Ok(());
+    }
+
+    // From here on Git itself may be asked.
+    shell.spend(100 * STEP)?;
+    let told = |option, variable: &str| {
+        let assigned =
+            call.variables.iter().rfind(|(name, _)| name == variable).map(|(_, value)| value);
+        global
+            .value(option)
+            .or(assigned.or(shell.variables.get(variable)).map(String::as_str))
+            .map(path)
+    };
+    let Some(owner) =
+        owners.of(&told("--git-dir", "GIT_DIR").unwrap_or_else(|| git.folder.clone()))
+    else {
+        // The repository may be one that the script has yet to make.
+        return if subcommand == "push" && owners.guards_all_work() {
+            push::require_no_force(&git.options)
+        } else {
+            Ok(())
+        };
+    };
+    let key = format!("alias.{subcommand}");
+    let given_alias = global
+        .values("-c")
+        .into_iter()
+        .rev()
+        .find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
+    if !git.is_builtin()
+        && let Some(alias) = given_alias.or(owner.repo.config().get(&key))
+    {
+        return judge_alias(shell, alias, call, arguments, &owner);
+    }
+    if git.changes_checkout() {
+        // With its Git directory named, Git takes the current folder for the working tree.
+        let tree = told("--work-tree", "GIT_WORK_TREE").unwrap_or_else(|| git.folder.clone());
+        protection::change_by(&owner, subcommand)
+            .and_then(|()| owners.of(&tree).map_or(Ok(()), |tree| protection::change(&tree)))?;
+    }
+    git.moved_branches().iter().try_for_each(|branch| protection::move_branch(&owner, branch))?;
+    match (subcommand, &git.options.operands[..]) {
+        ("push", _) => push::judge(&owner, &git.options)?,
+        ("worktree", [] | ["list", ..]) => {}
+        ("worktree", [action, operands @ ..]) => {
+            protection::change_worktrees(&owner)?;
+            let removed = operands.first().filter(|_| matches!(*action, "remove" | "move"));
+            removed.map_or(Ok(()), |removed| {
+                protection::write(owners, &lost_work::worktree_named(&owner, &git, removed))
+            })?;
+        }
+        ("config", _)
+            if git.sets_configuration()
+                && git.options.operands.iter().any(|key| is_our_key(key)) =>
+        {
+            return Err(Denial(
+                "Those settings say what is protected. Ask the user to change them.".to_owned(),
+            ));
+        }
+        _ => {}
+    }
+    let switched = git.switches_to(&owner);
+    switched.map_or(Ok(()), |_| protection::switch(&owner))?;
+    if owner.guards_work {
+        lost_work::judge(owners, &owner, &git)?;
+    }
+    switched
+        .and_then(|branch| branch.parse().ok())
+        .into_iter()
+        .for_each(|branch| owner.note_switch(branch));
+    Ok(())
 }
 
-impl Shell<'_> {
-    pub(super) fn git(&mut self, call: &Invocation) -> Verdict {
-        let global = Options::parse(&call.argv[1..], GLOBAL_OPTIONS);
-        let (subcommand, owners) = (global.first(), self.owners);
-        let arguments = &call.argv[call.argv.len() - global.after(1).len()..];
-        let folder = global
-            .values("-C")
-            .iter()
-            .fold(call.folder.clone(), |folder, next| resolve(&folder, next.as_ref(), true));
-        let git = GitCall {
-            subcommand,
-            options: Options::parse(arguments, &valued_for(subcommand)),
-            folder,
-        };
-        let path = |path: &str| resolve(&git.folder, path.as_ref(), true);
-        if subcommand.is_empty() || git.options.has("--help") {
-            return Ok(());
-        }
-        let written = match (subcommand, &git.options.operands[..]) {
-            ("clone", [_, target]) | ("init", [target]) | ("bundle", ["create", target, ..]) => {
-                Some(*target)
-            }
-            ("clone" | "init", _) => Some("."),
-            ("archive" | "format-patch", _) => git.options.value("-o --output --output-directory"),
-            _ => git.options.value("--output"),
-        };
-        written.map_or(Ok(()), |written| protection::write(owners, &path(written)))?;
-        if is_among(HARMLESS, subcommand) {
-            return Ok(());
-        }
-
-        // From here on Git itself may be asked.
-        self.spend(100 * STEP)?;
-        let told = |option, variable: &str| {
-            let assigned =
-                call.variables.iter().rfind(|(name, _)| name == variable).map(|(_, value)| value);
-            global
-                .value(option)
-                .or(assigned.or(self.variables.get(variable)).map(String::as_str))
-                .map(path)
-        };
-        let Some(owner) =
-            owners.of(&told("--git-dir", "GIT_DIR").unwrap_or_else(|| git.folder.clone()))
-        else {
-            // The repository may be one that the script has yet to make.
-            return if subcommand == "push" && owners.guards_all_work() {
-                push::require_no_force(&git.options)
-            } else {
-                Ok(())
-            };
-        };
-        let key = format!("alias.{subcommand}");
-        let given_alias = global
-            .values("-c")
-            .into_iter()
-            .rev()
-            .find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
-        if !git.is_builtin()
-            && let Some(alias) = given_alias.or(owner.repo.config().get(&key))
-        {
-            return self.alias(alias, call, arguments, &owner);
-        }
-        if git.changes_checkout() {
-            // With its Git directory named, Git takes the current folder for the working tree.
-            let tree = told("--work-tree", "GIT_WORK_TREE").unwrap_or_else(|| git.folder.clone());
-            protection::change_by(&owner, subcommand)
-                .and_then(|()| owners.of(&tree).map_or(Ok(()), |tree| protection::change(&tree)))?;
-        }
-        git.moved_branches()
-            .iter()
-            .try_for_each(|branch| protection::move_branch(&owner, branch))?;
-        match (subcommand, &git.options.operands[..]) {
-            ("push", _) => push::judge(&owner, &git.options)?,
-            ("worktree", [] | ["list", ..]) => {}
-            ("worktree", [action, operands @ ..]) => {
-                protection::change_worktrees(&owner)?;
-                let removed = operands.first().filter(|_| matches!(*action, "remove" | "move"));
-                removed.map_or(Ok(()), |removed| {
-                    protection::write(owners, &lost_work::worktree_named(&owner, &git, removed))
-                })?;
-            }
-            ("config", _)
-                if git.sets_configuration()
-                    && git.options.operands.iter().any(|key| is_our_key(key)) =>
-            {
-                return Err(Denial(
-                    "Those settings say what is protected. Ask the user to change them.".to_owned(),
-                ));
-            }
-            _ => {}
-        }
-        let switched = git.switches_to(&owner);
-        switched.map_or(Ok(()), |_| protection::switch(&owner))?;
-        if owner.guards_work {
-            lost_work::judge(owners, &owner, &git)?;
-        }
-        switched
-            .and_then(|branch| branch.parse().ok())
-            .into_iter()
-            .for_each(|branch| owner.note_switch(branch));
-        Ok(())
+fn judge_alias(
+    shell: &mut Shell<'_>,
+    alias: &str,
+    call: &Invocation,
+    arguments: &[String],
+    owner: &Owner,
+) -> Judged {
+    if let Some(script) = alias.strip_prefix('!') {
+        return shell.subshell(|shell| {
+            shell.set_arguments(&[&["git".to_owned()], arguments].concat());
+            shell.walker.script(
+                shell,
+                &format!("{script} \"$@\""),
+                &[owner.repo.location().into()].into(),
+            )
+        });
     }
-
-    fn alias(
-        &mut self,
-        alias: &str,
-        call: &Invocation,
-        arguments: &[String],
-        owner: &Owner,
-    ) -> Verdict {
-        if let Some(script) = alias.strip_prefix('!') {
-            return self.subshell(|shell| {
-                shell.set_arguments(&[&["git".to_owned()], arguments].concat());
-                shell.script(&format!("{script} \"$@\""), &[owner.repo.location().into()].into())
-            });
-        }
-        let global = &call.argv[..call.argv.len() - arguments.len() - 1];
-        let expansion =
-            alias.split_whitespace().map(|word| word.trim_matches(['\'', '"']).to_owned());
-        let argv =
-            global.iter().cloned().chain(expansion).chain(arguments.iter().cloned()).collect();
-        self.deeper(|shell| {
-            shell.git(&Invocation {
-                argv,
-                folder: call.folder.clone(),
-                variables: call.variables.clone(),
-            })
-        })
-    }
+    let global = &call.argv[..call.argv.len() - arguments.len() - 1];
+    let expansion = alias.split_whitespace().map(|word| word.trim_matches(['\'', '"']).to_owned());
+    let argv = global.iter().cloned().chain(expansion).chain(arguments.iter().cloned()).collect();
+    shell.deeper(|shell| {
+        judge(
+            shell,
+            &Invocation { argv, folder: call.folder.clone(), variables: call.variables.clone() },
+        )
+    })
 }
 
 fn is_our_key(key: &str) -> bool {
     ["branchme", "bare-worktrees"].iter().any(|section| {
         key.split('.').next().is_some_and(|first| first.eq_ignore_ascii_case(section))
     })
-}
-
-impl<'a> GitCall<'a> {
-    /// An alias can't replace these.
-    fn is_builtin(&self) -> bool {
-        is_among(
-            "branch checkout config fetch push reflog switch symbolic-ref worktree",
-            self.subcommand,
-        ) || CHANGING.iter().any(|(names, ..)| is_among(names, self.subcommand))
-    }
-
-    fn changes_checkout(&self) -> bool {
-        let o = &self.options;
-        match self.subcommand {
-            "checkout" | "switch" => true,
-            "branch" => o.has(
-                "-d -D -m -M -f -C -u --delete --move --force --set-upstream-to --unset-upstream",
-            ),
-            "symbolic-ref" => o.operands.len() > 1 || o.has("-d --delete"),
-            "reflog" => matches!(o.first(), "expire" | "delete" | "drop"),
-            "config" => self.sets_configuration() && !o.has("--global --system -f --file"),
-            "apply" if o.has("--apply") => true,
-            subcommand => CHANGING.iter().any(|(names, flags, words)| {
-                is_among(names, subcommand) && !o.has(flags) && !words.contains(&o.first())
-            }),
-        }
-    }
-
-    fn sets_configuration(&self) -> bool {
-        let o = &self.options;
-        let only_reads = o.has("-l --list --get --get-all --get-regexp --get-urlmatch")
-            || matches!(o.first(), "get" | "list");
-        !only_reads
-            && (o.operands.len() > 1 || o.has("-e --edit --unset --unset-all --remove-section"))
-    }
-
-    /// The local branches that it moves or deletes by name.
-    fn moved_branches(&self) -> Vec<&'a str> {
-        let o = &self.options;
-        let local = |name: &'a str| name.strip_prefix("refs/heads/").unwrap_or(name);
-        match self.subcommand {
-            "branch" if o.has("-r --remotes") => Vec::new(),
-            "branch" if o.has("-d -D -m -M --delete --move") => o.operands.clone(),
-            "branch" if o.has("-C") => Vec::from_iter(o.operands.last().copied()),
-            "branch" if o.has("-f --force") => vec![o.first()],
-            "checkout" | "switch" | "worktree" => o.values("-B -C --force-create"),
-            "update-ref" => vec![local(o.first())],
-            "rebase" => o
-                .after(1)
-                .last()
-                .into_iter()
-                .copied()
-                .filter(|_| o.operands.len() > 1 + usize::from(o.has("--onto")))
-                .collect(),
-            "fetch" | "pull" => o
-                .after(1)
-                .iter()
-                .filter_map(|refspec| refspec.split_once(':'))
-                .map(|(_, to)| local(to))
-                .collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    /// The branch or commit that it switches the checkout to, if it does.
-    pub(super) fn switches_to(&self, owner: &Owner) -> Option<&'a str> {
-        let o = &self.options;
-        let created = o.value("-b -B -c -C --create --force-create --orphan");
-        match (self.subcommand, &o.operands[..]) {
-            ("switch", _) => Some(created.unwrap_or(o.first())),
-            ("symbolic-ref", ["HEAD", name]) => {
-                Some(name.strip_prefix("refs/heads/").unwrap_or(name))
-            }
-            ("checkout", _) if created.is_some() || o.has("--detach -t --track") => {
-                Some(created.unwrap_or(o.first()))
-            }
-            ("checkout", _) if o.has("--ours --theirs -p --patch") => None,
-            ("checkout", [name]) if o.separator == Some(1) => Some(name),
-            // Git takes a lone word for a revision if it can, and for a path otherwise.
-            ("checkout", [name]) if o.separator.is_none() && *name != "HEAD" => {
-                let is_branch = || {
-                    name.parse().is_ok_and(|name| {
-                        owner.repo.find_branch(&name).is_ok_and(|found| found.is_some())
-                    })
-                };
-                let is_path = || {
-                    self.folder.join(name).symlink_metadata().is_ok()
-                        || name.contains('*')
-                        || self.is_tracked(owner, name)
-                };
-                (is_branch() || !is_path()).then_some(name)
-            }
-            _ => None,
-        }
-    }
-
-    fn is_tracked(&self, owner: &Owner, name: &str) -> bool {
-        let path = crate::RepoPath::below(
-            owner.repo.location(),
-            &resolve(&self.folder, name.as_ref(), false),
-        );
-        path.is_some_and(|path| {
-            owner
-                .repo
-                .index()
-                .is_ok_and(|index| index.keys().any(|tracked| tracked.is_within(&path)))
-        })
-    }
 }

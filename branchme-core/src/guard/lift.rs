@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::{Verdict, syntax};
+use super::denial::{Denial, Judged};
 
 /// A mark is a piece's number between these noncharacters.
 pub(super) const MARK: [char; 2] = ['\u{fdd0}', '\u{fdd1}'];
@@ -27,7 +27,7 @@ pub(super) enum Piece {
 }
 
 /// The marked text, and whether all that it opens is closed.
-pub(super) fn lift(text: &str, pieces: &mut Vec<Rc<Piece>>) -> Verdict<(String, bool)> {
+pub(super) fn lift(text: &str, pieces: &mut Vec<Rc<Piece>>) -> Judged<(String, bool)> {
     let mut lifter = Lifter { rest: text, pieces, depth: 0, is_closed: true };
     Ok((lifter.script(None)?, lifter.is_closed))
 }
@@ -79,9 +79,9 @@ impl<'a> Lifter<'a> {
         self.pieces.push(piece.into());
     }
 
-    fn nested(&mut self, read: impl FnOnce(&mut Self) -> Verdict<String>) -> Verdict<String> {
+    fn nested(&mut self, read: impl FnOnce(&mut Self) -> Judged<String>) -> Judged<String> {
         if self.depth == DEEPEST {
-            return Err(syntax::too_deep());
+            return Err(Denial::too_deep());
         }
         self.depth += 1;
         read(self).inspect(|_| self.depth -= 1)
@@ -91,8 +91,8 @@ impl<'a> Lifter<'a> {
     fn within(
         &mut self,
         text: &str,
-        read: impl FnOnce(&mut Lifter<'_>) -> Verdict<String>,
-    ) -> Verdict<String> {
+        read: impl FnOnce(&mut Lifter<'_>) -> Judged<String>,
+    ) -> Judged<String> {
         let mut inner =
             Lifter { rest: text, pieces: self.pieces, depth: self.depth, is_closed: true };
         let marked = inner.nested(read)?;
@@ -100,7 +100,7 @@ impl<'a> Lifter<'a> {
         Ok(marked)
     }
 
-    fn script(&mut self, end: Option<char>) -> Verdict<String> {
+    fn script(&mut self, end: Option<char>) -> Judged<String> {
         let (mut out, mut heredocs) = (String::new(), Vec::new());
         let (mut parentheses, mut cases, mut is_in_test) = (0_usize, 0_usize, false);
         // Deeper in parentheses than this, `<<` is a shift.
@@ -160,7 +160,7 @@ impl<'a> Lifter<'a> {
         }
     }
 
-    fn unquoted(&mut self, c: char, out: &mut String) -> Verdict {
+    fn unquoted(&mut self, c: char, out: &mut String) -> Judged {
         let piece = match c {
             '\\' if self.eat("\n") => return Ok(()),
             '\\' => Piece::Literal(self.next().unwrap_or(c).into()),
@@ -178,7 +178,7 @@ impl<'a> Lifter<'a> {
         Ok(())
     }
 
-    fn quoted(&mut self, end: Option<char>) -> Verdict<String> {
+    fn quoted(&mut self, end: Option<char>) -> Judged<String> {
         let mut out = String::new();
         while let Some(c) = self.next_before(end) {
             match c {
@@ -193,7 +193,7 @@ impl<'a> Lifter<'a> {
     }
 
     /// Lifts the expansion that `c` starts, if it starts one.
-    fn expansion(&mut self, c: char, out: &mut String) -> Verdict {
+    fn expansion(&mut self, c: char, out: &mut String) -> Judged {
         let piece = match c {
             '`' => {
                 let script = self.unescaped(c, |c| "$`\\".contains(c).then_some(c));
@@ -219,7 +219,7 @@ impl<'a> Lifter<'a> {
         Ok(())
     }
 
-    fn braced(&mut self) -> Verdict<String> {
+    fn braced(&mut self) -> Judged<String> {
         let mut out = String::new();
         while let Some(c) = self.next_before(Some('}')) {
             self.unquoted(c, &mut out)?;
@@ -254,7 +254,7 @@ impl<'a> Lifter<'a> {
         Heredoc { piece: self.pieces.len(), delimiter, expands, strips_tabs }
     }
 
-    fn heredoc_body(&mut self, heredoc: &Heredoc) -> Verdict {
+    fn heredoc_body(&mut self, heredoc: &Heredoc) -> Judged {
         let mut body = String::new();
         while !self.rest.is_empty() {
             let line = self.take_until(|c| c == '\n');

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use branchme_git::repo::{git_in, records};
 use serde_json::json;
 
-use super::git::GitCall;
-use super::owner::{Owner, Owners, resolve};
-use super::words::UNKNOWN;
-use super::{Denial, Verdict};
+use super::denial::{Denial, Judged};
+use super::git_call::GitCall;
+use super::owner::{Owner, Owners};
+use super::paths::{UNKNOWN, resolve};
 use crate::text::{self, quoted};
 use crate::{BranchName, Repo, RepoPath, Revision};
 
@@ -20,19 +20,7 @@ enum Overwrites {
     Both,
 }
 
-/// What the script's earlier Git commands would have done by now.
-#[derive(Default)]
-pub(super) struct Earlier {
-    may_have_saved: bool,
-    /// Files that are untracked now may be in the index.
-    has_added: bool,
-    /// The changes that are in the files now may be in the stash alone.
-    has_stashed: bool,
-    /// These keep no commit any more.
-    deleted: Vec<BranchName>,
-}
-
-pub(super) fn judge(owners: &Owners, owner: &Owner, git: &GitCall<'_>) -> Verdict {
+pub(super) fn judge(owners: &Owners, owner: &Owner, git: &GitCall<'_>) -> Judged {
     let verdict = destroy(owners, owner, git);
     let mut earlier = owner.earlier.borrow_mut();
     verdict.map_err(|Denial(reason)| match earlier.may_have_saved {
@@ -58,7 +46,7 @@ fn has_stash(owner: &Owner) -> bool {
         || (owner.earlier.borrow().has_stashed && is_dirty())
 }
 
-fn destroy(owners: &Owners, owner: &Owner, git: &GitCall<'_>) -> Verdict {
+fn destroy(owners: &Owners, owner: &Owner, git: &GitCall<'_>) -> Judged {
     let (repo, o) = (&owner.repo, &git.options);
     match git.subcommand {
         "reset" if o.has("--hard") => {
@@ -115,7 +103,7 @@ fn destroy(owners: &Owners, owner: &Owner, git: &GitCall<'_>) -> Verdict {
 }
 
 /// `rm -r` of a Git directory, a clone, a worktree, or a folder with the caller's worktrees in it.
-pub(super) fn remove(owners: &Owners, path: &Path) -> Verdict {
+pub(super) fn remove(owners: &Owners, path: &Path) -> Judged {
     if path.is_symlink() || !path.is_dir() {
         return Ok(());
     }
@@ -155,7 +143,7 @@ fn listed(paths: &[RepoPath]) -> String {
     text::enumerate(paths.iter().take(5).map(quoted), paths.len())
 }
 
-fn worktree(owners: &Owners, root: &Path) -> Verdict {
+fn worktree(owners: &Owners, root: &Path) -> Judged {
     let Some(owner) = owners.of(root).filter(|owner| owner.repo.location() == root) else {
         return Ok(());
     };
@@ -186,7 +174,7 @@ fn pathspecs<'a>(paths: &[&'a str]) -> Vec<&'a str> {
     if paths.iter().any(|path| path.contains(UNKNOWN)) { Vec::new() } else { paths.to_vec() }
 }
 
-fn edits(owner: &Owner, git: &GitCall<'_>, paths: &[&str], overwrites: Overwrites) -> Verdict {
+fn edits(owner: &Owner, git: &GitCall<'_>, paths: &[&str], overwrites: Overwrites) -> Judged {
     let (repo, has_added) = (&owner.repo, owner.earlier.borrow().has_added);
     let folder = if git.folder.starts_with(repo.location()) {
         &git.folder
@@ -234,15 +222,15 @@ fn edits(owner: &Owner, git: &GitCall<'_>, paths: &[&str], overwrites: Overwrite
     )))
 }
 
-fn clean(repo: &Repo, git: &GitCall<'_>) -> Verdict {
+fn clean(repo: &Repo, git: &GitCall<'_>) -> Judged {
     let o = &git.options;
     let flags = ["-d", "-x", "-X"].into_iter().filter(|flag| o.has(flag));
     // Forced twice, it deletes nested repositories too.
     let flags = flags.chain(std::iter::repeat_n("-f", o.count("-f --force")));
     let spared = o.values("-e --exclude").into_iter().map(|pattern| format!("--exclude={pattern}"));
-    let rehearsal =
+    let dry_run =
         git_in(&git.folder, repo.environment(), ["clean", "--dry-run"]).args(flags).args(spared);
-    let printed = rehearsal.arg("--").args(pathspecs(o.after(0))).read().unwrap_or_default();
+    let printed = dry_run.arg("--").args(pathspecs(o.after(0))).read().unwrap_or_default();
     let lost: Vec<_> = records(&printed, b'\n')
         .filter_map(|line| line.strip_prefix(b"Would remove "))
         .map(RepoPath::from_git)
@@ -257,7 +245,7 @@ fn clean(repo: &Repo, git: &GitCall<'_>) -> Verdict {
 }
 
 /// A move of `branch` to the revision `to`, or its deletion.
-fn commits(owner: &Owner, branch: &str, to: Option<&str>) -> Verdict {
+fn commits(owner: &Owner, branch: &str, to: Option<&str>) -> Judged {
     let repo = &owner.repo;
     if branch.contains(UNKNOWN) {
         return Err(Denial("There is no telling which branches this would take, or what is only on them. Name them, or use git branch -d, which spares unmerged ones.".to_owned()));

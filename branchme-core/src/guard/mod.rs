@@ -4,40 +4,42 @@
 //! repository that owns the path. It is a seat belt and no sandbox: it can't see what an
 //! arbitrary program does. A repository is opened only once a command would change something.
 
+// Each module uses only those that come after it in this list:
+//
+// - `walk` follows the control flow of a script.
+// - `run` and `git` judge one command, `words` expands its words, and `shell` holds the state.
+// - `push`, `lost_work` and `protection` are the rules.
+// - `git_call`, `programs` and `owner` say what a command does, and to which worktree.
+// - `syntax`, `lift` and `options` parse text. `paths`, `rules` and `denial` use no other module.
+
+mod denial;
 mod git;
+mod git_call;
 mod lift;
 mod lost_work;
 mod options;
 mod owner;
+mod paths;
 mod programs;
 mod protection;
 mod push;
+mod rules;
 mod run;
+mod shell;
 mod syntax;
 mod walk;
 mod words;
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use denial::{Denial, Judged};
 use owner::Owners;
+pub use rules::Rules;
 
 use crate::session::contain_panic;
 use crate::{Session, text};
-
-/// Which rules apply.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub enum Rules {
-    /// Protected checkouts stay as they are, and nothing is done that would lose work.
-    All,
-    /// Protected checkouts stay as they are. Lost work counts only where `branchme.guard` is true.
-    Configured,
-    /// As [`Self::Configured`], but a bare layout's own rule is lifted.
-    WithoutLayout,
-}
 
 /// The guard's answer. It serialises to `{"decision": "allow"}` or `{"decision": "deny", "reason"}`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -53,11 +55,6 @@ pub enum Decision {
     },
 }
 
-/// Ends the walk at the first objection.
-struct Denial(String);
-
-type Verdict<T = ()> = Result<T, Denial>;
-
 impl Session {
     /// Judges a shell command that would start in the working directory.
     pub fn guard(&self, command: &str, rules: Rules) -> Decision {
@@ -68,11 +65,11 @@ impl Session {
     pub fn guard_write(&self, path: impl AsRef<Path>, rules: Rules) -> Decision {
         self.decide(|| {
             let owners = Owners::new(&self.toolbox, rules);
-            protection::write(&owners, &owner::resolve(owners.start(), path.as_ref(), true))
+            protection::write(&owners, &paths::resolve(owners.start(), path.as_ref(), true))
         })
     }
 
-    fn decide(&self, judge: impl FnOnce() -> Verdict) -> Decision {
+    fn decide(&self, judge: impl FnOnce() -> Judged) -> Decision {
         match contain_panic(|| Ok(judge())) {
             Ok(Err(Denial(reason))) => Decision::Deny {
                 reason: text::line(

@@ -2,46 +2,13 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::Rules;
-use super::lost_work::Earlier;
+use super::paths::resolve;
+use super::rules::Rules;
 use crate::ops::bare::Layout;
 use crate::{BranchName, Environment, Policy, Repo, Toolbox};
-
-const MOST_LINKS: usize = 40;
-/// No system call takes a longer one.
-const LONGEST_PATH: usize = 4096;
-
-/// The real path of `path`, seen from the real path `folder`. It need not exist.
-pub(super) fn resolve(folder: &Path, path: &Path, follows_last: bool) -> PathBuf {
-    let (mut real, mut rest, mut links) = (folder.to_owned(), path.to_owned(), 0);
-    if path.as_os_str().len() > LONGEST_PATH {
-        return real;
-    }
-    // These lead to whatever our own process has open.
-    if path.starts_with("/dev") && !path.starts_with("/dev/shm") {
-        return path.to_owned();
-    }
-    loop {
-        let mut components = rest.components();
-        match components.next() {
-            None => return real,
-            Some(Component::CurDir) => {}
-            Some(Component::ParentDir) => drop(real.pop()),
-            Some(component) => real.push(component),
-        }
-        rest = components.as_path().to_owned();
-        if links < MOST_LINKS
-            && (follows_last || !rest.as_os_str().is_empty())
-            && let Ok(target) = real.read_link()
-        {
-            real.pop();
-            (rest, links) = (target.join(rest), links + 1);
-        }
-    }
-}
 
 /// The repositories that one judgement has looked at.
 pub(super) struct Owners {
@@ -65,7 +32,19 @@ pub(super) struct Owner {
     pub guards_work: bool,
     /// The branches that it may be on by now: its own, and those that the script switches to.
     branches: RefCell<Vec<BranchName>>,
-    pub earlier: RefCell<Earlier>,
+    pub earlier: RefCell<EarlierCommands>,
+}
+
+/// What the script's earlier Git commands would have done by now.
+#[derive(Default)]
+pub(super) struct EarlierCommands {
+    pub may_have_saved: bool,
+    /// Files that are untracked now may be in the index.
+    pub has_added: bool,
+    /// The changes that are in the files now may be in the stash alone.
+    pub has_stashed: bool,
+    /// These keep no commit any more.
+    pub deleted: Vec<BranchName>,
 }
 
 impl Owners {

@@ -3,10 +3,10 @@
 //! A program that is not here is taken to change nothing, so that builds and tests pass.
 
 use super::options::Options;
-use super::words::UNKNOWN;
+use super::paths::UNKNOWN;
 
 /// Something that a program does. Paths are as its arguments give them.
-pub(super) enum Deed {
+pub(super) enum Action {
     /// Writes this file or below this folder, through any link.
     Write(String),
     /// Makes this folder.
@@ -25,10 +25,10 @@ pub(super) enum Deed {
     Commit,
 }
 
-use Deed::*;
+use Action::*;
 
 /// Its names, its options that take a value (see [`Options::parse`]), and what it does.
-type Program = (&'static [&'static str], &'static str, fn(&Options<'_>) -> Vec<Deed>);
+type Program = (&'static [&'static str], &'static str, fn(&Options<'_>) -> Vec<Action>);
 
 #[rustfmt::skip]
 const PROGRAMS: &[Program] = &[
@@ -84,29 +84,29 @@ const PROGRAMS: &[Program] = &[
 ];
 
 /// What the program `name` does with `arguments`.
-pub(super) fn deeds(name: &str, arguments: &[String]) -> Vec<Deed> {
+pub(super) fn actions(name: &str, arguments: &[String]) -> Vec<Action> {
     let known = PROGRAMS.iter().find(|(names, ..)| names.contains(&name));
-    known.map_or_else(Vec::new, |(_, valued, deeds)| deeds(&Options::parse(arguments, valued)))
+    known.map_or_else(Vec::new, |(_, valued, actions)| actions(&Options::parse(arguments, valued)))
 }
 
 /// `-` is standard input or output.
-fn each(paths: &[&str], deed: fn(String) -> Deed) -> Vec<Deed> {
+fn each(paths: &[&str], action: fn(String) -> Action) -> Vec<Action> {
     paths
         .iter()
         .filter(|path| !matches!(**path, "" | "-"))
-        .map(|path| deed(path.to_string()))
+        .map(|path| action(path.to_string()))
         .collect()
 }
 
-fn when(applies: bool, deeds: Vec<Deed>) -> Vec<Deed> {
-    if applies { deeds } else { Vec::new() }
+fn when(applies: bool, actions: Vec<Action>) -> Vec<Action> {
+    if applies { actions } else { Vec::new() }
 }
 
-fn here() -> Vec<Deed> {
+fn here() -> Vec<Action> {
     each(&["."], Write)
 }
 
-fn or_here(paths: &[&str]) -> Vec<Deed> {
+fn or_here(paths: &[&str]) -> Vec<Action> {
     if paths.is_empty() { here() } else { each(paths, Write) }
 }
 
@@ -114,12 +114,12 @@ fn words(operands: &[&str]) -> Vec<String> {
     operands.iter().map(|word| word.to_string()).collect()
 }
 
-fn run(argv: &[&str]) -> Vec<Deed> {
+fn run(argv: &[&str]) -> Vec<Action> {
     vec![Run(words(argv), None)]
 }
 
 /// A mode such as `-x` looks like an option, and then every operand is a file.
-fn change_mode(o: &Options<'_>) -> Vec<Deed> {
+fn change_mode(o: &Options<'_>) -> Vec<Action> {
     each(o.after(usize::from(!o.has("-r -w -x --reference"))), Write)
 }
 
@@ -128,7 +128,7 @@ fn sources<'o, 'a>(o: &'o Options<'a>) -> &'o [&'a str] {
 }
 
 /// A source goes into the destination if that is a folder, where it may meet a link or a checkout.
-fn copy(o: &Options<'_>) -> Vec<Deed> {
+fn copy(o: &Options<'_>) -> Vec<Action> {
     let Some(destination) = o.value("-t --target-directory").or(o.operands.last().copied()) else {
         return Vec::new();
     };
@@ -141,20 +141,20 @@ fn copy(o: &Options<'_>) -> Vec<Deed> {
         .collect()
 }
 
-fn remote_copy(o: &Options<'_>) -> Vec<Deed> {
+fn remote_copy(o: &Options<'_>) -> Vec<Action> {
     let is_local = o.operands.last().is_some_and(|destination| {
         destination.split('/').next().is_some_and(|first| !first.contains(':'))
     });
-    let mut deeds = when(
+    let mut actions = when(
         is_local && o.operands.len() > 1,
         each(&o.operands[o.operands.len().saturating_sub(1)..], Write),
     );
-    deeds.extend(when(o.has("--remove-source-files"), each(sources(o), Write)));
-    when(!o.has("-n --dry-run --list-only"), deeds)
+    actions.extend(when(o.has("--remove-source-files"), each(sources(o), Write)));
+    when(!o.has("-n --dry-run --list-only"), actions)
 }
 
 /// The first operand is the program's script, unless an option gave one.
-fn in_place(o: &Options<'_>, flags: &str, script_options: &str) -> Vec<Deed> {
+fn in_place(o: &Options<'_>, flags: &str, script_options: &str) -> Vec<Action> {
     let mut operands = o.operands.clone();
     // BSD's `-i ''` names an empty suffix.
     operands.retain(|operand| !operand.is_empty());
@@ -164,13 +164,13 @@ fn in_place(o: &Options<'_>, flags: &str, script_options: &str) -> Vec<Deed> {
     )
 }
 
-fn curl(o: &Options<'_>) -> Vec<Deed> {
+fn curl(o: &Options<'_>) -> Vec<Action> {
     let folder =
         when(o.has("-O --remote-name"), each(&[o.value("--output-dir").unwrap_or(".")], Write));
     each(&o.values("-o -D -c --output --dump-header"), Write).into_iter().chain(folder).collect()
 }
 
-fn tar(o: &Options<'_>) -> Vec<Deed> {
+fn tar(o: &Options<'_>) -> Vec<Action> {
     // The first word is options even without its dash.
     let mut arguments = o.all.to_vec();
     arguments
@@ -188,7 +188,7 @@ fn tar(o: &Options<'_>) -> Vec<Deed> {
     when(o.has("-c -r -u --create --append --update --delete"), each(&o.values("-f --file"), Write))
 }
 
-fn cargo(o: &Options<'_>) -> Vec<Deed> {
+fn cargo(o: &Options<'_>) -> Vec<Action> {
     let has = |flag: &str| o.all.iter().any(|word| word == flag);
     let edits = match o.operands.iter().find(|word| !word.starts_with('+')).copied() {
         Some("fmt") => !has("--check"),
@@ -198,7 +198,7 @@ fn cargo(o: &Options<'_>) -> Vec<Deed> {
     when(edits, each(&[o.value("--manifest-path -C").unwrap_or(".")], Write))
 }
 
-fn package_manager(o: &Options<'_>) -> Vec<Deed> {
+fn package_manager(o: &Options<'_>) -> Vec<Action> {
     match o.first() {
         "exec" | "dlx" | "run" => run(o.after(1)),
         "add" | "remove" | "rm" | "uninstall" => {
@@ -210,7 +210,7 @@ fn package_manager(o: &Options<'_>) -> Vec<Deed> {
     }
 }
 
-fn shell(o: &Options<'_>) -> Vec<Deed> {
+fn shell(o: &Options<'_>) -> Vec<Action> {
     match (o.has("-c"), o.has("-s") || o.operands.is_empty()) {
         _ if o.has("-n") => Vec::new(),
         (true, _) => vec![Script(Some(o.first().to_owned()), words(o.after(1)))],
@@ -230,27 +230,27 @@ pub(super) fn found_paths(arguments: &[String]) -> Vec<String> {
     paths
 }
 
-fn find(o: &Options<'_>) -> Vec<Deed> {
-    let (found, mut deeds, mut words) = (found_paths(o.all), Vec::new(), o.all.iter());
+fn find(o: &Options<'_>) -> Vec<Action> {
+    let (found, mut actions, mut words) = (found_paths(o.all), Vec::new(), o.all.iter());
     while let Some(word) = words.next() {
         match word.as_str() {
-            "-delete" => deeds.extend(found.iter().cloned().map(Remove)),
-            "-fprint" | "-fprintf" | "-fls" => deeds.extend(words.next().cloned().map(Write)),
+            "-delete" => actions.extend(found.iter().cloned().map(Remove)),
+            "-fprint" | "-fprintf" | "-fls" => actions.extend(words.next().cloned().map(Write)),
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 let argv: Vec<_> =
                     words.by_ref().take_while(|word| !matches!(word.as_str(), ";" | "+")).collect();
                 let folder = |path: &String| word.ends_with("dir").then(|| path.clone());
-                deeds.extend(found.iter().map(|path| {
+                actions.extend(found.iter().map(|path| {
                     Run(argv.iter().map(|word| word.replace("{}", path)).collect(), folder(path))
                 }));
             }
             _ => {}
         }
     }
-    deeds
+    actions
 }
 
-fn graphite(o: &Options<'_>) -> Vec<Deed> {
+fn graphite(o: &Options<'_>) -> Vec<Action> {
     match o.first() {
         "checkout" | "co" | "up" | "u" | "down" | "d" | "top" | "t" | "bottom" | "b" | "create"
         | "c" | "get" => vec![Switch],

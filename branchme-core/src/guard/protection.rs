@@ -4,14 +4,14 @@ use std::path::Path;
 
 use serde_json::json;
 
+use super::denial::{Denial, Judged};
 use super::owner::{Owner, Owners};
-use super::{Denial, Verdict};
 use crate::BranchName;
 use crate::ops::default_path;
 use crate::text::quoted;
 
 /// The call that gives the agent a place to work.
-fn way_out(owner: &Owner) -> String {
+fn worktree_hint(owner: &Owner) -> String {
     let is_taken =
         |name: &BranchName| owner.repo.find_branch(name).is_ok_and(|found| found.is_some());
     let names = ["my-task".to_owned()].into_iter().chain((2..100).map(|n| format!("my-task-{n}")));
@@ -27,12 +27,12 @@ fn way_out(owner: &Owner) -> String {
 }
 
 /// Any change to the worktree's files, index or `HEAD`.
-pub(super) fn change(owner: &Owner) -> Verdict {
+pub(super) fn change(owner: &Owner) -> Judged {
     change_by(owner, "")
 }
 
 /// [`change`], with advice that fits Git's `subcommand`.
-pub(super) fn change_by(owner: &Owner, subcommand: &str) -> Verdict {
+pub(super) fn change_by(owner: &Owner, subcommand: &str) -> Judged {
     let what = match (owner.protected_branch(), owner.repo.root()) {
         (Some(branch), Ok(root)) => format!(
             "{} is on the protected branch {}, and is read-only",
@@ -52,13 +52,13 @@ pub(super) fn change_by(owner: &Owner, subcommand: &str) -> Verdict {
         "checkout" | "switch" if !owner.is_bare_layout => {
             "To leave this branch, call change_branch or create_branch."
         }
-        _ => return Err(Denial(format!("{what}. {}", way_out(owner)))),
+        _ => return Err(Denial(format!("{what}. {}", worktree_hint(owner)))),
     };
     Err(Denial(format!("{what}. {instead}")))
 }
 
 /// A write to the real `path`.
-pub(super) fn write(owners: &Owners, path: &Path) -> Verdict {
+pub(super) fn write(owners: &Owners, path: &Path) -> Judged {
     if path == Path::new("/dev/null") {
         return Ok(());
     }
@@ -74,7 +74,7 @@ pub(super) fn write(owners: &Owners, path: &Path) -> Verdict {
 }
 
 /// The removal of the entry at `path`, with any worktree of the caller's repository below it.
-pub(super) fn remove(owners: &Owners, path: &Path) -> Verdict {
+pub(super) fn remove(owners: &Owners, path: &Path) -> Judged {
     if path.is_symlink() {
         return write(owners, path.parent().unwrap_or(path));
     }
@@ -90,35 +90,35 @@ pub(super) fn remove(owners: &Owners, path: &Path) -> Verdict {
 }
 
 /// A script that doesn't parse, started in `folder`.
-pub(super) fn unreadable(owners: &Owners, folder: &Path) -> Verdict {
+pub(super) fn unreadable(owners: &Owners, folder: &Path) -> Judged {
     write(owners, folder).map_err(|Denial(reason)| {
         Denial(format!("This command has a syntax error, so it can't be checked. {reason}"))
     })
 }
 
-pub(super) fn switch(owner: &Owner) -> Verdict {
+pub(super) fn switch(owner: &Owner) -> Judged {
     change_by(owner, "switch")?;
     if owner.is_bare_layout {
         return Err(Denial(format!(
             "In a bare layout each worktree keeps its branch. {}",
-            way_out(owner)
+            worktree_hint(owner)
         )));
     }
     Ok(())
 }
 
-pub(super) fn change_worktrees(owner: &Owner) -> Verdict {
+pub(super) fn change_worktrees(owner: &Owner) -> Judged {
     if owner.is_bare_layout {
         return Err(Denial(format!(
             "In a bare layout, git worktree only lists. To remove one, call worktree with the action remove. {}",
-            way_out(owner)
+            worktree_hint(owner)
         )));
     }
     Ok(())
 }
 
 /// A move or deletion of `branch`, here or on a remote.
-pub(super) fn move_branch(owner: &Owner, branch: &str) -> Verdict {
+pub(super) fn move_branch(owner: &Owner, branch: &str) -> Judged {
     if !owner.protects(branch) {
         return Ok(());
     }

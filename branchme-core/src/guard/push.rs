@@ -1,12 +1,13 @@
 //! Judges `git push`.
 
+use super::denial::{Denial, Judged};
 use super::options::Options;
 use super::owner::Owner;
-use super::{Denial, Verdict, protection};
+use super::protection;
 use crate::BranchName;
 use crate::text::quoted;
 
-pub(super) fn judge(owner: &Owner, push: &Options<'_>) -> Verdict {
+pub(super) fn judge(owner: &Owner, push: &Options<'_>) -> Judged {
     if push.has("-n --dry-run") {
         return Ok(());
     }
@@ -43,7 +44,7 @@ pub(super) fn judge(owner: &Owner, push: &Options<'_>) -> Verdict {
     })
 }
 
-pub(super) fn require_no_force(push: &Options<'_>) -> Verdict {
+pub(super) fn require_no_force(push: &Options<'_>) -> Judged {
     let is_forced = push.has("-f --force --force-with-lease --mirror --prune")
         || push.after(1).iter().any(|refspec| refspec.starts_with('+'));
     if is_forced && !push.has("-n --dry-run") { Err(forced()) } else { Ok(()) }
@@ -96,7 +97,7 @@ fn destinations(
     named.filter_map(destination).collect()
 }
 
-fn require_kept_elsewhere(owner: &Owner, remote: &str, branch: &str) -> Verdict {
+fn require_kept_elsewhere(owner: &Owner, remote: &str, branch: &str) -> Judged {
     let tracking = format!("{remote}/{branch}");
     let only_there = owner.repo.git([
         "rev-list",

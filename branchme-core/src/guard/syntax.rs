@@ -3,7 +3,7 @@
 use brush_parser::ast::Program;
 use brush_parser::{ParserOptions, Token};
 
-use super::{Denial, Verdict};
+use super::denial::{Denial, Judged};
 
 const LONGEST: usize = 256 << 10;
 const MOST_OPENERS: usize = 1000;
@@ -15,20 +15,10 @@ const DEEPEST_BRACKET: usize = 6;
 const SHALLOW: usize = 12;
 const ROOMY_STACK: usize = 128 << 20;
 
-pub(super) fn too_complex(what: &str) -> Denial {
-    Denial(format!(
-        "This command can't be checked: {what}. Split it up, and write long content with the write tool."
-    ))
-}
-
-pub(super) fn too_deep() -> Denial {
-    too_complex("it nests too deeply")
-}
-
 /// `None` for a syntax error.
-pub(super) fn parse(marked: &str) -> Verdict<Option<Program>> {
+pub(super) fn parse(marked: &str) -> Judged<Option<Program>> {
     if marked.len() > LONGEST {
-        return Err(too_complex("it has more than 256 KiB outside quotes and heredocs"));
+        return Err(Denial::too_complex("it has more than 256 KiB outside quotes and heredocs"));
     }
     let options = ParserOptions::default();
     let Ok(tokens) = brush_parser::uncached_tokenize_str(marked, &options.tokenizer_options())
@@ -37,7 +27,7 @@ pub(super) fn parse(marked: &str) -> Verdict<Option<Program>> {
     };
     let openers = tokens.iter().filter(|token| may_nest(token.to_str())).count();
     if openers > MOST_OPENERS {
-        return Err(too_complex("it has more than 1,000 blocks and conditions"));
+        return Err(Denial::too_complex("it has more than 1,000 blocks and conditions"));
     }
     require_little_backtracking(&tokens)?;
     let parse = || brush_parser::parse_tokens(&tokens, &options).ok();
@@ -46,7 +36,7 @@ pub(super) fn parse(marked: &str) -> Verdict<Option<Program>> {
     }
     std::thread::scope(|scope| {
         let roomy = std::thread::Builder::new().stack_size(ROOMY_STACK).spawn_scoped(scope, parse);
-        Ok(roomy.map_err(|_| too_deep())?.join().ok().flatten())
+        Ok(roomy.map_err(|_| Denial::too_deep())?.join().ok().flatten())
     })
 }
 
@@ -71,7 +61,7 @@ fn may_nest(token: &str) -> bool {
 }
 
 /// What is in parentheses, a `case` or a `coproc` may be read twice for each one around it.
-fn require_little_backtracking(tokens: &[Token]) -> Verdict {
+fn require_little_backtracking(tokens: &[Token]) -> Judged {
     let (mut open, mut coprocesses, mut readings) = (Vec::new(), 0, 0);
     for (position, token) in tokens.iter().enumerate() {
         let ahead = |by: usize| tokens.get(position + by).map(Token::to_str);
@@ -80,12 +70,12 @@ fn require_little_backtracking(tokens: &[Token]) -> Verdict {
             ("case", _) if matches!(ahead(2), Some("in" | "\n")) => open.push("esac"),
             ("coproc", _) => coprocesses += 1,
             (word, Some(closer)) if word == *closer => drop(open.pop()),
-            (word, _) if bracket_depth(word) > DEEPEST_BRACKET => return Err(too_deep()),
+            (word, _) if bracket_depth(word) > DEEPEST_BRACKET => return Err(Denial::too_deep()),
             _ => {}
         }
         readings += 1_usize << (open.len() + coprocesses).min(20);
         if readings > MOST_READINGS {
-            return Err(too_deep());
+            return Err(Denial::too_deep());
         }
     }
     Ok(())

@@ -1,8 +1,6 @@
 //! Follows a script's control flow, keeping every folder that the shell could be in.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::path::Path;
 
 use brush_parser::ast::{
     AndOr, AndOrList, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item,
@@ -11,89 +9,38 @@ use brush_parser::ast::{
     RedirectList, SeparatorOperator, SimpleCommand, Word,
 };
 
-use super::lift::{Piece, lift};
-use super::owner::{Owners, resolve};
-use super::run::Invocation;
-use super::words::UNKNOWN;
-use super::{Verdict, protection, syntax};
+use super::denial::{Denial, Judged};
+use super::lift::lift;
+use super::owner::Owners;
+use super::paths::{UNKNOWN, resolve};
+use super::shell::{Flow, Folders, Invocation, STEP, Shell, Walker};
+use super::{protection, run, syntax, words};
 
-/// Blocks, expansions, scripts in scripts, and calls of functions and aliases, all together.
-const DEEPEST: usize = 48;
-/// The work that one judgement may take, in bytes of text handled.
-const BUDGET: usize = 8 << 20;
-/// What following one command, or one write, counts as.
-pub(super) const STEP: usize = 128;
 const MOST_FOLDERS: usize = 64;
 
-pub(super) type Folders = BTreeSet<PathBuf>;
-
-/// Where the shell may be after a command, if it succeeds and if it fails.
-#[derive(Clone, Default)]
-pub(super) struct Flow {
-    pub on_success: Folders,
-    pub on_failure: Folders,
+pub(super) fn judge(script: &str, owners: &Owners) -> Judged {
+    Shell::new(owners, &Walk).script(script, &[owners.start().to_owned()].into()).map(drop)
 }
 
-impl Flow {
-    pub(super) fn stay(at: &Folders) -> Self {
-        Self { on_success: at.clone(), on_failure: at.clone() }
+struct Walk;
+
+impl Walker for Walk {
+    fn marked_script(&self, shell: &mut Shell<'_>, marked: &str, at: &Folders) -> Judged<Flow> {
+        shell.marked_script(marked, at)
     }
 
-    pub(super) fn join(&mut self, other: Self) {
-        self.on_success.extend(other.on_success);
-        self.on_failure.extend(other.on_failure);
+    fn script(&self, shell: &mut Shell<'_>, text: &str, at: &Folders) -> Judged<Flow> {
+        shell.script(text, at)
     }
 
-    fn either(mut self) -> Folders {
-        self.on_success.append(&mut self.on_failure);
-        self.on_success
+    fn function(&self, shell: &mut Shell<'_>, body: &FunctionBody, folder: &Path) -> Judged<Flow> {
+        shell.redirects(body.1.as_ref(), folder)?;
+        shell.deeper(|shell| shell.compound(&body.0, &[folder.to_owned()].into()))
     }
-}
-
-/// What a command reads on standard input, as far as that is known.
-#[derive(Clone, Default)]
-pub(super) struct Input {
-    pub text: Option<String>,
-    /// The paths that it names, for `xargs`.
-    pub paths: Vec<String>,
-}
-
-/// What is known of the shell that would run the script.
-pub(super) struct Shell<'a> {
-    pub owners: &'a Owners,
-    pub variables: HashMap<String, String>,
-    pub functions: HashMap<String, Rc<FunctionBody>>,
-    pub input: Input,
-    pub output: Input,
-    pub previous_folders: Folders,
-    pub pushed_folders: Vec<PathBuf>,
-    /// What the marks in words stand for.
-    pub pieces: Vec<Rc<Piece>>,
-    /// Whether what is being read may be skipped.
-    is_conditional: bool,
-    depth: usize,
-    spent: usize,
-}
-
-pub(super) fn judge(script: &str, owners: &Owners) -> Verdict {
-    let mut shell = Shell {
-        owners,
-        variables: HashMap::new(),
-        functions: HashMap::new(),
-        input: Input::default(),
-        output: Input::default(),
-        previous_folders: Folders::new(),
-        pushed_folders: Vec::new(),
-        pieces: Vec::new(),
-        is_conditional: false,
-        depth: 0,
-        spent: 0,
-    };
-    shell.script(script, &[owners.start().to_owned()].into()).map(drop)
 }
 
 impl Shell<'_> {
-    pub(super) fn script(&mut self, text: &str, at: &Folders) -> Verdict<Flow> {
+    fn script(&mut self, text: &str, at: &Folders) -> Judged<Flow> {
         self.spend(text.len())?;
         let (marked, is_closed) = lift(text, &mut self.pieces)?;
         if !is_closed {
@@ -102,11 +49,11 @@ impl Shell<'_> {
         self.marked_script(&marked, at)
     }
 
-    fn unreadable(&self, at: &Folders) -> Verdict {
+    fn unreadable(&self, at: &Folders) -> Judged {
         at.iter().try_for_each(|folder| protection::unreadable(self.owners, folder))
     }
 
-    pub(super) fn marked_script(&mut self, marked: &str, at: &Folders) -> Verdict<Flow> {
+    fn marked_script(&mut self, marked: &str, at: &Folders) -> Judged<Flow> {
         self.spend(STEP + 8 * marked.len())?;
         let Some(program) = syntax::parse(marked)? else {
             self.unreadable(at)?;
@@ -124,51 +71,7 @@ impl Shell<'_> {
         })
     }
 
-    pub(super) fn deeper<T>(&mut self, follow: impl FnOnce(&mut Self) -> Verdict<T>) -> Verdict<T> {
-        if self.depth == DEEPEST {
-            return Err(syntax::too_deep());
-        }
-        self.depth += 1;
-        let followed = follow(self);
-        self.depth -= 1;
-        followed
-    }
-
-    /// Follows what runs in a process of its own, whose variables and folder go with it.
-    pub(super) fn subshell<T>(&mut self, follow: impl FnOnce(&mut Self) -> Verdict<T>) -> Verdict {
-        self.spend(self.variables.iter().map(|(name, value)| name.len() + value.len()).sum())?;
-        let saved = (self.variables.clone(), self.previous_folders.clone(), self.is_conditional);
-        let pushed_folders = self.pushed_folders.clone();
-        self.is_conditional = false;
-        follow(self)?;
-        (self.variables, self.previous_folders, self.is_conditional) = saved;
-        self.pushed_folders = pushed_folders;
-        Ok(())
-    }
-
-    fn maybe<T>(&mut self, follow: impl FnOnce(&mut Self) -> Verdict<T>) -> Verdict<T> {
-        let was_conditional = std::mem::replace(&mut self.is_conditional, true);
-        let followed = follow(self);
-        self.is_conditional = was_conditional;
-        followed
-    }
-
-    pub(super) fn assign(&mut self, name: &str, value: String) {
-        let is_in_doubt =
-            self.is_conditional && self.variables.get(name).is_some_and(|old| *old != value);
-        self.variables.insert(name.to_owned(), if is_in_doubt { UNKNOWN.into() } else { value });
-    }
-
-    pub(super) fn spend(&mut self, work: usize) -> Verdict {
-        self.spent = self.spent.saturating_add(work);
-        if self.spent > BUDGET {
-            Err(syntax::too_complex("it is too much to follow"))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn list(&mut self, list: &CompoundList, at: &Folders) -> Verdict<Flow> {
+    fn list(&mut self, list: &CompoundList, at: &Folders) -> Judged<Flow> {
         let mut flow = Flow::stay(at);
         for item in &list.0 {
             let at = flow.either();
@@ -182,7 +85,7 @@ impl Shell<'_> {
         Ok(flow)
     }
 
-    fn and_or(&mut self, list: &AndOrList, at: &Folders) -> Verdict<Flow> {
+    fn and_or(&mut self, list: &AndOrList, at: &Folders) -> Judged<Flow> {
         let mut flow = self.pipeline(&list.first, at)?;
         for next in &list.additional {
             let (pipeline, from) = match next {
@@ -194,9 +97,9 @@ impl Shell<'_> {
         Ok(flow)
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, at: &Folders) -> Verdict<Flow> {
+    fn pipeline(&mut self, pipeline: &Pipeline, at: &Folders) -> Judged<Flow> {
         if at.len() > MOST_FOLDERS {
-            return Err(syntax::too_complex("it may end up in too many folders"));
+            return Err(Denial::too_complex("it may end up in too many folders"));
         }
         if let [command] = &pipeline.seq[..] {
             let Flow { on_success, on_failure } = self.command(command, at)?;
@@ -215,7 +118,7 @@ impl Shell<'_> {
         Ok(Flow::stay(at))
     }
 
-    fn command(&mut self, command: &Command, at: &Folders) -> Verdict<Flow> {
+    fn command(&mut self, command: &Command, at: &Folders) -> Judged<Flow> {
         let mut flow = Flow::default();
         for folder in at {
             self.spend(STEP + self.input.text.as_ref().map_or(0, String::len) / 16)?;
@@ -240,7 +143,7 @@ impl Shell<'_> {
         Ok(flow)
     }
 
-    pub(super) fn compound(&mut self, compound: &CompoundCommand, at: &Folders) -> Verdict<Flow> {
+    fn compound(&mut self, compound: &CompoundCommand, at: &Folders) -> Judged<Flow> {
         let mut flow = Flow::stay(at);
         match compound {
             CompoundCommand::BraceGroup(group) => return self.list(&group.list, at),
@@ -251,7 +154,7 @@ impl Shell<'_> {
                 self.subshell(|shell| shell.command(&coprocess.body, at))?
             }
             CompoundCommand::Arithmetic(arithmetic) => {
-                self.substitutions_in(&arithmetic.expr.value, at)?
+                words::substitutions_in(self, &arithmetic.expr.value, at)?
             }
             CompoundCommand::ArithmeticForClause(clause) => {
                 flow = self.repeat(&[&clause.body.list], at)?
@@ -299,7 +202,7 @@ impl Shell<'_> {
     }
 
     /// A second round sees where the first may have left the shell.
-    fn repeat(&mut self, lists: &[&CompoundList], at: &Folders) -> Verdict<Flow> {
+    fn repeat(&mut self, lists: &[&CompoundList], at: &Folders) -> Judged<Flow> {
         let mut reached = at.clone();
         for list in lists.iter().chain(lists) {
             reached.extend(self.maybe(|shell| shell.list(list, &reached))?.either());
@@ -307,7 +210,7 @@ impl Shell<'_> {
         Ok(Flow::stay(&reached))
     }
 
-    fn test(&mut self, test: &ExtendedTestExpr, at: &Folders) -> Verdict {
+    fn test(&mut self, test: &ExtendedTestExpr, at: &Folders) -> Judged {
         match test {
             ExtendedTestExpr::And(a, b) | ExtendedTestExpr::Or(a, b) => {
                 self.deeper(|shell| shell.test(a, at).and_then(|()| shell.test(b, at)))
@@ -315,9 +218,9 @@ impl Shell<'_> {
             ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => {
                 self.deeper(|shell| shell.test(inner, at))
             }
-            ExtendedTestExpr::UnaryTest(_, word) => self.substitutions_in(&word.value, at),
+            ExtendedTestExpr::UnaryTest(_, word) => words::substitutions_in(self, &word.value, at),
             ExtendedTestExpr::BinaryTest(_, a, b) => {
-                [a, b].iter().try_for_each(|word| self.substitutions_in(&word.value, at))
+                [a, b].iter().try_for_each(|word| words::substitutions_in(self, &word.value, at))
             }
         }
     }
@@ -326,17 +229,17 @@ impl Shell<'_> {
         &mut self,
         words: impl IntoIterator<Item = &'w Word>,
         at: &Folders,
-    ) -> Verdict<Vec<String>> {
+    ) -> Judged<Vec<String>> {
         let mut fields = Vec::new();
         for word in words {
             for folder in at {
-                fields.extend(self.fields(&word.value, folder)?);
+                fields.extend(words::fields(self, &word.value, folder)?);
             }
         }
         Ok(fields)
     }
 
-    fn simple(&mut self, command: &SimpleCommand, folder: &Path) -> Verdict<Flow> {
+    fn simple(&mut self, command: &SimpleCommand, folder: &Path) -> Judged<Flow> {
         let mut call = Invocation::new(Vec::new(), folder.to_owned());
         let name = command.word_or_name.clone().map(Item::Word);
         let (prefix, suffix) = (
@@ -350,16 +253,17 @@ impl Shell<'_> {
                     | AssignmentName::ArrayElementName(name, _)) = &assignment.name;
                     let value = match &assignment.value {
                         AssignmentValue::Scalar(value) if !assignment.append => {
-                            self.text(&value.value, folder)?
+                            words::text(self, &value.value, folder)?
                         }
-                        _ => self
-                            .substitutions_in(&word.value, &[folder.to_owned()].into())
-                            .map(|()| UNKNOWN.into())?,
+                        _ => {
+                            words::substitutions_in(self, &word.value, &[folder.to_owned()].into())
+                                .map(|()| UNKNOWN.into())?
+                        }
                     };
                     call.variables.push((name.clone(), value));
                 }
                 Item::AssignmentWord(_, word) | Item::Word(word) => {
-                    call.argv.extend(self.fields(&word.value, folder)?)
+                    call.argv.extend(words::fields(self, &word.value, folder)?)
                 }
                 Item::IoRedirect(redirect) => self.redirect(redirect, folder)?,
                 Item::ProcessSubstitution(_, subshell) => {
@@ -368,17 +272,17 @@ impl Shell<'_> {
                 }
             }
         }
-        self.run(call)
+        run::judge(self, call)
     }
 
-    pub(super) fn redirects(&mut self, redirects: Option<&RedirectList>, folder: &Path) -> Verdict {
+    fn redirects(&mut self, redirects: Option<&RedirectList>, folder: &Path) -> Judged {
         redirects
             .iter()
             .flat_map(|list| &list.0)
             .try_for_each(|redirect| self.redirect(redirect, folder))
     }
 
-    fn redirect(&mut self, redirect: &IoRedirect, folder: &Path) -> Verdict {
+    fn redirect(&mut self, redirect: &IoRedirect, folder: &Path) -> Judged {
         let (word, is_written) = match redirect {
             IoRedirect::OutputAndError(word, _) => (word, true),
             IoRedirect::File(_, kind, Target::Filename(word)) => {
@@ -396,15 +300,15 @@ impl Shell<'_> {
                     .subshell(|shell| shell.list(&subshell.list, &[folder.to_owned()].into()));
             }
             IoRedirect::HereString(_, word) => {
-                self.input.text = Some(self.text(&word.value, folder)?);
+                self.input.text = Some(words::text(self, &word.value, folder)?);
                 return Ok(());
             }
             IoRedirect::HereDocument(_, document) => {
-                self.input.text = Some(self.text(&document.doc.value, folder)?);
+                self.input.text = Some(words::text(self, &document.doc.value, folder)?);
                 return Ok(());
             }
         };
-        for path in self.fields(&word.value, folder)?.iter().filter(|_| is_written) {
+        for path in words::fields(self, &word.value, folder)?.iter().filter(|_| is_written) {
             self.spend(STEP)?;
             protection::write(self.owners, &resolve(folder, path.as_ref(), true))?;
         }

@@ -2,13 +2,11 @@
 
 use std::path::Path;
 
-use super::Verdict;
+use super::denial::Judged;
 use super::lift::{MARK, Piece, is_in_name};
-use super::walk::{Folders, Shell};
+use super::paths::UNKNOWN;
+use super::shell::{Folders, Shell};
 
-/// Stands for text that can't be known. As part of a path it is some file in the folder before
-/// it, so `$X` counts as being in the current folder and `/tmp/$X` does not.
-pub(super) const UNKNOWN: &str = "\u{fffd}";
 /// Most words that one pattern is followed into.
 const MOST_MATCHES: usize = 256;
 
@@ -45,145 +43,130 @@ impl Fields {
     }
 }
 
-impl Shell<'_> {
-    /// The arguments that `word` becomes. The commands that it substitutes are judged on the way.
-    pub(super) fn fields(&mut self, word: &str, folder: &Path) -> Verdict<Vec<String>> {
-        let (mut arguments, mut words) = (Vec::new(), vec![word.to_owned()]);
-        while let Some(word) = words.pop() {
-            self.spend(word.len())?;
-            if !word.contains([MARK[0], '~', '{', '*', '?', '[']) {
-                arguments.push(word);
-            } else if let Some((before, choices, after)) = braces(&word) {
-                for choice in choices.rsplit(',') {
-                    self.spend(word.len())?;
-                    words.push([before, choice, after].concat());
-                }
-            } else {
-                for (plain, pattern) in self.expand(&word, folder, false)?.finish() {
-                    let is_plain = pattern == glob::Pattern::escape(&plain);
-                    let matches = if is_plain { Vec::new() } else { matches(&pattern, folder) };
-                    arguments.extend(if matches.is_empty() { vec![plain] } else { matches });
-                }
+/// The arguments that `word` becomes. The commands that it substitutes are judged on the way.
+pub(super) fn fields(shell: &mut Shell<'_>, word: &str, folder: &Path) -> Judged<Vec<String>> {
+    let (mut arguments, mut words) = (Vec::new(), vec![word.to_owned()]);
+    while let Some(word) = words.pop() {
+        shell.spend(word.len())?;
+        if !word.contains([MARK[0], '~', '{', '*', '?', '[']) {
+            arguments.push(word);
+        } else if let Some((before, choices, after)) = braces(&word) {
+            for choice in choices.rsplit(',') {
+                shell.spend(word.len())?;
+                words.push([before, choice, after].concat());
+            }
+        } else {
+            for (plain, pattern) in expand(shell, &word, folder, false)?.finish() {
+                let is_plain = pattern == glob::Pattern::escape(&plain);
+                let matches = if is_plain { Vec::new() } else { matches(&pattern, folder) };
+                arguments.extend(if matches.is_empty() { vec![plain] } else { matches });
             }
         }
-        Ok(arguments)
     }
+    Ok(arguments)
+}
 
-    /// `word` as one piece of text, as in an assignment.
-    pub(super) fn text(&mut self, word: &str, folder: &Path) -> Verdict<String> {
-        Ok(self.expand(word, folder, true)?.finish().map(|(plain, _)| plain).collect())
+/// `word` as one piece of text, as in an assignment.
+pub(super) fn text(shell: &mut Shell<'_>, word: &str, folder: &Path) -> Judged<String> {
+    Ok(expand(shell, word, folder, true)?.finish().map(|(plain, _)| plain).collect())
+}
+
+/// Judges the commands in text whose value doesn't matter.
+pub(super) fn substitutions_in(shell: &mut Shell<'_>, word: &str, at: &Folders) -> Judged {
+    at.iter().try_for_each(|folder| text(shell, word, folder).map(drop))
+}
+
+fn expand(shell: &mut Shell<'_>, mut word: &str, folder: &Path, is_quoted: bool) -> Judged<Fields> {
+    let mut fields = Fields::default();
+    if let Some(tilde @ ("~" | "~+")) = word.split('/').next() {
+        fields.push(&shell.variable(if tilde == "~" { "HOME" } else { "PWD" }, folder), true);
+        word = &word[tilde.len()..];
     }
+    expand_marked(shell, word, folder, is_quoted, &mut fields)?;
+    Ok(fields)
+}
 
-    /// Judges the commands in text whose value doesn't matter.
-    pub(super) fn substitutions_in(&mut self, text: &str, at: &Folders) -> Verdict {
-        at.iter().try_for_each(|folder| self.text(text, folder).map(drop))
-    }
-
-    fn expand(&mut self, mut word: &str, folder: &Path, is_quoted: bool) -> Verdict<Fields> {
-        let mut fields = Fields::default();
-        if let Some(tilde @ ("~" | "~+")) = word.split('/').next() {
-            fields.push(&self.variable(if tilde == "~" { "HOME" } else { "PWD" }, folder), true);
-            word = &word[tilde.len()..];
-        }
-        self.marked(word, folder, is_quoted, &mut fields)?;
-        Ok(fields)
-    }
-
-    fn marked(
-        &mut self,
-        text: &str,
-        folder: &Path,
-        is_quoted: bool,
-        fields: &mut Fields,
-    ) -> Verdict {
-        self.spend(text.len())?;
-        // Text and the numbers of pieces take turns.
-        for (position, part) in text.split(MARK).enumerate().filter(|(_, part)| !part.is_empty()) {
-            let number = part.parse().ok().filter(|_| position % 2 == 1);
-            match number.and_then(|number: usize| self.pieces.get(number)).cloned() {
-                Some(piece) => {
-                    self.deeper(|shell| shell.piece(&piece, folder, is_quoted, fields))?
-                }
-                None => fields.push(part, is_quoted),
+fn expand_marked(
+    shell: &mut Shell<'_>,
+    text: &str,
+    folder: &Path,
+    is_quoted: bool,
+    fields: &mut Fields,
+) -> Judged {
+    shell.spend(text.len())?;
+    // Text and the numbers of pieces take turns.
+    for (position, part) in text.split(MARK).enumerate().filter(|(_, part)| !part.is_empty()) {
+        let number = part.parse().ok().filter(|_| position % 2 == 1);
+        match number.and_then(|number: usize| shell.pieces.get(number)).cloned() {
+            Some(piece) => {
+                shell.deeper(|shell| expand_piece(shell, &piece, folder, is_quoted, fields))?
             }
+            None => fields.push(part, is_quoted),
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    fn piece(
-        &mut self,
-        piece: &Piece,
-        folder: &Path,
-        is_quoted: bool,
-        fields: &mut Fields,
-    ) -> Verdict {
-        let (value, is_quoted) = match piece {
-            Piece::Literal(text) => (text.clone(), true),
-            Piece::Quoted(text) if text.is_empty() => (String::new(), true),
-            Piece::Quoted(text) => return self.marked(text, folder, true, fields),
-            Piece::Arithmetic(sum) => self.text(sum, folder).map(|_| ("0".to_owned(), true))?,
-            Piece::Substitution(script) => (self.substitute(script, folder)?, is_quoted),
-            Piece::Process(script) => {
-                self.substitute(script, folder).map(|_| ("/dev/fd/63".to_owned(), true))?
-            }
-            // Each argument is a word of its own, quoted or not.
-            Piece::Parameter(name) if name == "@" => (self.variable(name, folder), false),
-            Piece::Parameter(expression) => (self.parameter(expression, folder)?, is_quoted),
-        };
-        self.spend(value.len())?;
-        fields.push_value(&value, is_quoted);
-        Ok(())
-    }
-
-    /// What the marked `script` prints.
-    fn substitute(&mut self, script: &str, folder: &Path) -> Verdict<String> {
-        self.output = Default::default();
-        self.subshell(|shell| shell.marked_script(script, &[folder.to_owned()].into()))?;
-        // Only the last command's output is known, which will do after a `cd`.
-        let script = script.trim().replace(">&", "");
-        let last = script.split_once("&&").filter(|_| script.starts_with("cd "));
-        let is_alone = !last.map_or(&*script, |(_, last)| last).contains([';', '&', '\n']);
-        let printed = std::mem::take(&mut self.output);
-        Ok(match printed.text {
-            Some(text) if is_alone => text.trim_end_matches('\n').to_owned(),
-            _ if printed.paths.is_empty() => UNKNOWN.to_owned(),
-            _ => printed.paths.join(" "),
-        })
-    }
-
-    fn parameter(&mut self, expression: &str, folder: &Path) -> Verdict<String> {
-        let name_end = expression.find(|c| !is_in_name(c)).unwrap_or(expression.len());
-        let (name, operation) = expression.split_at(name_end);
-        let operation = operation.strip_prefix(':').unwrap_or(operation);
-        let operand = self.text(operation.trim_start_matches(['-', '=']), folder)?;
-        let value = self.variable(name, folder);
-        Ok(match operation.chars().next() {
-            Some('$') => "0".to_owned(),
-            _ if name.is_empty() => UNKNOWN.to_owned(),
-            Some('-' | '=') if value.is_empty() => operand,
-            Some('-' | '=') if name != "PWD" && self.known_variable(name).is_none() => operand,
-            None | Some('?' | '-' | '=') => value,
-            // A path whose end is cut off is still about its folder.
-            Some('%') if let Some((parent, _)) = value.rsplit_once('/') => {
-                format!("{parent}/{UNKNOWN}")
-            }
-            _ => UNKNOWN.to_owned(),
-        })
-    }
-
-    fn known_variable(&self, name: &str) -> Option<String> {
-        // The agent's shell has been elsewhere since our own process was started.
-        let inherited =
-            || self.owners.environment().get(name).filter(|_| name != "OLDPWD").map(str::to_owned);
-        self.variables.get(name).cloned().or_else(inherited)
-    }
-
-    pub(super) fn variable(&self, name: &str, folder: &Path) -> String {
-        if name == "PWD" {
-            return folder.to_string_lossy().into_owned();
+fn expand_piece(
+    shell: &mut Shell<'_>,
+    piece: &Piece,
+    folder: &Path,
+    is_quoted: bool,
+    fields: &mut Fields,
+) -> Judged {
+    let (value, is_quoted) = match piece {
+        Piece::Literal(text) => (text.clone(), true),
+        Piece::Quoted(text) if text.is_empty() => (String::new(), true),
+        Piece::Quoted(text) => return expand_marked(shell, text, folder, true, fields),
+        Piece::Arithmetic(sum) => text(shell, sum, folder).map(|_| ("0".to_owned(), true))?,
+        Piece::Substitution(script) => (substitute(shell, script, folder)?, is_quoted),
+        Piece::Process(script) => {
+            substitute(shell, script, folder).map(|_| ("/dev/fd/63".to_owned(), true))?
         }
-        self.known_variable(name).unwrap_or_else(|| UNKNOWN.to_owned())
-    }
+        // Each argument is a word of its own, quoted or not.
+        Piece::Parameter(name) if name == "@" => (shell.variable(name, folder), false),
+        Piece::Parameter(expression) => (parameter(shell, expression, folder)?, is_quoted),
+    };
+    shell.spend(value.len())?;
+    fields.push_value(&value, is_quoted);
+    Ok(())
+}
+
+/// What the marked `script` prints.
+fn substitute(shell: &mut Shell<'_>, script: &str, folder: &Path) -> Judged<String> {
+    shell.output = Default::default();
+    shell
+        .subshell(|shell| shell.walker.marked_script(shell, script, &[folder.to_owned()].into()))?;
+    // Only the last command's output is known, which will do after a `cd`.
+    let script = script.trim().replace(">&", "");
+    let last = script.split_once("&&").filter(|_| script.starts_with("cd "));
+    let is_alone = !last.map_or(&*script, |(_, last)| last).contains([';', '&', '\n']);
+    let printed = std::mem::take(&mut shell.output);
+    Ok(match printed.text {
+        Some(text) if is_alone => text.trim_end_matches('\n').to_owned(),
+        _ if printed.paths.is_empty() => UNKNOWN.to_owned(),
+        _ => printed.paths.join(" "),
+    })
+}
+
+fn parameter(shell: &mut Shell<'_>, expression: &str, folder: &Path) -> Judged<String> {
+    let name_end = expression.find(|c| !is_in_name(c)).unwrap_or(expression.len());
+    let (name, operation) = expression.split_at(name_end);
+    let operation = operation.strip_prefix(':').unwrap_or(operation);
+    let operand = text(shell, operation.trim_start_matches(['-', '=']), folder)?;
+    let value = shell.variable(name, folder);
+    Ok(match operation.chars().next() {
+        Some('$') => "0".to_owned(),
+        _ if name.is_empty() => UNKNOWN.to_owned(),
+        Some('-' | '=') if value.is_empty() => operand,
+        Some('-' | '=') if name != "PWD" && shell.known_variable(name).is_none() => operand,
+        None | Some('?' | '-' | '=') => value,
+        // A path whose end is cut off is still about its folder.
+        Some('%') if let Some((parent, _)) = value.rsplit_once('/') => {
+            format!("{parent}/{UNKNOWN}")
+        }
+        _ => UNKNOWN.to_owned(),
+    })
 }
 
 fn matches(pattern: &str, folder: &Path) -> Vec<String> {

@@ -1,0 +1,39 @@
+//! Resolves the paths that a command names.
+
+use std::path::{Component, Path, PathBuf};
+
+/// Stands for text that can't be known. As part of a path it is some file in the folder before
+/// it, so `$X` counts as being in the current folder and `/tmp/$X` does not.
+pub(super) const UNKNOWN: &str = "\u{fffd}";
+const MOST_LINKS: usize = 40;
+/// No system call takes a longer one.
+const LONGEST_PATH: usize = 4096;
+
+/// The real path of `path`, seen from the real path `folder`. It need not exist.
+pub(super) fn resolve(folder: &Path, path: &Path, follows_last: bool) -> PathBuf {
+    let (mut real, mut rest, mut links) = (folder.to_owned(), path.to_owned(), 0);
+    if path.as_os_str().len() > LONGEST_PATH {
+        return real;
+    }
+    // These lead to whatever our own process has open.
+    if path.starts_with("/dev") && !path.starts_with("/dev/shm") {
+        return path.to_owned();
+    }
+    loop {
+        let mut components = rest.components();
+        match components.next() {
+            None => return real,
+            Some(Component::CurDir) => {}
+            Some(Component::ParentDir) => drop(real.pop()),
+            Some(component) => real.push(component),
+        }
+        rest = components.as_path().to_owned();
+        if links < MOST_LINKS
+            && (follows_last || !rest.as_os_str().is_empty())
+            && let Ok(target) = real.read_link()
+        {
+            real.pop();
+            (rest, links) = (target.join(rest), links + 1);
+        }
+    }
+}
