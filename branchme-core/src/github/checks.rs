@@ -27,14 +27,14 @@ pub struct Checks {
     /// GitHub's own judgement.
     pub readiness: Result<Readiness>,
     /// What all of it amounts to.
-    pub verdict: Verdict,
+    pub verdict: ChecksVerdict,
 }
 
 /// What a commit's checks amount to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Verdict {
+pub enum ChecksVerdict {
     /// The head or base moved, or a source could not be read.
     Unknown,
     /// None is reported. That is no pass: checks start late, and a required one may never start.
@@ -77,18 +77,20 @@ impl Query for PullRequestChecks {
 
         let has_head_moved = now.head.sha != *head;
         let verdict = match (&runs, &statuses) {
-            _ if has_head_moved || now.base != pull_request.base => Verdict::Unknown,
-            (Ok(runs), Ok(statuses)) if runs.is_empty() && statuses.is_empty() => Verdict::NoChecks,
+            _ if has_head_moved || now.base != pull_request.base => ChecksVerdict::Unknown,
+            (Ok(runs), Ok(statuses)) if runs.is_empty() && statuses.is_empty() => {
+                ChecksVerdict::NoChecks
+            }
             (Ok(runs), Ok(statuses)) => {
                 let have_passed = runs.iter().all(CheckRun::has_passed)
                     && statuses.iter().all(|status| status.state == "success");
                 if have_passed && is_green && !has_conflict {
-                    Verdict::Passed
+                    ChecksVerdict::Passed
                 } else {
-                    Verdict::InspectStates
+                    ChecksVerdict::InspectStates
                 }
             }
-            _ => Verdict::Unknown,
+            _ => ChecksVerdict::Unknown,
         };
         Ok(Checks { pull_request, has_head_moved, runs, statuses, readiness, verdict })
     }

@@ -19,7 +19,7 @@ pub use branchme_github::{
     Annotation, ChangedFile, CheckRun, Comment, CommitStatus, Feedback, MergeMethod,
     OpenPullRequest, OpenPullRequests, PullRequest, Readiness, RepoId, RollupCheck, Side, Thread,
 };
-pub use checks::{Checks, PullRequestChecks, Verdict};
+pub use checks::{Checks, ChecksVerdict, PullRequestChecks};
 pub use create::{OpenedPullRequest, ProposePullRequest};
 pub use edit::{EditPullRequest, Edited};
 pub use feedback::{FailingCheck, FeedbackReport, PullRequestFeedback};

@@ -1,6 +1,6 @@
 use super::wire::Number;
 use crate::Code;
-use crate::github::{CheckRun, Checks, CommitStatus, PullRequestChecks, Verdict};
+use crate::github::{CheckRun, Checks, ChecksVerdict, CommitStatus, PullRequestChecks};
 use crate::tools::prelude::*;
 
 const PAGE: usize = 25;
@@ -137,9 +137,9 @@ fn reply_at(checks: &Checks, page: usize) -> Reply {
 
 fn heading(checks: &Checks) -> String {
     let verdict = match checks.verdict {
-        Verdict::Passed => "all checks passed",
-        Verdict::NoChecks => "no checks are reported, which is not a pass",
-        Verdict::InspectStates => "NOT passed",
+        ChecksVerdict::Passed => "all checks passed",
+        ChecksVerdict::NoChecks => "no checks are reported, which is not a pass",
+        ChecksVerdict::InspectStates => "NOT passed",
         _ => "unknown: it moved meanwhile, or a source could not be read",
     };
     let mut heading = format!(
