@@ -5,7 +5,9 @@ use branchme_git::ops::{InitRepository, Initialised};
 use camino::Utf8PathBuf;
 
 use crate::ops::BranchStatus;
-use crate::ops::bare::{CloneLayout, Cloned, GlobalSettings, Layout, LayoutState, Probe, Survey};
+use crate::ops::bare::{
+    CloneLayout, Cloned, GlobalSettings, Layout, LayoutState, Probe, ReadLayout,
+};
 use crate::{
     AbsolutePath, Cancel, Code, Effect, Error, Operation, Policy, Preview, Query, Receipt, Repo,
     Result, State, Toolbox, Toolset, context, text,
@@ -116,7 +118,7 @@ impl Session {
 
     /// The bare layout that the working directory is in, if any.
     pub fn layout(&self, probe: Probe) -> Result<Option<LayoutState>> {
-        let read = |place: Place| self.driver().read(&place, &Survey::new(probe));
+        let read = |place: Place| self.driver().read(&place, &ReadLayout::new(probe));
         match self.layout_place().and_then(read) {
             Err(error) if matches!(error.code(), Code::NotARepository | Code::NotBareLayout) => {
                 Ok(None)

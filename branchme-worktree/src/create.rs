@@ -7,8 +7,7 @@ use branchme_git::{
 };
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::provision::Supplies;
-use crate::{Provisioned, destination};
+use crate::{Provisioned, destination, layout};
 
 /// The name of a section of configuration, and its keys and values.
 type Section = (String, Vec<(String, String)>);
@@ -205,7 +204,7 @@ impl Operation for CreateWorktree {
                 let hooked = run_post_checkout(tx, &there, head);
                 tx.release_worktree(there.git_dir())?;
                 if self.provision {
-                    *provisioned = Supplies::of(tx.repo())?.deliver(tx, &there);
+                    *provisioned = layout::provisioner(tx.repo())?.provision(tx, &there);
                 }
                 hooked
             }

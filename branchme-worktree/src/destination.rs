@@ -4,7 +4,7 @@ use branchme_git::repo::Worktree;
 use branchme_git::{AbsolutePath, BranchName, Code, Error, Repo, RepoPath, Result};
 use camino::Utf8Path;
 
-use crate::provision::SharedEnv;
+use crate::layout;
 
 /// A place for `branch` that is outside every checkout: `<project>.worktrees/<branch>` beside
 /// the main worktree, or `<branch>` beside a hidden bare repository such as `.bare`.
@@ -63,7 +63,7 @@ fn require_allowed(repo: &Repo, path: &Utf8Path) -> Result<()> {
     if path.starts_with(repo.common_dir()) || path.iter().any(|part| part == ".git") {
         return Err(refuse(Code::InvalidDestination, &"is inside a Git directory"));
     }
-    if SharedEnv::of(repo).folder().is_some_and(|shared| path.starts_with(shared)) {
+    if layout::shared_env(repo).folder().is_some_and(|shared| path.starts_with(shared)) {
         return Err(refuse(Code::InvalidDestination, &"is in the shared env folder"));
     }
     match enclosing(repo, path)? {

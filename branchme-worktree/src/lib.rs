@@ -27,6 +27,7 @@ mod agent_dir;
 pub mod bare;
 mod create;
 mod destination;
+mod layout;
 mod list;
 mod loss;
 pub mod managed;

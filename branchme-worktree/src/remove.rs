@@ -6,8 +6,7 @@ use branchme_git::{
 };
 
 use crate::Loss;
-use crate::bare::Layout;
-use crate::provision::Supplies;
+use crate::layout::{self, Layout};
 
 /// Removes a linked worktree and keeps its branch. Whatever has no other copy is kept for undo,
 /// at any size. Disposable files, such as `node_modules`, are deleted and need no consent.
@@ -70,7 +69,7 @@ impl RemoveWorktree {
         let (mut changed, mut ignored) =
             (loss.changed(), loss.inventory().ignored.precious.clone());
         if !(changed.is_empty() && ignored.is_empty()) {
-            let supplies = Supplies::of(repo)?;
+            let supplies = layout::provisioner(repo)?;
             changed.retain(|path| !(loss.is_untracked(path) && supplies.can_replace(root, path)));
             ignored.retain(|path| self.delete_ignored || !supplies.can_replace(root, path));
         }

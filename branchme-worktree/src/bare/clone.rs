@@ -7,8 +7,9 @@ use branchme_git::{
 };
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{CreateInLayout, DEFAULT_SHARED_ENV, GIT_DIR, GlobalSettings};
+use super::create::CreateInLayout;
 use crate::destination;
+use crate::layout::{DEFAULT_SHARED_ENV, GIT_DIR, GlobalSettings, require_no_mistakes};
 
 /// A large repository on a slow line takes long, and the caller can cancel.
 const DEADLINE: Duration = Duration::from_secs(12 * 60 * 60);
@@ -51,7 +52,7 @@ impl CloneLayout {
         if !was_there {
             destination::require_nothing_at(&root)?;
         }
-        super::require_no_mistakes(&GlobalSettings::read(environment).mistakes)?;
+        require_no_mistakes(&GlobalSettings::read(environment).mistakes)?;
         let summary = format!("clone {} into {root}", text::quoted(&self.url));
         driver
             .permit(&Preview::new("clone", summary, vec![Effect::Change, Effect::Fetch]), false)?;
@@ -60,7 +61,7 @@ impl CloneLayout {
         // Git takes back a clone that fails, so only our own folder is left to go.
         self.fetch(&root, environment)
             .inspect_err(|_| drop((!was_there).then(|| fs::remove_dir(&root))))?;
-        furnish(driver, root, environment).map_err(|error: Error| error.with_state(State::Partial))
+        set_up(driver, root, environment).map_err(|error: Error| error.with_state(State::Partial))
     }
 
     /// Only the default branch becomes a local one, as in an ordinary clone.
@@ -77,7 +78,7 @@ impl CloneLayout {
     }
 }
 
-fn furnish(driver: Driver<'_>, root: Utf8PathBuf, environment: &Environment) -> Result<Cloned> {
+fn set_up(driver: Driver<'_>, root: Utf8PathBuf, environment: &Environment) -> Result<Cloned> {
     let (link, shared) = (root.join(".git"), root.join(DEFAULT_SHARED_ENV));
     // With this, plain Git works in the root too.
     fs::write(&link, format!("gitdir: ./{GIT_DIR}\n")).doing("write", &link)?;

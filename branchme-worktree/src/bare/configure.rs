@@ -4,8 +4,7 @@ use branchme_git::{
 };
 use serde_json::json;
 
-use super::settings::{SECTION, as_config};
-use super::{Layout, LayoutSettings};
+use crate::layout::{Layout, LayoutSettings, SECTION, as_config};
 
 /// Saves a layout's settings in `.bare/config`, and makes the shared env folder.
 ///

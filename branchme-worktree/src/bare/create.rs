@@ -9,10 +9,10 @@ use branchme_git::{
 };
 use serde_json::json;
 
-use super::enter::{moved, moving};
-use super::{Entered, Layout};
+use super::enter::{Entered, moved, moving, plan_carry};
+use super::state::LayoutWorktree;
 use crate::create::Site;
-use crate::provision::Supplies;
+use crate::layout::{self, Layout};
 use crate::{Checkout, CreateWorktree, Provisioned};
 
 const POST_CREATE_DEADLINE: Duration = Duration::from_secs(600);
@@ -100,22 +100,25 @@ impl Operation for CreateInLayout {
     }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
-        let path = self.path(&Layout::require_sound(repo)?)?;
+        let path = self.path(&Layout::require_valid(repo)?)?;
         let mut locks = CreateWorktree::new_branch(path, self.branch.clone()).locks(repo)?;
         locks.extend(Lock::worktree(repo).ok().filter(|_| self.move_changes));
         Ok(locks)
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
-        let layout = Layout::require_sound(repo)?;
+        let layout = Layout::require_valid(repo)?;
         repo.require_unoccupied(&self.branch).map_err(|error| {
             let call = json!({ "action": "use", "branch": self.branch });
             error.with_hint(format_args!("Call worktree {call}."))
         })?;
         let create = self.request(repo, &layout)?;
         let plan = create.plan(repo)?;
-        let carry =
-            if self.move_changes { layout.carry(repo, plan.work().head.commit)? } else { None };
+        let carry = if self.move_changes {
+            plan_carry(&layout, repo, plan.work().head.commit)?
+        } else {
+            None
+        };
         let exists =
             matches!(create.checkout, Checkout::ExistingBranch(_)) || create.upstream.is_some();
         let unused = self.from.as_ref().filter(|_| exists);
@@ -139,7 +142,7 @@ impl Operation for CreateInLayout {
             Err(missing) => return made.and(Err(missing)),
         };
         work.carry.as_ref().map_or(Ok(()), |carry| carry.arrive(tx, &there))?;
-        let provisioned = Supplies::of(tx.repo())?.deliver(tx, &there);
+        let provisioned = layout::provisioner(tx.repo())?.provision(tx, &there);
         work.carry.as_ref().map_or(Ok(()), |carry| carry.depart(tx))?;
         work.provisioned = Some(provisioned);
         made
@@ -148,7 +151,11 @@ impl Operation for CreateInLayout {
     fn verify(&self, repo: &Repo, work: &Work) -> Result<Entered> {
         Ok(Entered {
             provisioned: finished(&work.provisioned)?,
-            worktree: work.layout.describe(repo, &work.create.verify(repo, &work.site)?.worktree),
+            worktree: LayoutWorktree::of(
+                &work.layout,
+                repo,
+                &work.create.verify(repo, &work.site)?.worktree,
+            ),
             moved: moved(work.carry.as_ref()),
         })
     }

@@ -7,8 +7,9 @@ use camino::Utf8PathBuf;
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use super::{Layout, UseWorktree, linked_worktrees};
+use super::enter::UseWorktree;
 use crate::RemoveWorktree;
+use crate::layout::{GIT_DIR, Layout, linked_worktrees};
 
 /// Looks for what is amiss in a layout.
 #[derive(Clone, Copy, Debug, Default)]
@@ -102,7 +103,7 @@ impl Query for Diagnose {
     type Answer = Findings;
 
     fn read(&self, repo: &Repo) -> Result<Findings> {
-        let layout = Layout::require_sound(repo)?;
+        let layout = Layout::require_valid(repo)?;
         let mut findings = Findings { root: layout.root.clone(), ..Findings::default() };
         for found in linked_worktrees(repo)? {
             let worktree = layout.name_of(&found);
@@ -118,7 +119,8 @@ impl Query for Diagnose {
                 let unpushed = records(&own.read()?, b'\n').count();
                 findings.detached.push(Detached { worktree: worktree.clone(), unpushed });
             }
-            let Ok(links) = repo.within(&found.path, |there| Ok(layout.shared_env().survey(there)))
+            let Ok(links) =
+                repo.within(&found.path, |there| Ok(layout.shared_env().inspect(there)))
             else {
                 match found
                     .path
@@ -147,7 +149,7 @@ fn folder_of(layout: &Layout, worktree: &Worktree) -> Option<Utf8PathBuf> {
     let mut folders = WalkDir::new(&layout.root)
         .min_depth(1)
         .into_iter()
-        .filter_entry(|found| found.file_type().is_dir() && found.file_name() != super::GIT_DIR);
+        .filter_entry(|found| found.file_type().is_dir() && found.file_name() != GIT_DIR);
     while let Some(folder) = folders.next() {
         let Ok(folder) = folder else { continue };
         match std::fs::read_to_string(folder.path().join(".git")) {

@@ -6,8 +6,9 @@ use branchme_git::{
 };
 use serde::Serialize;
 
-use super::{Layout, LayoutWorktree};
+use super::state::LayoutWorktree;
 use crate::Provisioned;
+use crate::layout::Layout;
 
 /// Readies a worktree that exists: restores its links, and can bring the caller's changes along.
 #[derive(Clone, Debug)]
@@ -53,13 +54,15 @@ impl UseWorktree {
     }
 }
 
-impl Layout {
-    /// Plans to move the caller's changes onto a commit. Links to shared files stay.
-    pub(super) fn carry(&self, repo: &Repo, onto: Option<ObjectId>) -> Result<Option<Carry>> {
-        let Ok(root) = repo.root() else { return Ok(None) };
-        let shared = self.shared_env();
-        Carry::plan(repo, onto, |path| shared.is_linked(root, path))
-    }
+/// Plans to move the caller's changes onto a commit. Links to shared files stay.
+pub(super) fn plan_carry(
+    layout: &Layout,
+    repo: &Repo,
+    onto: Option<ObjectId>,
+) -> Result<Option<Carry>> {
+    let Ok(root) = repo.root() else { return Ok(None) };
+    let shared = layout.shared_env();
+    Carry::plan(repo, onto, |path| shared.is_linked(root, path))
 }
 
 pub(super) fn moving(repo: &Repo, carry: Option<&Carry>) -> Option<String> {
@@ -84,12 +87,12 @@ impl Operation for UseWorktree {
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
-        let layout = Layout::require_sound(repo)?;
+        let layout = Layout::require_valid(repo)?;
         let target = layout.find(repo, &self.name)?;
         let there = repo.open_worktree(&target.path)?;
         let moves = self.move_changes && target.git_dir != repo.git_dir();
-        let carry = if moves { layout.carry(repo, target.head.commit)? } else { None };
-        if carry.is_some() && layout.describe(repo, &target).protected {
+        let carry = if moves { plan_carry(&layout, repo, target.head.commit)? } else { None };
+        if carry.is_some() && layout.protects(repo, &target) {
             let message = format_args!("{} is read-only, so no changes move there", target.path);
             return Err(Error::new(Code::ProtectedBranch, message).with_hint("Leave move out."));
         }
@@ -98,7 +101,7 @@ impl Operation for UseWorktree {
         if let Some(carry) = &carry {
             changes.extend([carry.departure(), carry.arrival(&there)?]);
         }
-        let mut missing = layout.shared_env().survey(&there).linked;
+        let mut missing = layout.shared_env().inspect(&there).linked;
         missing.retain(|path| {
             self.links(&layout) && !carry.iter().any(|carry| carry.paths().contains(path))
         });
@@ -126,7 +129,7 @@ impl Operation for UseWorktree {
     fn verify(&self, repo: &Repo, work: &Work) -> Result<Entered> {
         Ok(Entered {
             provisioned: finished(&work.provisioned)?,
-            worktree: work.layout.describe(repo, &repo.worktree_at(&work.target.path)?),
+            worktree: LayoutWorktree::of(&work.layout, repo, &repo.worktree_at(&work.target.path)?),
             moved: moved(work.carry.as_ref()),
         })
     }

@@ -84,7 +84,7 @@ impl Operation for RemoveFromLayout {
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Removal>> {
-        let layout = Layout::require_sound(repo)?;
+        let layout = Layout::require_valid(repo)?;
         let worktree = layout.find(repo, &self.name)?;
         layout.require_unprotected(repo, &worktree)?;
         Removal::plan(repo, self.removal(&worktree)?, || self.retirement(repo, &layout, &worktree))

@@ -4,17 +4,17 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use branchme_git::repo::Config;
-use branchme_git::{BranchName, Environment, Repo, text};
+use branchme_git::{BranchName, Environment, text};
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Layout;
 use crate::agent_dir;
 use crate::provision::{SharedEnv, inner_path};
 
 pub(crate) const DEFAULT_SHARED_ENV: &str = ".shared-env";
-pub(super) const SECTION: &str = "bare-worktrees";
+pub(crate) const GIT_DIR: &str = ".bare";
+pub(crate) const SECTION: &str = "bare-worktrees";
 const GLOBAL_FILE: &str = "pi-bare-worktrees.json";
 
 /// The settings of a bare layout.
@@ -54,11 +54,11 @@ pub struct GlobalSettings {
     /// What is wrong with the file.
     pub mistakes: Vec<String>,
     #[serde(skip)]
-    unknown_keys: Vec<String>,
+    pub(super) unknown_keys: Vec<String>,
     #[serde(skip)]
-    file: String,
+    pub(super) file: String,
     #[serde(skip)]
-    defaults: Vec<(String, String)>,
+    pub(super) defaults: Vec<(String, String)>,
 }
 
 impl GlobalSettings {
@@ -110,7 +110,7 @@ impl GlobalSettings {
 }
 
 /// A JSON member as Git configuration would hold it. An empty list is one empty value.
-pub(super) fn as_config(key: &str, value: &Value) -> Option<Vec<(String, String)>> {
+pub(crate) fn as_config(key: &str, value: &Value) -> Option<Vec<(String, String)>> {
     let values = match value {
         Value::Null => Vec::new(),
         Value::Bool(flag) => vec![flag.to_string()],
@@ -124,25 +124,28 @@ pub(super) fn as_config(key: &str, value: &Value) -> Option<Vec<(String, String)
     Some(values.into_iter().map(|value| (key.to_ascii_lowercase(), value)).collect())
 }
 
-impl Layout {
-    /// Takes over the keys that `file` sets. Lists replace what was there.
-    pub(super) fn apply(&mut self, file: &str, values: &[(String, String)]) {
-        for (position, (key, value)) in values.iter().enumerate() {
-            let is_first = !values[..position].iter().any(|(earlier, _)| earlier == key);
-            match self.set(key, value, is_first) {
-                Ok(true) => {}
-                Ok(false) => self.unknown_keys.push(format!("{file}: {key} is no setting")),
-                Err(expected) => {
-                    let value = text::quoted(value);
-                    self.mistakes.push(format!("{file}: {key} is {value}; expected {expected}"));
-                }
-            }
+impl LayoutSettings {
+    pub(super) fn defaults(default_branch: &str) -> Self {
+        Self {
+            shared_env: DEFAULT_SHARED_ENV.to_owned(),
+            base_branch: default_branch.to_owned(),
+            protected: vec!["release/*".to_owned()],
+            branch_template: "feat/{slug}".to_owned(),
+            fetch_before_create: false,
+            copy: Vec::new(),
+            post_create: Vec::new(),
+            auto_link: true,
         }
     }
 
     /// Says whether it knows `key`, or what it expected of `value`.
-    fn set(&mut self, key: &str, value: &str, is_first: bool) -> Result<bool, &'static str> {
-        let settings = &mut self.settings;
+    pub(super) fn set(
+        &mut self,
+        root: &Utf8Path,
+        key: &str,
+        value: &str,
+        is_first: bool,
+    ) -> Result<bool, &'static str> {
         let flag = || Config::parse_bool(value).ok_or("true or false");
         let add_to = |list: &mut Vec<String>| {
             list.retain(|_| !is_first);
@@ -150,48 +153,26 @@ impl Layout {
         };
         match key {
             "sharedenv" => {
-                let shared = SharedEnv::within(&self.root, value);
-                let is_own =
-                    |folder: &&Utf8Path| !folder.starts_with(self.root.join(super::GIT_DIR));
+                let shared = SharedEnv::within(root, value);
+                let is_own = |folder: &&Utf8Path| !folder.starts_with(root.join(GIT_DIR));
                 shared
                     .folder()
                     .filter(is_own)
                     .ok_or("a folder below the root that is neither a link nor a worktree")?;
-                settings.shared_env = value.to_owned();
+                self.shared_env = value.to_owned();
             }
             "basebranch" => {
-                settings.base_branch =
-                    value.parse::<BranchName>().map_err(|_| "a branch")?.to_string();
+                self.base_branch = value.parse::<BranchName>().map_err(|_| "a branch")?.to_string();
             }
-            "branchtemplate" => settings.branch_template = value.to_owned(),
-            "fetchbeforecreate" => settings.fetch_before_create = flag()?,
-            "autolink" => settings.auto_link = flag()?,
-            "protected" => add_to(&mut settings.protected),
-            "postcreate" => add_to(&mut settings.post_create),
-            "copy" if value.is_empty() || inner_path(value).is_ok() => add_to(&mut settings.copy),
+            "branchtemplate" => self.branch_template = value.to_owned(),
+            "fetchbeforecreate" => self.fetch_before_create = flag()?,
+            "autolink" => self.auto_link = flag()?,
+            "protected" => add_to(&mut self.protected),
+            "postcreate" => add_to(&mut self.post_create),
+            "copy" if value.is_empty() || inner_path(value).is_ok() => add_to(&mut self.copy),
             "copy" => return Err("a path inside the worktree"),
             _ => return Ok(false),
         }
         Ok(true)
     }
-}
-
-pub(super) fn read(repo: &Repo, root: &Utf8Path, default_branch: String) -> Layout {
-    let global = GlobalSettings::read(repo.environment());
-    let settings = LayoutSettings {
-        shared_env: DEFAULT_SHARED_ENV.to_owned(),
-        base_branch: default_branch.clone(),
-        protected: vec!["release/*".to_owned()],
-        branch_template: "feat/{slug}".to_owned(),
-        fetch_before_create: false,
-        copy: Vec::new(),
-        post_create: Vec::new(),
-        auto_link: true,
-    };
-    let GlobalSettings { mistakes, unknown_keys, file, defaults, .. } = global;
-    let mut layout =
-        Layout { root: root.to_owned(), default_branch, settings, mistakes, unknown_keys };
-    layout.apply(&file, &defaults);
-    layout.apply(repo.common_dir().join("config").as_str(), &repo.config().section(SECTION));
-    layout
 }

@@ -9,7 +9,6 @@ use serde::Serialize;
 
 use super::exclude::keep_uncommitted;
 use super::{files_at, inner_path, make_folder_for, place};
-use crate::bare::{DEFAULT_SHARED_ENV, Layout};
 
 /// How the shared env files stand in one worktree.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -42,14 +41,6 @@ impl Links {
 pub(crate) struct SharedEnv(Option<Utf8PathBuf>);
 
 impl SharedEnv {
-    pub(crate) fn of(repo: &Repo) -> Self {
-        let name = repo.config().get("bare-worktrees.sharedEnv").unwrap_or(DEFAULT_SHARED_ENV);
-        Layout::of(repo).map_or_else(
-            || Self::within(&repo.main_worktree().path, name),
-            |layout| layout.shared_env(),
-        )
-    }
-
     pub(crate) fn within(root: &Utf8Path, name: &str) -> Self {
         let folder = inner_path(name).ok().and_then(|path| place(root, &path).ok());
         let folder = folder.filter(|folder| !folder.is_symlink() && !folder.join(".git").is_file());
@@ -66,7 +57,7 @@ impl SharedEnv {
     }
 
     /// What [`Self::link_into`] would do. It changes nothing.
-    pub(crate) fn survey(&self, there: &Repo) -> Links {
+    pub(crate) fn inspect(&self, there: &Repo) -> Links {
         let (root, mut links) = (there.location(), Links::default());
         let Some(folder) = self.0.as_deref().filter(|folder| folder.is_dir()) else { return links };
         let index = LazyCell::new(|| there.index().ok());
@@ -86,7 +77,7 @@ impl SharedEnv {
 
     /// Makes the missing links. An untracked link to elsewhere is replaced, and a file never.
     pub(crate) fn link_into(&self, there: &Repo) -> Links {
-        let mut links = self.survey(there);
+        let mut links = self.inspect(there);
         let Some(folder) = &self.0 else { return links };
         let link = |path: &RepoPath| {
             let file = place(there.location(), path)?;

@@ -17,8 +17,6 @@ use walkdir::WalkDir;
 pub use links::Links;
 pub(crate) use links::SharedEnv;
 
-use crate::bare::Layout;
-
 /// What a new worktree was given.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -30,40 +28,19 @@ pub struct Provisioned {
 }
 
 /// Where a repository's new worktrees get their untracked files.
-pub(crate) struct Supplies {
+pub(crate) struct Provisioner {
     /// The main worktree, or in a bare layout that of the base branch.
-    source: Option<Utf8PathBuf>,
-    shared: SharedEnv,
-    links_unasked: bool,
+    pub source: Option<Utf8PathBuf>,
+    pub shared: SharedEnv,
+    pub auto_link: bool,
     /// What is copied besides what `.worktreeinclude` names.
-    named: Vec<RepoPath>,
+    pub named: Vec<RepoPath>,
 }
 
-impl Supplies {
-    pub(crate) fn of(repo: &Repo) -> Result<Self> {
-        if let Some(layout) = Layout::of(repo) {
-            let base = layout.settings.base_branch.parse().ok();
-            let source = base.map(|base| repo.worktree_with(&base)).transpose()?.flatten();
-            return Ok(Self {
-                source: source.filter(|source| !source.is_missing).map(|source| source.path),
-                shared: layout.shared_env(),
-                links_unasked: layout.settings.auto_link,
-                named: layout.settings.copy.iter().flat_map(|path| inner_path(path)).collect(),
-            });
-        }
-        let main = repo.main_worktree();
-        Ok(Self {
-            shared: SharedEnv::of(repo),
-            source: (!main.is_bare).then_some(main.path),
-            links_unasked: true,
-            named: Vec::new(),
-        })
-    }
-
+impl Provisioner {
     /// The worktree is usable without them, so what fails is a warning.
-    pub(crate) fn deliver(&self, tx: &Transaction<'_>, there: &Repo) -> Provisioned {
-        let links =
-            if self.links_unasked { self.shared.link_into(there) } else { Links::default() };
+    pub(crate) fn provision(&self, tx: &Transaction<'_>, there: &Repo) -> Provisioned {
+        let links = if self.auto_link { self.shared.link_into(there) } else { Links::default() };
         links.warning().iter().for_each(|warning| tx.warn(warning));
         let mut provisioned = Provisioned { links, copied: 0 };
         let Some(source) = self.source.as_deref().filter(|source| *source != there.location())

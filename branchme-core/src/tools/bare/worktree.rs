@@ -1,7 +1,7 @@
 use crate::Code;
 use crate::ops::bare::{
     CreateInLayout, Diagnose, Entered, Findings, LayoutState, LayoutWorktree, Mend, Probe,
-    RemoveFromLayout, Survey, UseWorktree,
+    ReadLayout, RemoveFromLayout, UseWorktree,
 };
 use crate::session::Place;
 use crate::tools::prelude::*;
@@ -69,8 +69,8 @@ impl Tool for Arguments {
                 request.must_link = true;
                 call.change(&repo, &request, |done| entered(&done))
             }
-            Action::List => self.list(call.answer(&repo, &Survey::default())?),
-            Action::Status => call.read(&repo, &Survey::new(Probe::Active), status),
+            Action::List => self.list(call.answer(&repo, &ReadLayout::default())?),
+            Action::Status => call.read(&repo, &ReadLayout::new(Probe::Active), status),
             Action::Remove => self.remove(call, &repo),
             Action::Doctor if self.fix == Some(false) => {
                 call.read(&repo, &Diagnose::default(), doctor)

@@ -3,12 +3,12 @@ use branchme_git::{BranchName, Query, Repo, Result, Toolset};
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{Layout, LayoutSettings};
+use crate::layout::{Layout, LayoutSettings, linked_worktrees};
 
 /// Reads a layout and its worktrees. With [`Probe::None`] it starts no process and reads no status.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
-pub struct Survey {
+pub struct ReadLayout {
     /// The worktrees whose [`Live`] state is read too.
     pub probe: Probe,
 }
@@ -86,35 +86,35 @@ pub struct Live {
     pub missing_links: usize,
 }
 
-impl Survey {
-    /// A survey that looks into these worktrees.
+impl ReadLayout {
+    /// Reads the layout, and the status of the worktrees that `probe` picks.
     pub fn new(probe: Probe) -> Self {
         Self { probe }
     }
 }
 
-impl Layout {
-    pub(super) fn describe(&self, repo: &Repo, worktree: &Worktree) -> LayoutWorktree {
-        let configured = repo.config().all("branchme.protected");
-        let policy = configured.fold(self.policy(), branchme_git::Policy::protect);
-        LayoutWorktree {
-            protected: worktree.head.branch.as_ref().is_some_and(|branch| policy.protects(branch)),
+impl LayoutWorktree {
+    pub(super) fn of(layout: &Layout, repo: &Repo, worktree: &Worktree) -> Self {
+        Self {
+            protected: layout.protects(repo, worktree),
             branch: worktree.head.branch.clone(),
             path: worktree.path.clone(),
-            name: self.name_of(worktree),
+            name: layout.name_of(worktree),
             active: worktree.git_dir == repo.git_dir(),
             missing: worktree.is_missing,
             live: None,
         }
     }
+}
 
-    fn probe(&self, there: &Repo) -> Result<Live> {
-        let (head, shared) = (there.head()?, self.shared_env());
+impl Live {
+    fn of(layout: &Layout, there: &Repo) -> Result<Self> {
+        let (head, shared) = (there.head()?, layout.shared_env());
         let upstream = head.branch.and_then(|branch| there.upstream(&branch));
         let divergence = head.commit.map(|commit| there.divergence_from(commit, upstream.as_ref()));
         let divergence = divergence.transpose()?.flatten();
         let status = there.status()?;
-        Ok(Live {
+        Ok(Self {
             dirty: status
                 .entries
                 .iter()
@@ -122,12 +122,12 @@ impl Layout {
             ahead: divergence.unwrap_or_default().ahead,
             behind: divergence.unwrap_or_default().behind,
             gone: upstream.is_some() && divergence.is_none(),
-            missing_links: shared.survey(there).linked.len(),
+            missing_links: shared.inspect(there).linked.len(),
         })
     }
 }
 
-impl Query for Survey {
+impl Query for ReadLayout {
     const NAME: &'static str = super::TOOL;
     const TOOLSET: Toolset = Toolset::Bare;
     type Answer = LayoutState;
@@ -135,15 +135,17 @@ impl Query for Survey {
     fn read(&self, repo: &Repo) -> Result<LayoutState> {
         let layout = Layout::require(repo)?;
         let describe = |worktree: &Worktree| {
-            let mut described = layout.describe(repo, worktree);
+            let mut described = LayoutWorktree::of(&layout, repo, worktree);
             if self.probe == Probe::All || (self.probe == Probe::Active && described.active) {
-                described.live = repo.within(&worktree.path, |there| layout.probe(there)).ok();
+                described.live = repo.within(&worktree.path, |there| Live::of(&layout, there)).ok();
             }
             described
         };
         Ok(LayoutState {
-            worktrees: super::linked_worktrees(repo)?.iter().map(describe).collect(),
-            missing_links: repo.root().map_or(0, |_| layout.shared_env().survey(repo).linked.len()),
+            worktrees: linked_worktrees(repo)?.iter().map(describe).collect(),
+            missing_links: repo
+                .root()
+                .map_or(0, |_| layout.shared_env().inspect(repo).linked.len()),
             configured: repo.config().get("bare-worktrees.sharedEnv").is_some(),
             warnings: [layout.mistakes, layout.unknown_keys].concat(),
             root: layout.root,

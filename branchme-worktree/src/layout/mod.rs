@@ -1,0 +1,185 @@
+//! Reads how a repository's worktrees are laid out, and where new ones get their untracked files.
+//!
+//! Creation and removal ask this module. The operations of [`crate::bare`] are built on those.
+
+mod settings;
+
+use std::path::Path;
+
+use branchme_git::repo::Worktree;
+use branchme_git::{
+    AbsolutePath, BranchName, Code, Environment, Error, Policy, Repo, Result, text,
+};
+use camino::Utf8PathBuf;
+
+pub(crate) use settings::{DEFAULT_SHARED_ENV, GIT_DIR, SECTION, as_config};
+pub use settings::{GlobalSettings, LayoutSettings};
+
+use crate::provision::{Provisioner, SharedEnv, inner_path};
+
+/// A repository's bare layout, with its settings. Reading it starts no process.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Layout {
+    /// The folder that holds `.bare`.
+    pub root: Utf8PathBuf,
+    /// The branch that `.bare/HEAD` names.
+    pub default_branch: String,
+    /// The settings. One with a mistake has its default.
+    pub settings: LayoutSettings,
+    /// What is wrong with them, each naming its file.
+    pub mistakes: Vec<String>,
+    /// The keys that mean nothing here.
+    pub unknown_keys: Vec<String>,
+}
+
+impl Layout {
+    /// The layout of `repo`, if that is a `.bare`.
+    pub fn of(repo: &Repo) -> Option<Self> {
+        let git_dir = repo.common_dir();
+        let root = git_dir.parent().filter(|_| git_dir.ends_with(GIT_DIR) && repo.is_bare())?;
+        let head = std::fs::read_to_string(git_dir.join("HEAD")).unwrap_or_default();
+        // With reftable the file is a stand-in.
+        let named = head.trim().strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid");
+        let default_branch = named
+            .map(str::to_owned)
+            .or_else(|| Some(repo.default_branch().ok()??.to_string()))
+            .unwrap_or_else(|| "main".to_owned());
+        let global = GlobalSettings::read(repo.environment());
+        let mut layout = Self {
+            root: root.to_owned(),
+            settings: LayoutSettings::defaults(&default_branch),
+            default_branch,
+            mistakes: global.mistakes,
+            unknown_keys: global.unknown_keys,
+        };
+        layout.apply(&global.file, &global.defaults);
+        layout.apply(git_dir.join("config").as_str(), &repo.config().section(SECTION));
+        Some(layout)
+    }
+
+    /// The repository of the nearest layout around `folder`, for a folder that is in no worktree.
+    pub fn repository_around(folder: &Path, environment: &Environment) -> Option<Repo> {
+        let folder = folder.canonicalize().ok()?;
+        let mut git_dirs = folder.ancestors().map(|folder| folder.join(GIT_DIR));
+        let git_dir = git_dirs.find(|git_dir| git_dir.join("HEAD").is_file())?;
+        Repo::discover(git_dir, environment).ok().filter(Repo::is_bare)
+    }
+
+    /// Forbids moving the default branch and those that the `protected` patterns match.
+    pub fn policy(&self) -> Policy {
+        let patterns = self.settings.protected.iter().chain([&self.default_branch]);
+        patterns.fold(Policy::default(), Policy::protect)
+    }
+
+    pub(crate) fn require(repo: &Repo) -> Result<Self> {
+        Self::of(repo).ok_or_else(|| {
+            Error::new(
+                Code::NotBareLayout,
+                format_args!("{} is in no bare layout", repo.location()),
+            )
+        })
+    }
+
+    /// For a change, which must not go by a setting that the user didn't mean.
+    pub(crate) fn require_valid(repo: &Repo) -> Result<Self> {
+        let layout = Self::require(repo)?;
+        require_no_mistakes(&layout.mistakes).map(|()| layout)
+    }
+
+    pub(crate) fn shared_env(&self) -> SharedEnv {
+        SharedEnv::within(&self.root, &self.settings.shared_env)
+    }
+
+    /// Takes over the keys that `file` sets. Lists replace what was there.
+    pub(crate) fn apply(&mut self, file: &str, values: &[(String, String)]) {
+        for (position, (key, value)) in values.iter().enumerate() {
+            let is_first = !values[..position].iter().any(|(earlier, _)| earlier == key);
+            match self.settings.set(&self.root, key, value, is_first) {
+                Ok(true) => {}
+                Ok(false) => self.unknown_keys.push(format!("{file}: {key} is no setting")),
+                Err(expected) => {
+                    let value = text::quoted(value);
+                    self.mistakes.push(format!("{file}: {key} is {value}; expected {expected}"));
+                }
+            }
+        }
+    }
+
+    /// Whether `worktree` is on a protected branch.
+    pub(crate) fn protects(&self, repo: &Repo, worktree: &Worktree) -> bool {
+        let policy = repo.config().all("branchme.protected").fold(self.policy(), Policy::protect);
+        worktree.head.branch.as_ref().is_some_and(|branch| policy.protects(branch))
+    }
+
+    pub(crate) fn require_unprotected(&self, repo: &Repo, worktree: &Worktree) -> Result<()> {
+        if !self.protects(repo, worktree) {
+            return Ok(());
+        }
+        let message = format_args!("{} is on the protected {}", worktree.path, worktree.head);
+        Err(Error::new(Code::ProtectedBranch, message).with_hint("Leave it in place."))
+    }
+
+    pub(crate) fn name_of(&self, worktree: &Worktree) -> String {
+        worktree.path.strip_prefix(&self.root).unwrap_or(&worktree.path).to_string()
+    }
+
+    /// The worktree with this branch, else this path below the root, else this absolute path.
+    pub(crate) fn find(&self, repo: &Repo, name: &str) -> Result<Worktree> {
+        let all = linked_worktrees(repo)?;
+        let path = AbsolutePath::new(self.root.join(name)).and_then(|path| path.resolved()).ok();
+        let by_branch = all
+            .iter()
+            .find(|found| found.head.branch.as_ref().map(BranchName::as_str) == Some(name));
+        let found =
+            by_branch.or_else(|| all.iter().find(|found| Some(&found.path) == path.as_ref()));
+        found.cloned().ok_or_else(|| {
+            let message = format_args!("no worktree has the branch or name {}", text::quoted(name));
+            Error::new(Code::WorktreeNotFound, message).with_hint(
+                "See worktree {\"action\": \"list\"}, or make it with the action create.",
+            )
+        })
+    }
+}
+
+pub(crate) fn require_no_mistakes(mistakes: &[String]) -> Result<()> {
+    if mistakes.is_empty() {
+        return Ok(());
+    }
+    Err(Error::new(Code::InvalidSetting, mistakes.join("; "))
+        .with_hint("Ask the user to correct that file."))
+}
+
+pub(crate) fn linked_worktrees(repo: &Repo) -> Result<Vec<Worktree>> {
+    Ok(repo.worktrees()?.into_iter().filter(|worktree| !worktree.is_main).collect())
+}
+
+/// The folder of shared env files, in a bare layout or in an ordinary repository.
+pub(crate) fn shared_env(repo: &Repo) -> SharedEnv {
+    let name = repo.config().get("bare-worktrees.sharedEnv").unwrap_or(DEFAULT_SHARED_ENV);
+    Layout::of(repo).map_or_else(
+        || SharedEnv::within(&repo.main_worktree().path, name),
+        |layout| layout.shared_env(),
+    )
+}
+
+/// What gives the repository's new worktrees their untracked files.
+pub(crate) fn provisioner(repo: &Repo) -> Result<Provisioner> {
+    let Some(layout) = Layout::of(repo) else {
+        let main = repo.main_worktree();
+        return Ok(Provisioner {
+            source: (!main.is_bare).then_some(main.path),
+            shared: shared_env(repo),
+            auto_link: true,
+            named: Vec::new(),
+        });
+    };
+    let base = layout.settings.base_branch.parse().ok();
+    let source = base.map(|base| repo.worktree_with(&base)).transpose()?.flatten();
+    Ok(Provisioner {
+        source: source.filter(|source| !source.is_missing).map(|source| source.path),
+        shared: layout.shared_env(),
+        auto_link: layout.settings.auto_link,
+        named: layout.settings.copy.iter().flat_map(|path| inner_path(path)).collect(),
+    })
+}
