@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
 use crate::{BranchName, Code, Error, Result};
@@ -88,7 +89,9 @@ pub struct Policy {
     denied: BTreeSet<Effect>,
     confirmed: BTreeSet<Effect>,
     hidden: BTreeSet<Toolset>,
+    denied_tools: BTreeSet<String>,
     protected: Vec<String>,
+    pins_branches: bool,
 }
 
 impl Policy {
@@ -100,6 +103,13 @@ impl Policy {
     /// Forbids requests that have `effect`.
     pub fn deny(mut self, effect: Effect) -> Self {
         self.denied.insert(effect);
+        self
+    }
+
+    /// Forbids the tool called `name`, both by name and as a typed request. Another tool may
+    /// still take the same step as part of its own work; deny an [`Effect`] to rule that out.
+    pub fn deny_tool(mut self, name: impl Into<String>) -> Self {
+        self.denied_tools.insert(name.into());
         self
     }
 
@@ -122,18 +132,37 @@ impl Policy {
         self
     }
 
+    /// Keeps each worktree on its branch, as in a bare layout. An undo may still switch one
+    /// back, and a detached `HEAD` may go to a branch.
+    pub fn pin_branches(mut self) -> Self {
+        self.pins_branches = true;
+        self
+    }
+
     /// Everything that either policy forbids or asks about.
     pub fn and(mut self, other: &Policy) -> Self {
         self.denied.extend(&other.denied);
         self.confirmed.extend(&other.confirmed);
         self.hidden.extend(&other.hidden);
+        self.denied_tools.extend(other.denied_tools.iter().cloned());
         self.protected.extend_from_slice(&other.protected);
+        self.pins_branches |= other.pins_branches;
         self
     }
 
     /// Whether requests may have `effect`.
     pub fn allows(&self, effect: Effect) -> bool {
         !self.denied.contains(&effect)
+    }
+
+    /// Whether the tool called `name` is not [denied](Self::deny_tool).
+    pub fn allows_tool(&self, name: &str) -> bool {
+        !self.denied_tools.contains(name)
+    }
+
+    /// Whether each worktree must [keep its branch](Self::pin_branches).
+    pub fn pins_branches(&self) -> bool {
+        self.pins_branches
     }
 
     /// Whether `toolset` may be used.
@@ -151,6 +180,9 @@ impl Policy {
     }
 
     pub(crate) fn judge(&self, tool: &str, toolset: Toolset, effects: &[Effect]) -> Result<()> {
+        if !self.allows_tool(tool) {
+            return Err(refusal(tool, format_args!("forbids this tool")).with_fact("tool", tool));
+        }
         if !self.offers(toolset) {
             return Err(refusal(tool, format_args!("leaves out the {toolset} tools"))
                 .with_fact("toolset", toolset));
@@ -174,6 +206,26 @@ impl Policy {
             }
             None => Ok(()),
         }
+    }
+
+    /// Judges a move of `worktree`'s `HEAD`, where `None` stands for a detached one.
+    pub(crate) fn judge_switch(
+        &self,
+        worktree: &Utf8Path,
+        from: Option<&BranchName>,
+        to: Option<&BranchName>,
+    ) -> Result<()> {
+        let Some(kept) = from.filter(|_| self.pins_branches && from != to) else { return Ok(()) };
+        let message =
+            format_args!("each worktree keeps its branch here, so {worktree} stays on {kept}");
+        let call = serde_json::json!({ "action": "create", "branch": to.map_or("my-task", BranchName::as_str) });
+        Err(Error::new(Code::PolicyDenied, message)
+            .with_hint(format_args!(
+                "Work in a worktree of the other branch. If list_worktrees shows none, call \
+                 worktree {call} in a bare layout, or create_worktree elsewhere."
+            ))
+            .with_fact("worktreePath", worktree)
+            .with_fact("branch", kept))
     }
 }
 

@@ -9,6 +9,7 @@
 
 mod network;
 mod operation;
+mod plan;
 mod refs;
 mod registry;
 mod steps;
@@ -17,7 +18,8 @@ mod transaction;
 use camino::Utf8Path;
 
 pub use network::{Fetched, RefUpdate};
-pub use operation::{Operation, Plan, Preview, Query, Receipt, finished};
+pub use operation::{Operation, Preview, Query, Receipt, finished};
+pub use plan::Plan;
 pub use transaction::Transaction;
 
 use crate::journal::{self, Journal};
@@ -27,6 +29,9 @@ use crate::{Answer, Cancel, Code, Effect, Error, Host, Lock, Policy, Repo, Resul
 const ATTEMPTS: usize = 3;
 
 /// Runs operations and queries under one policy, for one host.
+///
+/// It enforces exactly the policy that it is given. To honour the user's Git configuration as
+/// well, add [`Settings::policy`](crate::Settings::policy) to it.
 #[derive(Clone, Copy)]
 pub struct Driver<'a> {
     policy: &'a Policy,
@@ -50,34 +55,37 @@ impl<'a> Driver<'a> {
     /// Answers `query`. It takes no lock.
     pub fn read<Q: Query>(&self, repo: &Repo, query: &Q) -> Result<Q::Answer> {
         self.cancel.check()?;
-        let _policy = self.judge(repo, Q::NAME, Q::TOOLSET, &query.effects())?;
-        repo.read_until_cancelled(self.cancel, |repo| query.read(repo))
+        self.judge(repo, Q::NAME, Q::TOOLSET, &query.effects())?;
+        repo.under(self.policy, |repo| repo.read_until_cancelled(self.cancel, |it| query.read(it)))
     }
 
     /// Says what `operation` would do, or why it would be refused. It takes no lock.
     pub fn preview<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Preview> {
-        let policy = self.judge(repo, O::NAME, O::TOOLSET, &operation.effects())?;
-        operation.locks(repo)?;
-        let plan = repo.read_until_cancelled(self.cancel, |repo| operation.plan(repo))?;
-        policy.judge_moves(&plan.moves)?;
-        Ok(plan.preview(operation))
+        self.judge(repo, O::NAME, O::TOOLSET, &operation.effects())?;
+        repo.under(self.policy, |repo| {
+            operation.locks(repo)?;
+            Ok(self.plan(repo, operation)?.intent.question(operation).preview)
+        })
     }
 
     /// Runs `operation`.
     pub fn run<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Receipt<O::Outcome>> {
-        let policy = self.judge(repo, O::NAME, O::TOOLSET, &operation.effects())?;
+        self.judge(repo, O::NAME, O::TOOLSET, &operation.effects())?;
         self.cancel.check()?;
+        repo.under(self.policy, |repo| self.run_judged(repo, operation))
+    }
+
+    fn run_judged<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Receipt<O::Outcome>> {
         let mut confirmed = None;
         let remarks = operation.fetch_first(self, repo);
         loop {
-            let mut tx = self.begin(repo, operation, policy.clone())?;
+            let mut tx = self.begin(repo, operation)?;
             self.host.progress(O::NAME, Step::Plan);
-            let plan = tx.repo().read_until_cancelled(self.cancel, |repo| operation.plan(repo))?;
-            policy.judge_moves(&plan.moves)?;
+            let plan = self.plan(tx.repo(), operation)?;
 
-            let question = (plan.preview(operation), plan.basis);
-            let is_required = policy.wants_confirmation(&question.0.effects);
-            let asks = is_required || plan.asks || plan.unless_confirmed.is_some();
+            let question = plan.intent.question(operation);
+            let is_required = self.policy.wants_confirmation(&question.preview.effects);
+            let asks = is_required || plan.intent.has_question();
             match &confirmed {
                 Some(confirmed) if *confirmed != question => {
                     return Err(Error::new(
@@ -85,46 +93,48 @@ impl<'a> Driver<'a> {
                         "the repository changed while the user was being asked, or a script ran",
                     ));
                 }
-                None if asks || plan.prepares => {
+                None if asks || plan.intent.prepares => {
                     drop(tx);
                     if asks {
-                        self.confirm(&question.0, is_required, plan.unless_confirmed)?;
+                        self.confirm(&question.preview, is_required, plan.intent.unless_confirmed)?;
                     }
                     operation.prepare(self.host, repo, &plan.work)?;
                     confirmed = Some(question);
                 }
                 _ => {
                     remarks.iter().for_each(|remark| tx.warn(remark));
+                    tx.asked = confirmed.filter(|_| asks);
+                    let follows_up = plan.intent.follows_up;
                     let result = tx.carry_out(operation, plan);
                     let mut receipt =
                         tx.finish(result).map_err(|error| blame_a_crash(repo, error))?;
-                    return match operation.follow_up(self.host, repo, &mut receipt) {
-                        Ok(()) => Ok(receipt),
-                        Err(error) => Err(error
+                    if follows_up
+                        && let Err(error) = operation.follow_up(self.host, repo, &mut receipt)
+                    {
+                        return Err(error
                             .with_state(crate::State::Partial)
-                            .with_fact("operationId", receipt.operation_id)),
-                    };
+                            .with_fact("operationId", receipt.operation_id));
+                    }
+                    return Ok(receipt);
                 }
             }
         }
     }
 
-    /// The policy in force, if it allows the request.
-    fn judge(
-        &self,
-        repo: &Repo,
-        tool: &str,
-        toolset: Toolset,
-        effects: &[Effect],
-    ) -> Result<Policy> {
-        let policy = match repo.settings() {
-            Ok(settings) => settings.policy.and(self.policy),
-            // A mistyped setting must not blind the one who is to mend it.
-            Err(_) if effects == [Effect::Read] => self.policy.clone(),
-            Err(error) => return Err(error),
-        };
-        policy.judge(tool, toolset, effects)?;
-        Ok(policy)
+    /// Makes `operation`'s plan, and holds it against the policy.
+    fn plan<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Plan<O::Work>> {
+        let plan = repo.read_until_cancelled(self.cancel, |repo| operation.plan(repo))?;
+        plan.intent.judge(O::NAME, self.policy, operation.undoes().is_some())?;
+        Ok(plan)
+    }
+
+    fn judge(&self, repo: &Repo, tool: &str, toolset: Toolset, effects: &[Effect]) -> Result<()> {
+        // A mistyped setting may have been meant to forbid this. Reads go on, so that the caller
+        // can find the mistake.
+        if effects != [Effect::Read] {
+            repo.settings()?;
+        }
+        self.policy.judge(tool, toolset, effects)
     }
 
     /// Judges and confirms a change for which there is no repository yet.
@@ -167,12 +177,7 @@ impl<'a> Driver<'a> {
     }
 
     /// Takes the locks, and settles what killed callers left under them.
-    fn begin<O: Operation>(
-        &self,
-        repo: &Repo,
-        operation: &O,
-        policy: Policy,
-    ) -> Result<Transaction<'a>> {
+    fn begin<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Transaction<'a>> {
         let sorted = |mut locks: Vec<Lock>| {
             locks.sort();
             locks.dedup();
@@ -182,7 +187,7 @@ impl<'a> Driver<'a> {
         for _ in 0..ATTEMPTS {
             self.cancel.check()?;
             self.host.progress(O::NAME, Step::Lock);
-            let mut tx = Transaction::begin(*self, repo, O::NAME, policy.clone(), locks.clone())?;
+            let mut tx = Transaction::begin(*self, repo, O::NAME, locks.clone())?;
             let needed = sorted(operation.locks(tx.repo())?);
             if needed.iter().all(|lock| locks.contains(lock)) {
                 let interrupted = journal::reconcile(&tx, &locks, operation.undoes())?;

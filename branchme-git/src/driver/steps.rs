@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use camino::Utf8Path;
 
+use super::plan::Intent;
 use super::transaction::GIT_LOCK_WAIT;
 use super::{Operation, Plan, Receipt, Transaction};
 use crate::journal::{self, Change, Debris, Ending, Entry, Journal, Undoable, Writer};
@@ -11,8 +12,12 @@ use crate::{BranchName, Code, Error, Result, State, Step, text};
 
 impl Transaction<'_> {
     /// Runs another operation as a step of this one, under its locks and in its journal entry.
+    ///
+    /// Nobody can be asked and no script can run while the locks are held. So a step that needs
+    /// a confirmation is refused unless the outer plan [announced it](Plan::with_step), and a step
+    /// that has a script is always refused.
     pub fn compose<O: Operation>(&mut self, operation: &O) -> Result<O::Outcome> {
-        self.policy.judge_effects(O::NAME, &operation.effects())?;
+        self.driver.policy.judge_effects(O::NAME, &operation.effects())?;
         self.repo = self.repo.reopen()?;
         if let Some(lock) = operation.locks(&self.repo)?.iter().find(|lock| !self.holds(lock)) {
             return Err(Error::new(
@@ -21,13 +26,16 @@ impl Transaction<'_> {
             ));
         }
         let plan = self.repo.read_until_cancelled(&self.cancellation(), |it| operation.plan(it))?;
-        self.policy.judge_moves(&plan.moves)?;
+        let is_undo = self.open.entry.undoes.is_some() || operation.undoes().is_some();
+        plan.intent.judge(O::NAME, self.driver.policy, is_undo)?;
+        plan.intent.require_no_script(O::NAME)?;
+        plan.intent.require_answered(operation, self.driver.policy, self.asked.as_ref())?;
         self.carry_out(operation, plan)
     }
 
     /// Refuses a step that belongs to a toolset which the policy leaves out.
     pub fn require_toolset(&self, toolset: crate::Toolset) -> Result<()> {
-        self.policy.judge(self.tool, toolset, &[])
+        self.driver.policy.judge(self.tool, toolset, &[])
     }
 
     /// [`Self::compose`] in the worktree at `root`.
@@ -48,7 +56,8 @@ impl Transaction<'_> {
         operation: &O,
         plan: Plan<O::Work>,
     ) -> Result<O::Outcome> {
-        let Plan { summary, mut work, changes, pins, warnings, is_unsigned, .. } = plan;
+        let Plan { mut work, intent } = plan;
+        let Intent { summary, changes, pins, warnings, is_unsigned, .. } = intent;
         self.open.entry.unsigned |= is_unsigned;
         self.cancel().check()?;
         self.driver.host.progress(self.tool, Step::Record);
@@ -136,7 +145,7 @@ impl Transaction<'_> {
         instead: &str,
         branch: BranchName,
     ) -> Result<()> {
-        self.policy.judge_moves(&[branch])?;
+        self.driver.policy.judge_moves(&[branch])?;
         let entry = &mut self.open.entry;
         let external = entry.changes.iter_mut().filter_map(|change| match change {
             Change::External { what } => Some(what),

@@ -2,12 +2,11 @@ use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
 use super::Driver;
+use super::plan::Question;
 use crate::journal::{self, Change, Dirt, Entry, FileState, Journal, OpenEntry, OperationId};
 use crate::lock::{ANCESTORS_VARIABLE, Held, Locker};
 use crate::process::{Command, Output};
-use crate::{
-    Cancel, Code, Error, Host, Lock, Policy, RemoteName, Repo, Result, Settings, Step, text,
-};
+use crate::{Cancel, Code, Error, Host, Lock, RemoteName, Repo, Result, Settings, Step, text};
 
 /// How long one of Git's own lock files may stay in the way.
 pub(super) const GIT_LOCK_WAIT: Duration = Duration::from_secs(10);
@@ -17,7 +16,8 @@ pub struct Transaction<'a> {
     pub(super) driver: Driver<'a>,
     pub(super) tool: &'static str,
     pub(super) repo: Repo,
-    pub(super) policy: Policy,
+    /// What the user has confirmed, which may cover the questions of composed steps.
+    pub(super) asked: Option<Question>,
     settings: Settings,
     locker: Locker,
     pub(super) open: OpenEntry,
@@ -39,7 +39,6 @@ impl<'a> Transaction<'a> {
         driver: Driver<'a>,
         repo: &Repo,
         tool: &'static str,
-        policy: Policy,
         locks: Vec<Lock>,
     ) -> Result<Self> {
         let settings = repo.settings()?;
@@ -56,7 +55,7 @@ impl<'a> Transaction<'a> {
             driver,
             tool,
             repo,
-            policy,
+            asked: None,
             settings,
             locker,
             interrupted: None,

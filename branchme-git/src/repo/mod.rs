@@ -55,7 +55,7 @@ pub(crate) use lfs::LfsStore;
 pub(crate) use {index::parse_index, status::porcelain::parse as parse_status};
 
 use crate::process::{Command, DEFAULT_DEADLINE};
-use crate::{Cancel, Code, Environment, Error, ObjectId, Result, Settings};
+use crate::{Cancel, Code, Environment, Error, ObjectId, Policy, Result, Settings};
 
 /// A repository, seen from one of its worktrees or from its bare Git directory.
 ///
@@ -66,6 +66,7 @@ pub struct Repo {
     root: Option<Utf8PathBuf>,
     environment: Environment,
     config: Config,
+    policy: Arc<Policy>,
     /// `None` where gix can't be trusted with this repository at all.
     gix: Option<gix::Repository>,
     memo: memo::Memo,
@@ -111,6 +112,12 @@ impl Repo {
         &self.config
     }
 
+    /// The policy of the call that is reading or changing this repository. Every repository that
+    /// is opened from this one has it too. Outside a call it is the default, which allows everything.
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
     /// The user's settings for us.
     #[doc(hidden)]
     pub fn settings(&self) -> Result<Settings> {
@@ -133,20 +140,36 @@ impl Repo {
         read: impl FnOnce(&Self) -> Result<T>,
     ) -> Result<T> {
         cancel.check()?;
-        let result = self.environment.with_read_scope(cancel, |environment| {
-            let folders = (self.git_dir.clone(), self.common_dir.clone(), self.root.clone());
-            let scoped = Self {
-                gix: self.gix.clone(),
-                memo: self.memo.clone(),
-                ..Self::new(folders, environment, self.config.clone())
-            };
-            self.swap_findings(&scoped);
-            let result = read(&scoped);
-            self.swap_findings(&scoped);
-            result
-        });
+        let result = self
+            .environment
+            .with_read_scope(cancel, |environment| self.view(environment, &self.policy, read));
         // The read may have taken a stopped program for a missing answer.
         cancel.check().and(result)
+    }
+
+    /// Runs `call` with `policy` as the [policy in force](Self::policy).
+    pub(crate) fn under<T>(&self, policy: &Policy, call: impl FnOnce(&Self) -> T) -> T {
+        self.view(&self.environment, &Arc::new(policy.clone()), call)
+    }
+
+    /// Runs `work` on a copy that has another environment and policy, and keeps what it has read.
+    fn view<T>(
+        &self,
+        environment: &Environment,
+        policy: &Arc<Policy>,
+        work: impl FnOnce(&Self) -> T,
+    ) -> T {
+        let folders = (self.git_dir.clone(), self.common_dir.clone(), self.root.clone());
+        let view = Self {
+            gix: self.gix.clone(),
+            memo: self.memo.clone(),
+            policy: policy.clone(),
+            ..Self::new(folders, environment, self.config.clone())
+        };
+        self.swap_findings(&view);
+        let result = work(&view);
+        self.swap_findings(&view);
+        result
     }
 
     fn swap_findings(&self, other: &Self) {

@@ -1,5 +1,6 @@
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use gix::sec::Permission;
@@ -54,7 +55,7 @@ impl Repo {
 
     fn recall_or(&self, location: &Utf8Path, open: impl FnOnce() -> Result<Self>) -> Result<Self> {
         if let Some(repo) = self.memo.recall(location, self) {
-            return Ok(repo);
+            return Ok(Self { policy: self.policy.clone(), ..repo });
         }
         let link = location.join(".git");
         let linked = gix::discover::path::from_gitdir_file(link.as_ref()).ok();
@@ -62,7 +63,7 @@ impl Repo {
         let own =
             [link.into(), self.common_dir.join("config").into(), git_dir.join("config.worktree")];
         let sources = Sources::read(outer_config_files(&self.environment).into_iter().chain(own));
-        let repo = Self { memo: self.memo.clone(), ..open()? };
+        let repo = Self { memo: self.memo.clone(), policy: self.policy.clone(), ..open()? };
         self.memo.keep(&repo, sources);
         Ok(repo)
     }
@@ -96,10 +97,11 @@ impl Repo {
         root: impl Fn(&I) -> &Utf8Path + Sync,
         read: impl Fn(&Self, &I) -> Result<T> + Sync,
     ) -> Vec<Result<T>> {
-        let (common_dir, environment) = (&self.common_dir, &self.environment);
+        let (common_dir, environment, policy) = (&self.common_dir, &self.environment, &self.policy);
         parallel::map(items, items.len(), |item| {
             environment.cancel().check()?;
-            read(&Self::open_member(root(item), common_dir, environment)?, item)
+            let member = Self::open_member(root(item), common_dir, environment)?;
+            read(&Self { policy: policy.clone(), ..member }, item)
         })
     }
 
@@ -157,6 +159,7 @@ impl Repo {
             root,
             environment: environment.clone(),
             config,
+            policy: Arc::default(),
             gix: None,
             memo: Memo::default(),
             commits: RefCell::default(),

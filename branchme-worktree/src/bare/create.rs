@@ -123,6 +123,7 @@ impl Operation for CreateInLayout {
             matches!(create.checkout, Checkout::ExistingBranch(_)) || create.upstream.is_some();
         let unused = self.from.as_ref().filter(|_| exists);
         let commands = layout.settings.post_create.iter();
+        let plan = if commands.len() > 0 { plan.following_up() } else { plan };
         Ok(plan
             .and(moving(repo, carry.as_ref()))
             .and(commands.map(|command| format!("run {}", text::quoted(command))))

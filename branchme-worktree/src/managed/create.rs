@@ -154,7 +154,8 @@ impl Operation for CreateManaged {
             .and([format_args!("run {script} before and after, with your rights")])
             .asking()
             .resting_on(Fingerprint::of([script.resolved_path.as_str()]))
-            .preparing())
+            .preparing()
+            .following_up())
     }
 
     fn prepare(&self, host: &dyn Host, repo: &Repo, work: &Work) -> Result<()> {

@@ -172,7 +172,7 @@ fn is_shared(repo: &Repo, remote: &RemoteName, branch: &BranchName) -> Result<bo
     Ok(BranchName::LONG_LIVED.contains(&branch.as_str())
         || repo.remote_default_branch(remote)?.as_ref() == Some(branch)
         || repo.default_branch()?.as_ref() == Some(branch)
-        || repo.settings()?.policy.protects(branch))
+        || repo.policy().protects(branch))
 }
 
 impl Repo {

@@ -52,7 +52,9 @@ impl Operation for TrackBranch {
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
         let Self { branch, remote_branch, .. } = self;
         let remote = repo.require_remote(self.remote.as_ref())?;
-        if repo.head()? != Head::on(branch, None) {
+        let head = repo.head()?;
+        repo.policy().judge_switch(repo.root()?, head.branch.as_ref(), Some(branch))?;
+        if head != Head::on(branch, None) {
             repo.require_new_branch_name(branch)?;
         }
         repo.require_idle()?;
