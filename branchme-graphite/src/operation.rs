@@ -76,6 +76,7 @@ impl Start {
 impl Operation for Request {
     const NAME: &'static str = crate::TOOL;
     const TOOLSET: Toolset = Toolset::Graphite;
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
     type Work = Work;
     type Outcome = Changed;
 
@@ -86,7 +87,7 @@ impl Operation for Request {
             | Self::ModifyCommit { .. }
             | Self::Rename { .. }
             | Self::Continue => vec![Effect::Change],
-            _ => vec![Effect::Change, Effect::Destroy],
+            _ => Self::EFFECTS.to_vec(),
         }
     }
 

@@ -77,12 +77,9 @@ impl RemoveWorkspace {
 impl Operation for RemoveWorkspace {
     const NAME: &'static str = crate::TOOL;
     const TOOLSET: Toolset = Toolset::Herdr;
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
     type Work = Work;
     type Outcome = Removed;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Destroy]
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         self.removal(repo).and_then(|removal| removal.locks(repo)).or_else(|error| {

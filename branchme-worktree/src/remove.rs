@@ -94,12 +94,9 @@ impl RemoveWorktree {
 
 impl Operation for RemoveWorktree {
     const NAME: &'static str = "remove_worktree";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
     type Work = (Removed, Inventory);
     type Outcome = Removed;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Destroy]
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         let root = self.path.resolved()?;

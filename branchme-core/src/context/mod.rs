@@ -86,6 +86,7 @@ impl BranchStatus {
 
 impl Query for BranchStatus {
     const NAME: &'static str = "branch_status";
+    const EFFECTS: &'static [Effect] = &[Effect::Read, Effect::Fetch];
     type Answer = Context;
 
     fn effects(&self) -> Vec<Effect> {

@@ -91,6 +91,7 @@ impl Overview {
 
 impl Query for WorktreeOverview {
     const NAME: &'static str = "worktree_overview";
+    const EFFECTS: &'static [Effect] = &[Effect::Read, Effect::Fetch];
     type Answer = Overview;
 
     fn effects(&self) -> Vec<Effect> {

@@ -217,10 +217,7 @@ macro_rules! github_query {
     ($name:literal) => {
         const NAME: &'static str = $name;
         const TOOLSET: $crate::Toolset = $crate::Toolset::Github;
-
-        fn effects(&self) -> Vec<$crate::Effect> {
-            vec![$crate::Effect::Read, $crate::Effect::Fetch]
-        }
+        const EFFECTS: &'static [$crate::Effect] = &[$crate::Effect::Read, $crate::Effect::Fetch];
     };
 }
 
@@ -230,12 +227,10 @@ macro_rules! github_write {
     ($name:literal, $found:ty => $outcome:ty) => {
         const NAME: &'static str = $name;
         const TOOLSET: $crate::Toolset = $crate::Toolset::Github;
+        const EFFECTS: &'static [$crate::Effect] =
+            &[$crate::Effect::Fetch, $crate::Effect::Publish];
         type Work = ($crate::github::Hub, $found, Option<$outcome>);
         type Outcome = $outcome;
-
-        fn effects(&self) -> Vec<$crate::Effect> {
-            vec![$crate::Effect::Fetch, $crate::Effect::Publish]
-        }
 
         fn locks(&self, _: &$crate::Repo) -> $crate::Result<Vec<branchme_git::Lock>> {
             $crate::github::hub::write_locks()

@@ -181,12 +181,9 @@ impl LandBranch {
 
 impl Operation for LandBranch {
     const NAME: &'static str = "land_branch";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy, Effect::Fetch];
     type Work = Landed;
     type Outcome = Landed;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Destroy, Effect::Fetch]
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         let is_involved = |worktree: &Worktree| {

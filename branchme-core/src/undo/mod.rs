@@ -61,14 +61,11 @@ impl UndoOperation {
 
 impl Operation for UndoOperation {
     const NAME: &'static str = "undo_operation";
-    type Work = Inverse;
-    type Outcome = Undone;
-
     /// Rolling back must stay possible where destroying is forbidden, and what an undo replaces
     /// is only ever the operation's own result.
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change]
-    }
+    const EFFECTS: &'static [Effect] = &[Effect::Change];
+    type Work = Inverse;
+    type Outcome = Undone;
 
     fn undoes(&self) -> Option<&OperationId> {
         Some(&self.id)

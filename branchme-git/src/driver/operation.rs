@@ -10,9 +10,13 @@ pub trait Query {
     /// What it finds out.
     type Answer;
 
-    /// What this request can do, for the policy to judge.
+    /// All that a request of this type can do.
+    const EFFECTS: &'static [Effect] = &[Effect::Read];
+
+    /// What this request can do, for the policy to judge. Override it where some requests do
+    /// less than [`Self::EFFECTS`].
     fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Read]
+        Self::EFFECTS.to_vec()
     }
 
     /// Reads the answer.
@@ -31,9 +35,13 @@ pub trait Operation {
     /// What it reports.
     type Outcome;
 
-    /// What this request can do, for the policy to judge.
+    /// All that a request of this type can do.
+    const EFFECTS: &'static [Effect] = &[Effect::Change];
+
+    /// What this request can do, for the policy to judge. Override it where some requests do
+    /// less than [`Self::EFFECTS`].
     fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change]
+        Self::EFFECTS.to_vec()
     }
 
     /// The operation that this one takes back, if it is an undo.

@@ -72,12 +72,9 @@ impl Expire {
 
 impl Operation for Expire {
     const NAME: &'static str = "gc";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
     type Work = Expired;
     type Outcome = Expired;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Destroy]
-    }
 
     fn locks(&self, _: &Repo) -> Result<Vec<Lock>> {
         Ok(Vec::new())

@@ -22,7 +22,7 @@ const LARGEST_TEXT: usize = 8 << 20;
 const MOST_ORIGINS: usize = 50;
 
 /// Why a branch counts as merged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum MergeProof {

@@ -7,7 +7,7 @@ use super::{Repo, records};
 use crate::{BranchName, IoContext, ObjectId, Result};
 
 /// A Git operation that has stopped half way in a worktree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Paused {

@@ -22,7 +22,7 @@ pub struct Diagnose;
 pub struct Mend;
 
 /// What was amiss before any mending. Worktrees go by their path below the root.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Findings {
@@ -39,6 +39,7 @@ pub struct Findings {
     pub prunable: Vec<String>,
     /// Folders that Git has lost track of, as after a rename. They are never pruned.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<String>")]
     pub unlinked: Vec<Utf8PathBuf>,
     /// What was mended.
     #[doc(hidden)]
@@ -47,20 +48,20 @@ pub struct Findings {
     root: Utf8PathBuf,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 pub struct Files {
     worktree: String,
     files: Vec<RepoPath>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 pub struct Detached {
     worktree: String,
     /// Commits on no local or remote branch.
     unpushed: usize,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, schemars::JsonSchema)]
 pub struct Fixed {
     linked: usize,
     pruned: usize,

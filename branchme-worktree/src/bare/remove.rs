@@ -68,12 +68,9 @@ impl RemoveFromLayout {
 impl Operation for RemoveFromLayout {
     const NAME: &'static str = super::TOOL;
     const TOOLSET: Toolset = Toolset::Bare;
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
     type Work = Removal;
     type Outcome = LayoutRemoved;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Destroy]
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         match Layout::require(repo)?.find(repo, &self.name) {

@@ -49,13 +49,14 @@ pub struct LayoutState {
 }
 
 /// One worktree of a layout.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LayoutWorktree {
     /// `None` when detached.
     pub branch: Option<BranchName>,
     /// Its root.
+    #[schemars(with = "String")]
     pub path: Utf8PathBuf,
     /// Its path below the layout's root.
     pub name: String,
@@ -70,7 +71,7 @@ pub struct LayoutWorktree {
 }
 
 /// What takes a look into a worktree.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Live {

@@ -21,7 +21,7 @@ pub struct RemoveManaged {
 }
 
 /// What became of a removed worktree's branch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum BranchFate {
@@ -101,12 +101,9 @@ fn not_merged(branch: &BranchName, target: &str) -> Error {
 impl Operation for RemoveManaged {
     const NAME: &'static str = "worktree_remove";
     const TOOLSET: Toolset = Toolset::Managed;
+    const EFFECTS: &'static [Effect] = <crate::RemoveWorktree as Operation>::EFFECTS;
     type Work = (Managed, Removal);
     type Outcome = ManagedRemoved;
-
-    fn effects(&self) -> Vec<Effect> {
-        self.removal().effects()
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         self.removal().locks(repo)

@@ -11,13 +11,15 @@ const PATH: &str = ".pi/worktree/setup.sh";
 const LARGEST: u64 = 16 << 20;
 
 /// `.pi/worktree/setup.sh` in the main worktree.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct SetupScript {
     /// Where it is.
+    #[schemars(with = "String")]
     pub path: Utf8PathBuf,
     /// The file that this leads to.
+    #[schemars(with = "String")]
     pub resolved_path: Utf8PathBuf,
     /// The id that `git hash-object` gives its content.
     pub blob_id: ObjectId,

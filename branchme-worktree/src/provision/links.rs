@@ -11,7 +11,7 @@ use super::exclude::keep_uncommitted;
 use super::{files_at, inner_path, make_folder_for, place};
 
 /// How the shared env files stand in one worktree.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Links {
     /// The links that were made, or in a survey those that are missing.

@@ -18,7 +18,7 @@ pub use links::Links;
 pub(crate) use links::SharedEnv;
 
 /// What a new worktree was given.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Provisioned {
     /// The links to shared env files.

@@ -58,12 +58,9 @@ impl PruneOne<'_> {
 
 impl Operation for PruneOne<'_> {
     const NAME: &'static str = super::TOOL;
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
     type Work = Work;
     type Outcome = Option<Kept>;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Destroy]
-    }
 
     fn locks(&self, _: &Repo) -> Result<Vec<Lock>> {
         let Candidate { path, head, .. } = self.candidate;

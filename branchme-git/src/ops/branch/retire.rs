@@ -74,12 +74,9 @@ impl RetireBranch {
 
 impl Operation for RetireBranch {
     const NAME: &'static str = "retire_branch";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
     type Work = Retired;
     type Outcome = Retired;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Destroy]
-    }
 
     fn locks(&self, _: &Repo) -> Result<Vec<Lock>> {
         Ok(vec![Lock::branch(&self.branch)])

@@ -127,12 +127,9 @@ impl Query for PreviewRestore {
 
 impl Operation for RestorePaths {
     const NAME: &'static str = "restore_paths";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
     type Work = (Survey, Restoration);
     type Outcome = Restoration;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Destroy]
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         Ok(vec![Lock::worktree(repo)?])

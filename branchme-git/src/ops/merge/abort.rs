@@ -23,13 +23,10 @@ pub struct Aborted {
 
 impl Operation for AbortMerge {
     const NAME: &'static str = "conclude_merge";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
     /// With the staged files that were edited again, at which Git's abort would stop.
     type Work = (PausedMerge, Vec<RepoPath>);
     type Outcome = Aborted;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Destroy]
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         Ok(vec![Lock::worktree(repo)?])

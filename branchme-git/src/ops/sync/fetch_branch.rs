@@ -26,12 +26,9 @@ impl FetchBranch {
 
 impl Operation for FetchBranch {
     const NAME: &'static str = "fetch_branch";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Fetch];
     type Work = Option<Fetched>;
     type Outcome = Fetched;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Fetch]
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         Ok(vec![Lock::remote(&self.source(repo)?.0)])

@@ -38,12 +38,9 @@ impl FetchRemote {
 
 impl Operation for FetchRemote {
     const NAME: &'static str = "fetch_remote";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Fetch];
     type Work = Option<RemoteFetched>;
     type Outcome = RemoteFetched;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Fetch]
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         Ok(vec![Lock::remote(&repo.require_remote(self.remote.as_ref())?)])

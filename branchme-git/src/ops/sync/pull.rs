@@ -22,12 +22,9 @@ pub struct Pulled {
 
 impl Operation for PullBranch {
     const NAME: &'static str = "pull_branch";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Fetch];
     type Work = Option<Pulled>;
     type Outcome = Pulled;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Fetch]
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         Ok(vec![Lock::worktree(repo)?])

@@ -193,12 +193,9 @@ impl Repo {
 
 impl Operation for PushBranch {
     const NAME: &'static str = "push_branch";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Publish];
     type Work = Pushed;
     type Outcome = Pushed;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Publish]
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         Ok(vec![Lock::worktree(repo)?])

@@ -164,12 +164,9 @@ impl Rebased {
 
 impl Operation for RebaseBranch {
     const NAME: &'static str = "rebase_branch";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
     type Work = Rebased;
     type Outcome = Rebased;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Destroy]
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         Ok(vec![Lock::worktree(repo)?])

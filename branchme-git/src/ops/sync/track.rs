@@ -38,12 +38,9 @@ impl TrackBranch {
 
 impl Operation for TrackBranch {
     const NAME: &'static str = "track_branch";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Fetch];
     type Work = Option<Tracked>;
     type Outcome = Tracked;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Fetch]
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         Ok(vec![Lock::worktree(repo)?, Lock::branch(&self.branch)])

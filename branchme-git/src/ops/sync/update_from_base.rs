@@ -38,12 +38,9 @@ impl UpdateFromBase {
 
 impl Operation for UpdateFromBase {
     const NAME: &'static str = "update_from_base";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Fetch];
     type Work = Option<Updated>;
     type Outcome = Updated;
-
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Change, Effect::Fetch]
-    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         Ok(vec![Lock::worktree(repo)?])
