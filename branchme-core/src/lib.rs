@@ -107,7 +107,7 @@ pub mod journal {
 
 /// What a [`Repo`] and the outcomes tell of a repository.
 pub mod repo {
-    pub use branchme_git::Resident;
+    pub use branchme_git::RunningProcess;
     pub use branchme_git::repo::{
         CommitSummary, Config, Counts, Divergence, Head, IndexEntry, IndexFlag, MergeProof, Paused,
         Ref, Status, StatusEntry, TreeChange, Upstream, Worktree,

@@ -54,9 +54,9 @@ pub use name::{
     AbsolutePath, Base, BranchName, Fingerprint, LiteralPath, ObjectId, RemoteName, RepoPath,
     Revision,
 };
-pub use platform::Resident;
+pub use platform::RunningProcess;
 #[doc(hidden)]
-pub use platform::{IS_POSIX, all_residents, is_terminal_busy, residents, symlink};
+pub use platform::{IS_POSIX, all_processes, is_terminal_busy, processes_in, symlink};
 pub use policy::{Effect, Policy, Toolset};
 pub use repo::Repo;
 pub use settings::Settings;

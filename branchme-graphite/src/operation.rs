@@ -112,7 +112,7 @@ impl Operation for Request {
         let work = Work { start, rewrites: intent.rewrites.clone(), staged: None, ran: None };
         let plan = Plan::new(intent.summary, work)
             .touching(changes)
-            .unsigned()
+            .without_reflog_action()
             .pinning(pins)
             .moving(intent.rewrites)
             .resting_on(basis);
@@ -134,7 +134,7 @@ impl Operation for Request {
         let mut gt = client::command(tx.repo())?.args(self.argv());
         // Signing a switch would replace the reflog message that `git switch -` looks for.
         if matches!(self, Self::ModifyCommit { .. } | Self::ModifyAmend | Self::Squash { .. }) {
-            gt = tx.signed(crate::TOOL, gt);
+            gt = tx.with_reflog_action(crate::TOOL, gt);
         }
         let output = tx.attempt(gt);
 

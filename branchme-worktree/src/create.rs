@@ -122,7 +122,7 @@ impl CreateWorktree {
         head: &Head,
         new_folders: &[&Utf8Path],
     ) -> Result<()> {
-        tx.see_through();
+        tx.ignore_cancellation();
         tx.abandon_worktree(root)?;
         let _ =
             new_folders.iter().filter(|folder| folder.exists()).try_for_each(std::fs::remove_dir);

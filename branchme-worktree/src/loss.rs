@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use branchme_git::journal::Inventory;
 use branchme_git::repo::{Index, IndexEntry, Status, Worktree, records};
-use branchme_git::{Code, Error, ObjectId, Repo, RepoPath, Result, residents, text};
+use branchme_git::{Code, Error, ObjectId, Repo, RepoPath, Result, processes_in, text};
 
 use crate::nested;
 
@@ -126,7 +126,7 @@ impl Loss {
     /// A warning if other processes are at work in it.
     pub fn warning(&self) -> Option<String> {
         let root = &self.inventory.worktree.path;
-        let found = residents(root.as_ref());
+        let found = processes_in(root.as_ref());
         let names = found
             .iter()
             .take(5)

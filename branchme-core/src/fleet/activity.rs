@@ -1,6 +1,6 @@
 //! When, and by whom, a worktree was last worked in.
 
-use branchme_git::Resident;
+use branchme_git::RunningProcess;
 use camino::Utf8Path;
 use jiff::Timestamp;
 
@@ -34,9 +34,9 @@ pub(super) fn on_head(repo: &Repo, head: &Head) -> Result<Option<Timestamp>> {
 
 /// The processes in each of `worktrees`; `None` where the system doesn't tell.
 /// One in a nested worktree counts for that alone.
-pub(super) fn residents(worktrees: &[Worktree]) -> Option<Vec<Vec<Resident>>> {
+pub(super) fn processes_in(worktrees: &[Worktree]) -> Option<Vec<Vec<RunningProcess>>> {
     let mut found = vec![Vec::new(); worktrees.len()];
-    for process in branchme_git::all_residents()? {
+    for process in branchme_git::all_processes()? {
         let around = worktrees.iter().zip(&mut found);
         let around = around.filter(|(worktree, _)| process.folder.starts_with(&worktree.path));
         if let Some((_, here)) = around.max_by_key(|(worktree, _)| worktree.path.as_str().len()) {

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use branchme_git::Resident;
+use branchme_git::RunningProcess;
 use jiff::Timestamp;
 
 use super::overlap::Work;
@@ -47,7 +47,7 @@ pub struct Standing {
     /// When it was last made, switched, committed to or edited.
     pub last_active: Option<Timestamp>,
     /// The other processes that work in it; `None` where the system doesn't tell.
-    pub residents: Option<Vec<Resident>>,
+    pub processes: Option<Vec<RunningProcess>>,
     /// Its branch's pull request.
     pub pull_request: Option<BranchPullRequest>,
 }
@@ -149,7 +149,7 @@ pub(super) fn survey(
     worktrees: Vec<Worktree>,
 ) -> Result<Vec<Standing>> {
     // First, or the Gits that we start would be among them.
-    let mut residents = activity::residents(&worktrees).map(Vec::into_iter);
+    let mut processes = activity::processes_in(&worktrees).map(Vec::into_iter);
     let changes = repo.within_each(
         &worktrees,
         |worktree| &worktree.path,
@@ -167,7 +167,7 @@ pub(super) fn survey(
             is_current: worktree.git_dir == repo.git_dir(),
             history: history(repo, trunk, &worktree),
             last_active: activity::on_head(repo, &worktree.head).ok().flatten().max(in_checkout),
-            residents: residents.as_mut().and_then(Iterator::next),
+            processes: processes.as_mut().and_then(Iterator::next),
             pull_request: None,
             changes,
             worktree,

@@ -18,7 +18,7 @@ fn distance(Divergence { ahead, behind, .. }: Divergence) -> String {
 impl Standing {
     /// Such as "3 changed, rebase paused, in use".
     pub fn state_in_words(&self) -> String {
-        let Self { worktree, changes, residents, .. } = self;
+        let Self { worktree, changes, processes, .. } = self;
         let mut words = vec![match changes.as_ref().map(|changes| changes.status.entries.len()) {
             _ if worktree.is_bare => "bare".to_owned(),
             _ if worktree.is_missing && !worktree.path.exists() => "folder missing".to_owned(),
@@ -28,7 +28,7 @@ impl Standing {
         }];
         words.extend(changes.iter().flat_map(|it| &it.paused).map(|it| format!("{it} paused")));
         words.extend(worktree.lock.as_ref().map(|_| "locked".to_owned()));
-        words.extend(residents.iter().flatten().next().map(|_| "in use".to_owned()));
+        words.extend(processes.iter().flatten().next().map(|_| "in use".to_owned()));
         words.join(", ")
     }
 

@@ -177,7 +177,7 @@ impl Operation for ProposePullRequest {
         if outcome.is_some() {
             return Ok(());
         }
-        let look = || matching(hub.see_through(open_ones(hub, new))?, new, *commit);
+        let look = || matching(hub.ignore_cancellation(open_ones(hub, new))?, new, *commit);
         *outcome =
             Some(match hub.write(hub.client.create_pull_request(hub.repository(), new), look) {
                 Ok((pull_request, _)) => OpenedPullRequest { pull_request, is_new: true },

@@ -98,7 +98,7 @@ impl Hub {
     }
 
     /// Waits for a write, or for the read that checks one. Neither is cancelled: its outcome matters.
-    pub(crate) fn see_through<T>(
+    pub(crate) fn ignore_cancellation<T>(
         &self,
         request: impl Future<Output = branchme_github::Result<T>>,
     ) -> Result<T> {
@@ -113,7 +113,7 @@ impl Hub {
         look: impl FnOnce() -> Result<Option<T>>,
     ) -> Result<(T, bool)> {
         self.cancel.check()?;
-        match self.see_through(request) {
+        match self.ignore_cancellation(request) {
             Ok(written) => Ok((written, false)),
             Err(lost) if lost.state() == State::Uncertain => {
                 look().ok().flatten().map(|found| (found, true)).ok_or(lost)
@@ -154,7 +154,8 @@ impl Hub {
 
     /// Reads a pull request after a write, so a failure leaves the outcome unknown.
     pub(crate) fn reread(&self, number: u64) -> Result<PullRequest> {
-        self.see_through(self.client.pull_request(self.repository(), number)).map_err(uncertain)
+        self.ignore_cancellation(self.client.pull_request(self.repository(), number))
+            .map_err(uncertain)
     }
 
     pub(crate) fn block_on<T>(&self, work: impl Future<Output = T>) -> T {

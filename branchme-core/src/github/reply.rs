@@ -54,7 +54,7 @@ impl ReplyToFeedback {
         let first = first.ok_or_else(|| {
             Error::new(Code::GithubNotFound, "the thread has no comment to reply to")
         })?;
-        let reread = || Ok(hub.see_through(hub.client.thread(&thread.id))?.thread);
+        let reread = || Ok(hub.ignore_cancellation(hub.client.thread(&thread.id))?.thread);
         let posted = hub.write(
             hub.client.reply(hub.repository(), self.number, first, self.body.trim()),
             || Ok(self.find_among(reread()?.comments(), before)),
@@ -116,7 +116,7 @@ impl Operation for ReplyToFeedback {
         let (client, repository) = (&hub.client, hub.repository());
         let look = || {
             Ok(self.find_among(
-                &hub.see_through(client.feedback(repository, self.number))?.comments,
+                &hub.ignore_cancellation(client.feedback(repository, self.number))?.comments,
                 before,
             ))
         };

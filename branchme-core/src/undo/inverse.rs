@@ -1,5 +1,5 @@
 use branchme_git::journal::{
-    Change, CopySaved, Debris, Entry, Files, Journal, Span, Undoable, WorktreeState,
+    Change, CopySaved, Entry, Files, Journal, Span, StaleLocks, Undoable, WorktreeState,
 };
 use branchme_git::repo::Head;
 use branchme_worktree::{Loss, require_free};
@@ -18,7 +18,7 @@ pub struct Inverse {
     pub(super) removals: Vec<Loss>,
     /// The worktrees whose removal was stopped half way.
     pub(super) refills: Vec<(Utf8PathBuf, Box<WorktreeState>)>,
-    pub(super) debris: Debris,
+    pub(super) stale_locks: StaleLocks,
     /// Whether the rebase or revert that is open is the operation's own.
     owns_sequence: bool,
     pub(super) deletes_repository: bool,
@@ -36,7 +36,7 @@ impl Inverse {
             changes: Vec::new(),
             removals: Vec::new(),
             refills: Vec::new(),
-            debris: Debris::default(),
+            stale_locks: StaleLocks::default(),
             owns_sequence: false,
             deletes_repository: false,
             warnings: Vec::new(),
@@ -48,7 +48,8 @@ impl Inverse {
         match Self::whole(repo, entry) {
             // A refusal would leave the operation in everyone's way for good.
             Err(moved) if entry.ending.is_none() && moved.code() == Code::UndoConflict => {
-                let mut inverse = Self { debris: Debris::of(repo, entry)?, ..Self::of_nothing() };
+                let mut inverse =
+                    Self { stale_locks: StaleLocks::of(repo, entry)?, ..Self::of_nothing() };
                 inverse.undone.steps.push("close it, and leave what it did in place".to_owned());
                 inverse.warnings.push(format!("{moved}; files that it wrote may remain"));
                 Ok(inverse)
@@ -114,7 +115,7 @@ impl Inverse {
             };
             return Err(Error::new(Code::NotUndoable, why));
         }
-        let vault = Journal::of(repo).vault_of(entry);
+        let saved_files = Journal::of(repo).saved_files_of(entry);
         let mut moved = Vec::new();
         for change in &entry.changes {
             require_commits(repo, change)?;
@@ -149,7 +150,7 @@ impl Inverse {
             return Err(conflict(text::enumerate(moved.iter().take(5), moved.len()))
                 .with_fact("moved", moved));
         }
-        entry.changes.iter().try_for_each(|change| vault.require_copies_for(change))
+        entry.changes.iter().try_for_each(|change| saved_files.require_copies_for(change))
     }
 
     /// Brings back the edits that a hook erased. A file that has been edited again stays, and
@@ -161,16 +162,17 @@ impl Inverse {
             self.undone.not_restored.extend(edited.map(|(path, _)| path.to_string()));
             span.after.retain(|path, _| span.before.contains_key(path));
         }
-        self.changes.extend((!now.is_still()).then(|| now.reversed()));
+        self.changes.extend((!now.is_unchanged()).then(|| now.reversed()));
     }
 
     /// Nobody noted what an interrupted operation left, so all that differs within its reach is
     /// taken for its doing. The undo saves it, in case some was a person's.
     fn read_interrupted(&mut self, repo: &Repo, entry: &Entry) -> Result<()> {
-        self.debris = Debris::of(repo, entry)?;
-        self.debris.require_ownerless(repo, entry)?;
+        self.stale_locks = StaleLocks::of(repo, entry)?;
+        self.stale_locks.require_ownerless(repo, entry)?;
         self.undone.steps.extend(
-            (!self.debris.is_empty()).then(|| "delete the lock files that its Git left".to_owned()),
+            (!self.stale_locks.is_empty())
+                .then(|| "delete the lock files that its Git left".to_owned()),
         );
         if entry.is_overtaken(repo)? {
             return Err(conflict("its branch has been built upon"));
@@ -182,7 +184,7 @@ impl Inverse {
             {
                 continue;
             }
-            Journal::of(repo).vault_of(entry).require_copies_for(change)?;
+            Journal::of(repo).saved_files_of(entry).require_copies_for(change)?;
             match change {
                 Change::Worktree { worktree, span: Span { before: Some(state), .. } }
                     if repo.find_worktree(worktree)?.is_some() =>
@@ -213,7 +215,7 @@ impl Inverse {
         for section in deleted.map(|branch| format!("branch.{branch}")).collect::<Vec<_>>() {
             let is_covered = self.changes.iter().any(|change| change.is_about_section(&section));
             let dropped = Change::config(repo, section, Vec::new())?;
-            self.changes.extend((!is_covered && !dropped.is_still()).then_some(dropped));
+            self.changes.extend((!is_covered && !dropped.is_unchanged()).then_some(dropped));
         }
         Ok(())
     }
@@ -351,7 +353,7 @@ impl Inverse {
         let mut commits: Vec<_> = self
             .changes
             .iter()
-            .filter(|change| !change.is_still())
+            .filter(|change| !change.is_unchanged())
             .flat_map(commits_before)
             .chain(self.removals.iter().flat_map(Loss::commits_to_pin))
             .collect();
@@ -392,6 +394,6 @@ fn is_worth_naming(change: &Change) -> bool {
                 || span.before.merge != span.after.merge
                 || span.before.sequence != span.after.sequence
         }
-        _ => !change.is_still(),
+        _ => !change.is_unchanged(),
     }
 }

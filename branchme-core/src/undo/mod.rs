@@ -109,14 +109,14 @@ impl Operation for UndoOperation {
 
     fn apply(&self, tx: &mut Transaction<'_>, inverse: &mut Inverse) -> Result<()> {
         // Half an undo is worse than either end of it.
-        tx.see_through();
-        let (repo, vault) = (tx.repo(), Journal::of(tx.repo()).vault(&self.id));
+        tx.ignore_cancellation();
+        let (repo, saved_files) = (tx.repo(), Journal::of(tx.repo()).saved_files(&self.id));
         if inverse.deletes_repository {
             return std::fs::remove_dir_all(repo.common_dir()).doing("delete", repo.common_dir());
         }
-        inverse.debris.clear()?;
+        inverse.stale_locks.clear()?;
         for (root, state) in &inverse.refills {
-            tx.refill_worktree(root, state, &vault)?;
+            tx.refill_worktree(root, state, &saved_files)?;
         }
         for loss in &inverse.removals {
             tx.remove_worktree(loss.inventory())?;
@@ -130,16 +130,20 @@ impl Operation for UndoOperation {
         for change in inverse.changes.iter().rev() {
             match change {
                 Change::Checkout { worktree, span, .. } => {
-                    repo.within(worktree, |there| tx.restore_contents(there, span, &vault))?;
+                    repo.within(worktree, |there| tx.restore_contents(there, span, &saved_files))?;
                 }
                 Change::Index { worktree, span } => {
-                    repo.within(worktree, |there| tx.restore_index(there, &span.after, &vault))?;
+                    repo.within(worktree, |there| {
+                        tx.restore_index(there, &span.after, &saved_files)
+                    })?;
                 }
                 Change::Files { worktree, span } => {
-                    repo.within(worktree, |there| tx.restore_files(there, &span.after, &vault))?;
+                    repo.within(worktree, |there| {
+                        tx.restore_files(there, &span.after, &saved_files)
+                    })?;
                 }
                 Change::Head { worktree, span, .. } => {
-                    repo.within(worktree, |there| tx.restore_position(there, span, &vault))?;
+                    repo.within(worktree, |there| tx.restore_position(there, span, &saved_files))?;
                 }
                 _ => {}
             }
@@ -149,7 +153,7 @@ impl Operation for UndoOperation {
             match change {
                 Change::Config { section, span } => tx.set_config(section, &span.after)?,
                 Change::Worktree { worktree, span } if let Some(state) = &span.after => {
-                    tx.restore_worktree(worktree, state, &vault)?;
+                    tx.restore_worktree(worktree, state, &saved_files)?;
                 }
                 _ => {}
             }

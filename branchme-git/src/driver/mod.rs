@@ -208,12 +208,12 @@ fn blame_a_crash(repo: &Repo, error: Error) -> Error {
     if error.code() != Code::GitLocked || error.state() != crate::State::Unchanged {
         return error;
     }
-    let has_debris = |entry: &journal::Entry| {
-        journal::Debris::of(repo, entry).is_ok_and(|debris| !debris.is_empty())
+    let has_stale_locks = |entry: &journal::Entry| {
+        journal::StaleLocks::of(repo, entry).is_ok_and(|stale_locks| !stale_locks.is_empty())
     };
     Journal::of(repo)
         .abandoned()
         .into_iter()
-        .find(has_debris)
+        .find(has_stale_locks)
         .map_or(error, |entry| entry.interrupted())
 }

@@ -28,7 +28,7 @@ pub(super) struct Intent {
     pub warnings: Vec<String>,
     pub prepares: bool,
     pub follows_up: bool,
-    pub is_unsigned: bool,
+    pub lacks_reflog_action: bool,
     pub unless_confirmed: Option<Error>,
     moves: Vec<BranchName>,
     asks: bool,
@@ -73,7 +73,7 @@ impl<W> Plan<W> {
         intent.warnings.extend(next.intent.warnings);
         intent.prepares |= next.intent.prepares;
         intent.follows_up |= next.intent.follows_up;
-        intent.is_unsigned |= next.intent.is_unsigned;
+        intent.lacks_reflog_action |= next.intent.lacks_reflog_action;
         Plan { work: (work, next.work), intent }
     }
 
@@ -175,8 +175,8 @@ impl<W> Plan<W> {
     }
 
     /// Says that another program moves its refs and `HEAD`, so the reflog won't name it.
-    pub fn unsigned(mut self) -> Self {
-        self.intent.is_unsigned = true;
+    pub fn without_reflog_action(mut self) -> Self {
+        self.intent.lacks_reflog_action = true;
         self
     }
 

@@ -44,7 +44,7 @@ impl Transaction<'_> {
         let present = repo.own_config()?.section(section);
         let write = |git| {
             self.host().progress(self.tool(), crate::Step::Apply);
-            self.tidy(git)?.success().map(drop)
+            self.attempt_uncancellable(git)?.success().map(drop)
         };
         let additions = match values.strip_prefix(present.as_slice()) {
             Some(additions) => additions,

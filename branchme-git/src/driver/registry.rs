@@ -135,7 +135,7 @@ impl Transaction<'_> {
     pub fn abandon_worktree(&self, root: &Utf8Path) -> Result<()> {
         if self.repo().half_made_git_dir(self.id()).is_some() {
             let _repository = self.lock_repository()?;
-            self.tidy(self.repo().git([
+            self.attempt_uncancellable(self.repo().git([
                 "worktree",
                 "remove",
                 "--force",

@@ -7,7 +7,7 @@ use camino::Utf8Path;
 use super::plan::Intent;
 use super::transaction::GIT_LOCK_WAIT;
 use super::{Operation, Plan, Receipt, Transaction};
-use crate::journal::{self, Change, Debris, Ending, Entry, Journal, Undoable, Writer};
+use crate::journal::{self, Change, Ending, Entry, Journal, StaleLocks, Undoable, Writer};
 use crate::{BranchName, Code, Error, Result, State, Step, text};
 
 impl Transaction<'_> {
@@ -57,8 +57,8 @@ impl Transaction<'_> {
         plan: Plan<O::Work>,
     ) -> Result<O::Outcome> {
         let Plan { mut work, intent } = plan;
-        let Intent { summary, changes, pins, warnings, is_unsigned, .. } = intent;
-        self.open.entry.unsigned |= is_unsigned;
+        let Intent { summary, changes, pins, warnings, lacks_reflog_action, .. } = intent;
+        self.open.entry.lacks_reflog_action |= lacks_reflog_action;
         self.cancel().check()?;
         self.driver.host.progress(self.tool, Step::Record);
         if self.open.entry.summary.is_empty() {
@@ -186,7 +186,7 @@ impl Transaction<'_> {
             let is_ours = match (planned, &now) {
                 // A ref that is neither where it was nor where we put it was moved by another.
                 (Change::Ref { span, .. }, Change::Ref { span: now, .. }) => {
-                    planned.is_still() || now.after == span.after
+                    planned.is_unchanged() || now.after == span.after
                 }
                 (Change::External { .. }, _) => may_have_left,
                 _ => true,
@@ -227,8 +227,8 @@ impl Transaction<'_> {
         let on_disk = || Journal::of(&self.repo).entry(self.id());
         self.has_lost_a_child.get()
             && on_disk()
-                .and_then(|entry| Debris::of(&self.repo, &entry))
-                .is_ok_and(|debris| !debris.is_empty())
+                .and_then(|entry| StaleLocks::of(&self.repo, &entry))
+                .is_ok_and(|stale_locks| !stale_locks.is_empty())
     }
 
     /// Closes the journal entry, and completes the result with what it says.
@@ -248,7 +248,7 @@ impl Transaction<'_> {
         if let Some(mut interrupted) = self.interrupted.take().filter(|_| result.is_ok()) {
             interrupted.close(Ending::RolledBack).unwrap_or_default();
         }
-        let has_changed = self.open.entry.changes.iter().any(|change| !change.is_still());
+        let has_changed = self.open.entry.changes.iter().any(|change| !change.is_unchanged());
         if has_changed {
             match self.open.close(if result.is_ok() { Ending::Done } else { Ending::Failed }) {
                 Ok(bytes) => self.expire_in_passing(bytes + self.saved_bytes),
@@ -279,7 +279,7 @@ impl Transaction<'_> {
 }
 
 fn is_substantial(change: &Change) -> bool {
-    !change.is_still() && !change.is_fetch()
+    !change.is_unchanged() && !change.is_fetch()
 }
 
 /// A failure has no receipt, and what was noticed on the way may be its cause.
@@ -306,8 +306,12 @@ fn describe_remains(error: Error, entry: &Entry, undo: Undoable) -> Error {
             error.hint()
         ),
     };
-    let done: Vec<_> =
-        entry.changes.iter().filter(|change| !change.is_still()).map(ToString::to_string).collect();
+    let done: Vec<_> = entry
+        .changes
+        .iter()
+        .filter(|change| !change.is_unchanged())
+        .map(ToString::to_string)
+        .collect();
     error
         .with_state(state)
         .with_hint(hint)

@@ -3,7 +3,9 @@ use std::time::{Duration, Instant};
 
 use super::Driver;
 use super::plan::Question;
-use crate::journal::{self, Change, Dirt, Entry, FileState, Journal, OpenEntry, OperationId};
+use crate::journal::{
+    self, Change, Entry, FileState, Journal, OpenEntry, OperationId, Uncommitted,
+};
 use crate::lock::{ANCESTORS_VARIABLE, Held, Locker};
 use crate::process::{Command, Output};
 use crate::{Cancel, Code, Error, Host, Lock, RemoteName, Repo, Result, Settings, Step, text};
@@ -106,7 +108,7 @@ impl<'a> Transaction<'a> {
     /// Runs a changing command, whatever its exit code.
     pub fn attempt(&self, command: Command) -> Result<Output> {
         self.driver.host.progress(self.tool, Step::Apply);
-        self.tidy(if self.is_cancellable.get() {
+        self.attempt_uncancellable(if self.is_cancellable.get() {
             command.cancel(self.driver.cancel)
         } else {
             command
@@ -114,15 +116,15 @@ impl<'a> Transaction<'a> {
     }
 
     /// [`Self::attempt`] for cleaning up, which goes ahead after a cancellation too.
-    pub fn tidy(&self, command: Command) -> Result<Output> {
-        let lineage = format!("{} {}", self.locker.lineage(), self.id());
+    pub fn attempt_uncancellable(&self, command: Command) -> Result<Output> {
+        let ancestors = format!("{} {}", self.locker.ancestors(), self.id());
         let command = command
             .deadline(self.settings.timeout)
-            .env(ANCESTORS_VARIABLE, lineage)
-            .patient(GIT_LOCK_WAIT);
+            .env(ANCESTORS_VARIABLE, ancestors)
+            .waiting_for_locks(GIT_LOCK_WAIT);
         let started = Instant::now();
         loop {
-            let output = command.run_to_the_end(Some(&self.open.leash.0));
+            let output = command.run_to_the_end(Some(&self.open.running_lock.0));
             self.repo.forget();
             if !output.as_ref().is_ok_and(|output| output.code.is_some()) {
                 self.has_lost_a_child.set(true);
@@ -140,7 +142,7 @@ impl<'a> Transaction<'a> {
 
     /// Has `command` name this operation in the reflog, after `action`, so that recovery can tell
     /// its commit from another's.
-    pub fn signed(&self, action: &str, command: Command) -> Command {
+    pub fn with_reflog_action(&self, action: &str, command: Command) -> Command {
         command.env("GIT_REFLOG_ACTION", format!("{action} (branchme {})", self.id()))
     }
 
@@ -178,7 +180,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// The call's cancel token, or one that is never raised once the call must
-    /// [run on](Self::see_through).
+    /// [run on](Self::ignore_cancellation).
     pub(crate) fn cancellation(&self) -> Cancel {
         if self.is_cancellable.get() { self.cancel().clone() } else { Cancel::default() }
     }
@@ -209,20 +211,22 @@ impl<'a> Transaction<'a> {
         else {
             return Ok(());
         };
-        let is_only_staged =
-            |dirt: &Dirt| matches!(dirt.file_for_git(), FileState::Indexed | FileState::Missing);
-        if span.before.commit != span.after.commit || !span.before.dirt.values().all(is_only_staged)
+        let is_only_staged = |uncommitted: &Uncommitted| {
+            matches!(uncommitted.file_for_git(), FileState::Indexed | FileState::Missing)
+        };
+        if span.before.commit != span.after.commit
+            || !span.before.uncommitted.values().all(is_only_staged)
         {
             return Ok(());
         }
-        self.see_through();
-        let vault = Journal::of(&self.repo).vault_of(&self.open.entry);
-        self.repo.within(&worktree, |there| self.restore_contents(there, &span, &vault))
+        self.ignore_cancellation();
+        let saved_files = Journal::of(&self.repo).saved_files_of(&self.open.entry);
+        self.repo.within(&worktree, |there| self.restore_contents(there, &span, &saved_files))
     }
 
     /// Lets the rest of the operation run on after a cancellation, since it is cleaning up or
     /// has passed the point where stopping would help.
-    pub fn see_through(&self) {
+    pub fn ignore_cancellation(&self) {
         self.is_cancellable.set(false);
     }
 }

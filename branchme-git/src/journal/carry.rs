@@ -108,18 +108,22 @@ impl Carry {
     }
 
     fn arriving(&self, target: &Repo) -> Result<Span<Contents>> {
-        let (commit, mut dirt) = (target.head()?.commit, self.leaving().before.dirt.clone());
-        dirt.retain(|path, _| !self.merged.contains_key(path));
-        Ok(Span { before: Contents::of(commit), after: Contents { dirt, ..Contents::of(commit) } })
+        let (commit, mut uncommitted) =
+            (target.head()?.commit, self.leaving().before.uncommitted.clone());
+        uncommitted.retain(|path, _| !self.merged.contains_key(path));
+        Ok(Span {
+            before: Contents::of(commit),
+            after: Contents { uncommitted, ..Contents::of(commit) },
+        })
     }
 
     /// Writes the work into `target`. [`Self::depart`] completes the move.
     pub fn arrive(&self, tx: &Transaction<'_>, target: &Repo) -> Result<()> {
-        tx.see_through();
-        let vault = Journal::of(tx.repo()).vault(tx.id());
+        tx.ignore_cancellation();
+        let saved_files = Journal::of(tx.repo()).saved_files(tx.id());
         // A hook may have written to a new worktree since the plan.
         self.arrival(target)?;
-        tx.restore_contents(target, &self.arriving(target)?, &vault)?;
+        tx.restore_contents(target, &self.arriving(target)?, &saved_files)?;
         for (path, merged) in &self.merged {
             let file = path.under(target.root()?);
             fs::write(&file, &merged.content)
@@ -138,12 +142,12 @@ impl Carry {
     pub fn depart(&self, tx: &Transaction<'_>) -> Result<()> {
         let source = tx.repo().reopen()?;
         source.exact_status()?;
-        if !self.departure.reread(&source)?.is_still() {
+        if !self.departure.reread(&source)?.is_unchanged() {
             let message =
                 "the files were edited during the move, so they are now in both worktrees";
             return Err(Error::new(Code::ConcurrentChange, message));
         }
-        tx.restore_contents(&source, self.leaving(), &Journal::of(&source).vault(tx.id()))
+        tx.restore_contents(&source, self.leaving(), &Journal::of(&source).saved_files(tx.id()))
     }
 }
 

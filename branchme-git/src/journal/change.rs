@@ -29,13 +29,13 @@ impl<T: Clone + PartialEq> Span<T> {
 
     fn begin_at(&mut self, earlier: &Self) {
         // A span that is still has no known goal, and must go on saying so.
-        if self.is_still() {
+        if self.is_unchanged() {
             self.after = earlier.before.clone();
         }
         self.before = earlier.before.clone();
     }
 
-    fn is_still(&self) -> bool {
+    fn is_unchanged(&self) -> bool {
         self.before == self.after
     }
 
@@ -103,7 +103,7 @@ impl Change {
     }
 
     /// A ref that Git moves to a commit not known yet. Recovery knows the move for ours only
-    /// if the command was [signed](crate::Transaction::signed).
+    /// if the command [named the operation in the reflog](crate::Transaction::with_reflog_action).
     #[doc(hidden)]
     pub fn advance_ref(name: String, before: Option<ObjectId>) -> Self {
         Self::Ref { name, span: Span::open(before) }
@@ -149,7 +149,7 @@ impl Change {
             Self::Head { .. } => true,
             Self::Config { span, .. } if !span.before.is_empty() => true,
             Self::Edits { span, rewritten, .. } => !span.before.is_empty() || !rewritten.is_empty(),
-            _ => !self.is_still(),
+            _ => !self.is_unchanged(),
         }
     }
 
@@ -243,8 +243,8 @@ impl Change {
                 Self::Checkout { scope, span, .. },
                 Self::Checkout { scope: first_scope, span: first, .. },
             ) => {
-                span.before.dirt.retain(|path, _| !first_scope.contains(path));
-                span.before.dirt.extend(first.before.dirt.clone());
+                span.before.uncommitted.retain(|path, _| !first_scope.contains(path));
+                span.before.uncommitted.extend(first.before.uncommitted.clone());
                 span.before.filtered.retain(|path, _| !first_scope.contains(path));
                 span.before.filtered.extend(first.before.filtered.clone());
                 span.before.commit = first.before.commit;
@@ -361,14 +361,14 @@ impl Change {
 
     /// Whether `after` equals `before`.
     #[doc(hidden)]
-    pub fn is_still(&self) -> bool {
+    pub fn is_unchanged(&self) -> bool {
         match self {
-            Self::Ref { span, .. } => span.is_still(),
-            Self::Config { span, .. } => span.is_still(),
-            Self::Head { span, .. } => span.is_still(),
-            Self::Checkout { span, .. } => span.is_still(),
-            Self::Index { span, .. } => span.is_still(),
-            Self::Files { span, .. } | Self::Edits { span, .. } => span.is_still(),
+            Self::Ref { span, .. } => span.is_unchanged(),
+            Self::Config { span, .. } => span.is_unchanged(),
+            Self::Head { span, .. } => span.is_unchanged(),
+            Self::Checkout { span, .. } => span.is_unchanged(),
+            Self::Index { span, .. } => span.is_unchanged(),
+            Self::Files { span, .. } | Self::Edits { span, .. } => span.is_unchanged(),
             Self::Worktree { span, .. } => match (&span.before, &span.after) {
                 // Edits made meanwhile are not ours. Only a version 1 removal can end half way.
                 (Some(before), Some(after)) => !has_lost_files(before, after),
@@ -408,7 +408,7 @@ impl Change {
     pub fn paths(&self) -> BTreeSet<&RepoPath> {
         match self {
             Self::Checkout { span: Span { before, after }, .. } => {
-                let mut paths = differing(&before.dirt, &after.dirt);
+                let mut paths = differing(&before.uncommitted, &after.uncommitted);
                 if before.commit == after.commit {
                     paths.extend(differing(&before.filtered, &after.filtered));
                 }
@@ -524,20 +524,24 @@ fn implied_scope(repo: &Repo, span: &Span<Contents>) -> Result<BTreeSet<RepoPath
         .tree_changes(span.before.commit, span.after.commit)?
         .into_iter()
         .map(|change| change.path);
-    let named = [&span.before, &span.after].map(|it| it.dirt.keys().chain(it.filtered.keys()));
+    let named =
+        [&span.before, &span.after].map(|it| it.uncommitted.keys().chain(it.filtered.keys()));
     Ok(committed.chain(named.into_iter().flatten().cloned()).collect())
 }
 
 fn has_lost_files(before: &WorktreeState, after: &WorktreeState) -> bool {
     let is_missing = |state: &WorktreeState, path| {
-        state.dirt.get(path).is_some_and(|dirt| dirt.file == FileState::Missing)
+        state
+            .uncommitted
+            .get(path)
+            .is_some_and(|uncommitted| uncommitted.file == FileState::Missing)
     };
-    let is_listed = |path| after.dirt.contains_key(path) || after.ignored.contains_key(path);
-    after.dirt.keys().any(|path| is_missing(after, path) && !is_missing(before, path))
+    let is_listed = |path| after.uncommitted.contains_key(path) || after.ignored.contains_key(path);
+    after.uncommitted.keys().any(|path| is_missing(after, path) && !is_missing(before, path))
         || !before
-            .dirt
+            .uncommitted
             .iter()
-            .filter(|(_, dirt)| dirt.index.is_empty())
+            .filter(|(_, uncommitted)| uncommitted.index.is_empty())
             .all(|(path, _)| is_listed(path))
         || !before.ignored.keys().all(is_listed)
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::vault::Manifest;
-use super::{Change, Entry, FileState, Journal, OperationId, Vault};
+use super::saved_files::Manifest;
+use super::{Change, Entry, FileState, Journal, OperationId, SavedFiles};
 use crate::{
     AbsolutePath, Code, Error, IoContext, Lock, Operation, Plan, Repo, RepoPath, Result,
     Transaction, finished, folders, text,
@@ -57,8 +57,8 @@ impl CopySaved {
 
     /// A free place outside every checkout; `None` if the entry has no files.
     fn suggested_folder(repo: &Repo, entry: &Entry) -> Option<Utf8PathBuf> {
-        let vault = Journal::of(repo).vault_of(entry);
-        entry.changes.iter().find(|change| vault.has_files_of(change))?;
+        let saved_files = Journal::of(repo).saved_files_of(entry);
+        entry.changes.iter().find(|change| saved_files.has_files_of(change))?;
         let main = repo.main_worktree().path;
         let name = format!("{}.saved-{}", main.file_name().unwrap_or_default(), entry.id);
         let names = [name.clone()].into_iter().chain((2..100).map(|n| format!("{name}-{n}")));
@@ -79,8 +79,8 @@ impl Operation for CopySaved {
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
         let (journal, id, into) = (Journal::of(repo), &self.id, self.into.resolved()?);
         let entry = journal.entry(id)?;
-        let vault = journal.vault_of(&entry);
-        if !entry.changes.iter().any(|change| vault.has_files_of(change)) {
+        let saved_files = journal.saved_files_of(&entry);
+        if !entry.changes.iter().any(|change| saved_files.has_files_of(change)) {
             return Err(Error::new(
                 Code::NotUndoable,
                 format_args!("operation {id} holds no files"),
@@ -103,8 +103,9 @@ impl Operation for CopySaved {
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, (entry, into, done): &mut Self::Work) -> Result<()> {
-        let vault = Journal::of(tx.repo()).vault_of(entry);
-        let changes = Vec::from_iter(entry.changes.iter().filter(|it| vault.has_files_of(it)));
+        let saved_files = Journal::of(tx.repo()).saved_files_of(entry);
+        let changes =
+            Vec::from_iter(entry.changes.iter().filter(|it| saved_files.has_files_of(it)));
         let mut roots = Vec::from_iter(changes.iter().filter_map(|change| change.worktree()));
         roots.sort();
         roots.dedup();
@@ -119,7 +120,7 @@ impl Operation for CopySaved {
                 }
                 _ => into.clone(),
             };
-            vault.copy_out(change, &folder, &mut missed);
+            saved_files.copy_out(change, &folder, &mut missed);
         }
         if !missed.is_empty() {
             let list = text::enumerate(missed.iter().take(10), missed.len());
@@ -136,7 +137,7 @@ impl Operation for CopySaved {
     }
 }
 
-impl Vault {
+impl SavedFiles {
     fn has_files_of(&self, change: &Change) -> bool {
         let manifest = Manifest::of(change);
         let is_copy = |state: &FileState| !matches!(state, FileState::Indexed | FileState::Missing);

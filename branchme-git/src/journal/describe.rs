@@ -103,9 +103,10 @@ impl Change {
                         .then(|| format!("a merge or rebase began, went on or ended in {worktree}"))
                 })
             }
-            (Self::Checkout { worktree, span, .. }, Self::Checkout { span: now, .. }) => {
-                changed(worktree, names(differing_for_git(&span.after.dirt, &now.after.dirt)))
-            }
+            (Self::Checkout { worktree, span, .. }, Self::Checkout { span: now, .. }) => changed(
+                worktree,
+                names(differing_for_git(&span.after.uncommitted, &now.after.uncommitted)),
+            ),
             (Self::Index { worktree, span }, Self::Index { span: now, .. }) => {
                 changed(worktree, names(differing(&span.after, &now.after)))
             }

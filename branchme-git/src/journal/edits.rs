@@ -25,7 +25,7 @@ impl Transaction<'_> {
         writer: &mut Writer,
     ) -> Result<Vec<Change>> {
         let runs_hooks = |change: &Change| match change {
-            Change::Head { commits, .. } => *commits || !change.is_still(),
+            Change::Head { commits, .. } => *commits || !change.is_unchanged(),
             Change::Index { .. } | Change::Config { .. } | Change::Worktree { .. } => false,
             _ => true,
         };
@@ -79,7 +79,7 @@ impl Transaction<'_> {
     /// Runs `abort`, which resets this worktree after a failed command, and keeps what Git would
     /// erase with it: edits made since the change began, and what a filter hides from Git.
     pub(crate) fn abort(&mut self, abort: Command) -> Result<Output> {
-        self.see_through();
+        self.ignore_cancellation();
         let root = self.repo().root()?.to_owned();
         let (scope, filtered) = match self.last_checkout() {
             Some(Change::Checkout { scope, span, .. }) => {
@@ -92,7 +92,7 @@ impl Transaction<'_> {
         let meanwhile = self.save_edits(&root, meanwhile, &mut writer)?;
         self.record_with(writer, Vec::from_iter(meanwhile.clone()))?;
 
-        let output = self.tidy(abort)?;
+        let output = self.attempt_uncancellable(abort)?;
         let mut files = if output.is_success() { filtered } else { Files::new() };
         if let Some(Change::Edits { span, .. }) = meanwhile {
             files.extend(span.before);
@@ -108,7 +108,7 @@ impl Transaction<'_> {
         let now = present(root, saved);
         let (lost, _) = sort_differences(&there, saved, &now)?;
         if !lost.is_empty() {
-            self.restore_files(&there, &lost, &Journal::of(&there).vault(self.id()))?;
+            self.restore_files(&there, &lost, &Journal::of(&there).saved_files(self.id()))?;
             self.repo().forget();
         }
         Ok(())

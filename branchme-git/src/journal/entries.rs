@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use super::entry::VERSION;
 use super::kept::KeptWorktree;
 use super::store::Store;
-use super::{Change, Ending, Entry, OperationId, Vault};
+use super::{Change, Ending, Entry, OperationId, SavedFiles};
 use crate::lock::Held;
 use crate::sharing::Sharing;
 use crate::{Code, Error, IoContext, Repo, RepoPath, Result, platform};
@@ -31,7 +31,7 @@ pub struct Journal {
 #[derive(Debug)]
 pub(crate) struct OpenEntry {
     pub entry: Entry,
-    pub leash: Held,
+    pub running_lock: Held,
     /// Whether the entry must survive a power cut, since it holds the way back to something.
     pub is_durable: bool,
     journal: Journal,
@@ -67,33 +67,33 @@ impl Journal {
         Store { folder: self.folder.join("store"), sharing: self.sharing }
     }
 
-    fn leash_path(&self, id: &OperationId) -> Utf8PathBuf {
+    fn running_lock_path(&self, id: &OperationId) -> Utf8PathBuf {
         self.unfinished().join(format!("{id}.live"))
     }
 
     /// The files that operation `id` saved.
     #[doc(hidden)]
-    pub fn vault(&self, id: &OperationId) -> Vault {
-        self.vault_with(id, self.entry(id).map(|entry| entry.blobs).unwrap_or_default())
+    pub fn saved_files(&self, id: &OperationId) -> SavedFiles {
+        self.saved_files_with(id, self.entry(id).map(|entry| entry.blobs).unwrap_or_default())
     }
 
     /// The files that `entry` saved.
     #[doc(hidden)]
-    pub fn vault_of(&self, entry: &Entry) -> Vault {
-        self.vault_with(&entry.id, entry.blobs.clone())
+    pub fn saved_files_of(&self, entry: &Entry) -> SavedFiles {
+        self.saved_files_with(&entry.id, entry.blobs.clone())
     }
 
-    fn vault_with(&self, id: &OperationId, blobs: super::vault::Blobs) -> Vault {
+    fn saved_files_with(&self, id: &OperationId, blobs: super::saved_files::Blobs) -> SavedFiles {
         let mut folders = self.store().folders();
         folders.push(self.version_1_copies().join(id.as_str()));
-        Vault { folders, blobs, kept: self.kept().join(id.as_str()) }
+        SavedFiles { folders, blobs, kept: self.kept().join(id.as_str()) }
     }
 
     /// The place in which operation `id` is to keep the worktree called `name`.
     pub(super) fn make_room_for(&self, id: &OperationId, name: &RepoPath) -> Result<KeptWorktree> {
         let made = self.sharing.create_folder(self.kept().as_ref()).doing("make", self.kept());
         made.map_err(super::unavailable)?;
-        Ok(self.vault_with(id, Default::default()).worktree(name))
+        Ok(self.saved_files_with(id, Default::default()).worktree(name))
     }
 
     /// The ids of all entries, newest first.
@@ -158,12 +158,14 @@ impl Journal {
 
     /// Whether the caller of operation `id`, or a Git that it started, is still at work.
     pub fn is_running(&self, id: &OperationId) -> bool {
-        File::open(self.leash_path(id)).is_ok_and(|leash| match leash.try_lock_shared() {
-            Ok(()) => {
-                drop(Held(leash));
-                false
+        File::open(self.running_lock_path(id)).is_ok_and(|running_lock| {
+            match running_lock.try_lock_shared() {
+                Ok(()) => {
+                    drop(Held(running_lock));
+                    false
+                }
+                Err(_) => true,
             }
-            Err(_) => true,
         })
     }
 
@@ -176,12 +178,12 @@ impl Journal {
 
     /// Takes the entry's lock, or returns `None` while another has it. Nothing is recorded yet.
     pub(crate) fn claim(&self, entry: &Entry) -> Result<Option<OpenEntry>> {
-        let path = self.leash_path(&entry.id);
-        let leash = self.sharing.open(path.as_ref()).doing("write", &path)?;
-        match leash.try_lock() {
+        let path = self.running_lock_path(&entry.id);
+        let running_lock = self.sharing.open(path.as_ref()).doing("write", &path)?;
+        match running_lock.try_lock() {
             Ok(()) => Ok(Some(OpenEntry {
                 entry: entry.clone(),
-                leash: Held(leash),
+                running_lock: Held(running_lock),
                 is_durable: self.is_open(&entry.id),
                 journal: self.clone(),
             })),
@@ -251,7 +253,7 @@ impl OpenEntry {
 impl Drop for OpenEntry {
     fn drop(&mut self) {
         if !self.is_open() {
-            let _ = fs::remove_file(self.journal.leash_path(&self.entry.id));
+            let _ = fs::remove_file(self.journal.running_lock_path(&self.entry.id));
         }
     }
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Change;
-use super::vault::Blobs;
+use super::saved_files::Blobs;
 use crate::name::serde_as_text;
 use crate::{BranchName, Error, Lock, Repo, Result, text};
 
@@ -134,8 +134,8 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Blobs::is_empty")]
     pub(crate) blobs: Blobs,
     /// Whether another program moved its refs and `HEAD`, without naming it in the reflog.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) unsigned: bool,
+    #[serde(rename = "unsigned", default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) lacks_reflog_action: bool,
     /// The operation that this one undid.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undoes: Option<OperationId>,
@@ -161,7 +161,7 @@ impl Entry {
             locks,
             changes: Vec::new(),
             blobs: Blobs::new(),
-            unsigned: false,
+            lacks_reflog_action: false,
             undoes: None,
             ending: None,
         }
@@ -170,7 +170,7 @@ impl Entry {
     /// How much of it an undo takes back, if nothing has moved since.
     pub fn undoable(&self) -> Undoable {
         let is_beyond_undo = |change: &Change| match change {
-            Change::Edits { .. } => change.is_still(),
+            Change::Edits { .. } => change.is_unchanged(),
             _ => matches!(change, Change::External { .. }),
         };
         if matches!(self.ending, Some(Ending::Overtaken | Ending::RolledBack))

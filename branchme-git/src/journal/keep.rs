@@ -22,7 +22,8 @@ impl Transaction<'_> {
         let repo = self.repo();
         if repo.find_ref(KEEP_REF)?.is_none() {
             // Git knows the empty tree by heart, but a ref needs it on disk.
-            self.tidy(repo.git(["hash-object", "-t", "tree", "-w", "--stdin"]))?.success()?;
+            self.attempt_uncancellable(repo.git(["hash-object", "-t", "tree", "-w", "--stdin"]))?
+                .success()?;
         }
         let targets = commits.iter().copied().chain([repo.empty_tree()]);
         let script: String =
@@ -31,7 +32,7 @@ impl Transaction<'_> {
             repo.git(["update-ref", "--create-reflog", "-m", self.id().as_str(), "--stdin"]);
         // Git expires a reflog entry by this date, which the user's environment may have fixed.
         let update = update.env("GIT_COMMITTER_DATE", git_date(self.id().time()));
-        self.tidy(update.unhooked().input(script))?.success().map(drop)
+        self.attempt_uncancellable(update.unhooked().input(script))?.success().map(drop)
     }
 
     /// Lets go of the commits that were pinned before `cutoff`.
@@ -42,8 +43,10 @@ impl Transaction<'_> {
         }
         let dates =
             ["--expire", "--expire-unreachable"].map(|flag| format!("{flag}={}", git_date(cutoff)));
-        self.tidy(repo.git(["reflog", "expire"]).unhooked().args(dates).arg(KEEP_REF))?
-            .success()
-            .map(drop)
+        self.attempt_uncancellable(
+            repo.git(["reflog", "expire"]).unhooked().args(dates).arg(KEEP_REF),
+        )?
+        .success()
+        .map(drop)
     }
 }

@@ -6,7 +6,7 @@ use std::fs;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::{FileState, Files, Span, Vault};
+use super::{FileState, Files, SavedFiles, Span};
 use crate::repo::{Head, Paused};
 use crate::{IoContext, ObjectId, Repo, RepoPath, Result, Transaction, folders};
 
@@ -95,7 +95,7 @@ impl Transaction<'_> {
         &self,
         there: &Repo,
         Span { before, after }: &Span<Position>,
-        vault: &Vault,
+        saved_files: &SavedFiles,
     ) -> Result<()> {
         let reason = format!("branchme: undo ({})", self.id());
         let set = |name: &str, commit: ObjectId| {
@@ -121,7 +121,7 @@ impl Transaction<'_> {
         if let Some(resumed) = &after.sequence {
             for (path, state) in &resumed.files {
                 folders::delete(&path.under(there.git_dir()));
-                vault.write(there.git_dir(), path, state)?;
+                saved_files.write(there.git_dir(), path, state)?;
             }
             resumed.refs.iter().try_for_each(|(name, commit)| set(name, *commit).map(drop))?;
         }

@@ -6,14 +6,14 @@ use camino::Utf8Path;
 
 use super::snapshot::differing_for_git;
 use super::{
-    Change, Debris, Ending, Entry, FileState, Journal, OpenEntry, OperationId, Position, Span,
+    Change, Ending, Entry, FileState, Journal, OpenEntry, OperationId, Position, Span, StaleLocks,
 };
 use crate::lock::Holder;
 use crate::repo::{Head, Worktree};
 use crate::{BranchName, Code, Error, IoContext, Lock, Repo, Result, Transaction};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Progress {
+enum Completion {
     NotBegun,
     Reached,
     Torn,
@@ -71,7 +71,7 @@ fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
     if adopt_worktree(repo, &mut open.entry)? {
         open.write()?;
     }
-    if !Debris::of(repo, &open.entry)?.is_empty() || !tidy_worktrees(tx, &open.entry)? {
+    if !StaleLocks::of(repo, &open.entry)?.is_empty() || !clean_up_worktrees(tx, &open.entry)? {
         return Ok(false);
     }
     let mut progress = Vec::new();
@@ -85,22 +85,24 @@ fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
                 present.push(now);
             }
             Err(error) if error.code() == Code::WorktreeMissing => {
-                progress.push(Some(Progress::Foreign));
+                progress.push(Some(Completion::Foreign));
             }
             Err(_) => return Ok(false),
         }
     }
-    for erased in present.iter().filter(|it| matches!(it, Change::Edits { .. }) && !it.is_still()) {
+    for erased in
+        present.iter().filter(|it| matches!(it, Change::Edits { .. }) && !it.is_unchanged())
+    {
         tx.warn_of_erased_edits(&open.entry.id, erased.paths());
     }
     let all_are = |wanted| progress.iter().flatten().all(|found| *found == wanted);
-    if progress.contains(&Some(Progress::Foreign)) {
+    if progress.contains(&Some(Completion::Foreign)) {
         let (id, summary) = (&open.entry.id, &open.entry.summary);
         tx.warn(format_args!("operation {id} ({summary}) was killed, and has been built upon since; files that it wrote may remain"));
         open.close(Ending::Overtaken)?;
-    } else if all_are(Progress::NotBegun) && present.iter().all(Change::is_still) {
+    } else if all_are(Completion::NotBegun) && present.iter().all(Change::is_unchanged) {
         open.discard();
-    } else if all_are(Progress::Reached) || all_are(Progress::NotBegun) {
+    } else if all_are(Completion::Reached) || all_are(Completion::NotBegun) {
         open.entry.changes = present;
         open.close(Ending::Recovered)?;
     } else {
@@ -116,14 +118,19 @@ fn without_later_edits(entry: &Entry, mut now: Change) -> Change {
         && entry.undoes.is_none()
         && span.before.commit != span.after.commit
     {
-        span.after.dirt.clear();
+        span.after.uncommitted.clear();
     }
     now
 }
 
 /// `None` where a change says nothing about how far the operation got.
-fn assess(repo: &Repo, entry: &Entry, planned: &Change, now: &Change) -> Result<Option<Progress>> {
-    use Progress::{Foreign, NotBegun, Reached, Torn};
+fn assess(
+    repo: &Repo,
+    entry: &Entry,
+    planned: &Change,
+    now: &Change,
+) -> Result<Option<Completion>> {
+    use Completion::{Foreign, NotBegun, Reached, Torn};
     let reached_if = |is_there: bool, otherwise| if is_there { Reached } else { otherwise };
     Ok(Some(match (planned, now) {
         (
@@ -137,10 +144,10 @@ fn assess(repo: &Repo, entry: &Entry, planned: &Change, now: &Change) -> Result<
         }
         _ if planned.is_fetch() => return Ok(None),
         _ if planned.left_paused(repo)?.is_some() => Torn,
-        (Change::Head { commits: true, .. }, _) if now.is_still() => NotBegun,
+        (Change::Head { commits: true, .. }, _) if now.is_unchanged() => NotBegun,
         // What was to stay as it is, or to move in a way not known, may not have needed to.
-        _ if now.is_still() && planned.is_still() => return Ok(None),
-        _ if now.is_still() => NotBegun,
+        _ if now.is_unchanged() && planned.is_unchanged() => return Ok(None),
+        _ if now.is_unchanged() => NotBegun,
         // An upstream is written before its branch, which a later namesake must not inherit.
         (Change::Config { span, .. }, _)
             if span.before.is_empty()
@@ -169,9 +176,10 @@ fn assess(repo: &Repo, entry: &Entry, planned: &Change, now: &Change) -> Result<
                 Torn
             }
         }
-        (Change::Checkout { span, .. }, Change::Checkout { span: now, .. }) => {
-            reached_if(differing_for_git(&now.after.dirt, &span.after.dirt).is_empty(), Torn)
-        }
+        (Change::Checkout { span, .. }, Change::Checkout { span: now, .. }) => reached_if(
+            differing_for_git(&now.after.uncommitted, &span.after.uncommitted).is_empty(),
+            Torn,
+        ),
         (
             Change::Worktree { span: Span { after: Some(planned), .. }, .. },
             Change::Worktree { span: Span { after: Some(now), .. }, .. },
@@ -180,10 +188,10 @@ fn assess(repo: &Repo, entry: &Entry, planned: &Change, now: &Change) -> Result<
             reached_if(span.before.is_some() != span.after.is_some(), Torn)
         }
         // Git writes an index in one step, but files one by one.
-        (Change::Files { span, .. }, _) if planned.is_still() => {
+        (Change::Files { span, .. }, _) if planned.is_unchanged() => {
             reached_if(now.paths().len() == span.before.len(), Torn)
         }
-        _ => reached_if(planned.is_still() || planned == now, Torn),
+        _ => reached_if(planned.is_unchanged() || planned == now, Torn),
     }))
 }
 
@@ -201,7 +209,7 @@ fn was_moved_by(repo: &Repo, name: &str, entry: &Entry) -> Result<bool> {
     let message = String::from_utf8_lossy(&printed);
     // A program's `update-ref` leaves no message, and a person's commit or merge does.
     let is_a_programs = message.trim().is_empty() || message.starts_with("branch:");
-    Ok(message.contains(entry.id.as_str()) || entry.unsigned && is_a_programs)
+    Ok(message.contains(entry.id.as_str()) || entry.lacks_reflog_action && is_a_programs)
 }
 
 /// Notes in `entry` the worktree that another program added for it, or began to, and says whether
@@ -234,20 +242,23 @@ fn adopt_worktree(repo: &Repo, entry: &mut Entry) -> Result<bool> {
 
 /// Clears away the entry's half-made worktree, and settles one that was half removed or half
 /// brought back. Says whether nothing half done is left.
-fn tidy_worktrees(tx: &Transaction<'_>, entry: &Entry) -> Result<bool> {
+fn clean_up_worktrees(tx: &Transaction<'_>, entry: &Entry) -> Result<bool> {
     let repo = tx.repo();
     for change in &entry.changes {
         let Change::Worktree { worktree: root, span } = change else { continue };
         let found = repo.find_worktree(root)?;
         if let (Some(kept), Some(found)) = (change.kept_worktree(), &found) {
             let _repository = tx.lock_repository()?;
-            tx.settle_removal(found, &Journal::of(repo).vault_of(entry).worktree(&kept.name))?;
+            tx.settle_removal(
+                found,
+                &Journal::of(repo).saved_files_of(entry).worktree(&kept.name),
+            )?;
             continue;
         }
         if let (Some(state), Some(undone)) = (&span.after, &entry.undoes)
             && let (Some(kept), Some(git_dir)) = (&state.kept, repo.half_made_git_dir(&entry.id))
         {
-            tx.finish_return(root, &git_dir, kept, &Journal::of(repo).vault(undone))?;
+            tx.finish_return(root, &git_dir, kept, &Journal::of(repo).saved_files(undone))?;
             continue;
         }
         // Version 1 had Git delete the folder, and then the registry's entry.
@@ -280,7 +291,7 @@ fn tidy_worktrees(tx: &Transaction<'_>, entry: &Entry) -> Result<bool> {
             None => drop(fs::remove_dir(root)),
         }
         let planned: Vec<_> = (entry.changes.iter())
-            .filter(|change| !change.is_still() && !matches!(change, Change::External { .. }))
+            .filter(|change| !change.is_unchanged() && !matches!(change, Change::External { .. }))
             .collect();
         if let [Change::Ref { name, span: Span { before: None, after: made @ Some(_) } }, _] =
             planned[..]
@@ -307,7 +318,7 @@ fn holds_nothing_new(
     let Ok(there) = tx.repo().open_worktree(root) else { return Ok(false) };
     if !git_dir.join("index").exists() {
         let _ = fs::remove_file(git_dir.join("index.lock"));
-        tx.tidy(there.git(["read-tree", "HEAD"]))?.success()?;
+        tx.attempt_uncancellable(there.git(["read-tree", "HEAD"]))?.success()?;
     }
     let (Change::Worktree { span: planned, .. }, Change::Worktree { span: now, .. }) =
         (planned, planned.reread(tx.repo())?)
@@ -337,7 +348,7 @@ impl Entry {
         };
         *head == span.before.head
             || *head == span.after.head
-            || head.branch.as_ref().map_or(self.unsigned, moves)
+            || head.branch.as_ref().map_or(self.lacks_reflog_action, moves)
     }
 
     /// Whether someone else has moved a ref or `HEAD` that this unfinished operation touches.
@@ -348,7 +359,7 @@ impl Entry {
             .iter()
             .filter(|change| matches!(change, Change::Ref { .. } | Change::Head { .. }))
         {
-            if assess(repo, self, planned, &planned.reread(repo)?)? == Some(Progress::Foreign) {
+            if assess(repo, self, planned, &planned.reread(repo)?)? == Some(Completion::Foreign) {
                 return Ok(true);
             }
         }

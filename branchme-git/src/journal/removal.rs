@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 use super::committed::Committed;
 use super::kept::KeptWorktree;
 use super::worktree_state::KeptState;
-use super::{Change, Journal, Vault, WorktreeState};
+use super::{Change, Journal, SavedFiles, WorktreeState};
 use crate::repo::{Ignored, Index, IndexFlag, Worktree, listed};
 use crate::{Code, Error, IoContext, Repo, RepoPath, Result, Step, Transaction, folders, text};
 
@@ -249,13 +249,13 @@ impl Transaction<'_> {
         &self,
         root: &Utf8Path,
         kept: &KeptState,
-        vault: &Vault,
+        saved_files: &SavedFiles,
     ) -> Result<()> {
         self.host().progress(self.tool(), Step::Apply);
-        let place = vault.worktree(&kept.name);
+        let place = saved_files.worktree(&kept.name);
         let git_dir = self.register_again(root, &place.git_dir(), &kept.name.to_string())?;
         self.host().progress(self.tool(), Step::Apply);
-        self.finish_return(root, &git_dir, kept, vault)
+        self.finish_return(root, &git_dir, kept, saved_files)
     }
 
     /// The part of [`Self::return_worktree`] after the registration. It can be repeated.
@@ -264,9 +264,9 @@ impl Transaction<'_> {
         root: &Utf8Path,
         git_dir: &Utf8Path,
         kept: &KeptState,
-        vault: &Vault,
+        saved_files: &SavedFiles,
     ) -> Result<()> {
-        let place = vault.worktree(&kept.name);
+        let place = saved_files.worktree(&kept.name);
         if place.files().exists()
             && let Err(cause) = place.return_files(root)
         {
@@ -283,7 +283,7 @@ impl Transaction<'_> {
         let renamed = [kept.name.to_string().as_str(), git_dir.file_name().unwrap_or_default()]
             .map(|name| format!("/worktrees/{name}/modules/"));
         let filled = self
-            .restore_index(&there, &kept.staged, vault)
+            .restore_index(&there, &kept.staged, saved_files)
             .and_then(|()| self.check_out_missing(&there, &kept.deleted, &renamed));
         if there.config().is_true("worktree.useRelativePaths") {
             self.attempt(there.git(["worktree", "repair"]))?;

@@ -8,7 +8,7 @@ use std::fs;
 use camino::Utf8Path;
 
 use super::snapshot::differing;
-use super::{Contents, Dirt, FileState, Files, Span, Vault, WorktreeState};
+use super::{Contents, FileState, Files, SavedFiles, Span, Uncommitted, WorktreeState};
 use crate::repo::{Index, IndexFlag, TreeChange};
 use crate::{IoContext, Repo, RepoPath, Result, Transaction, folders, platform};
 
@@ -18,17 +18,18 @@ impl Transaction<'_> {
         &self,
         there: &Repo,
         Span { before, after }: &Span<Contents>,
-        vault: &Vault,
+        saved_files: &SavedFiles,
     ) -> Result<()> {
         let moves = before.commit != after.commit;
-        let mut in_the_way = differing(&before.dirt, &after.dirt);
-        in_the_way.extend(before.dirt.keys().filter(|_| moves));
-        in_the_way.retain(|path| before.dirt.contains_key(path));
+        let mut in_the_way = differing(&before.uncommitted, &after.uncommitted);
+        in_the_way.extend(before.uncommitted.keys().filter(|_| moves));
+        in_the_way.retain(|path| before.uncommitted.contains_key(path));
         if !in_the_way.is_empty() {
             let committed = there.tree(before.commit)?;
-            let clean =
-                in_the_way.iter().map(|&path| (path.clone(), Dirt::clean(committed.get(path))));
-            self.restore_dirt(there, &clean.collect(), vault)?;
+            let clean = in_the_way
+                .iter()
+                .map(|&path| (path.clone(), Uncommitted::clean(committed.get(path))));
+            self.restore_uncommitted(there, &clean.collect(), saved_files)?;
         }
         if moves {
             // `read-tree` takes a file whose cached times are out of date for an edited one.
@@ -37,36 +38,48 @@ impl Transaction<'_> {
                 .map(|commit| commit.unwrap_or(there.empty_tree()).to_string());
             self.run(there.git(["read-tree", "-m", "-u", "--no-recurse-submodules"]).args(trees))?;
         }
-        let mut dirt = after.dirt.clone();
-        dirt.retain(|path, dirt| moves || before.dirt.get(path) != Some(dirt));
-        self.restore_dirt(there, &dirt, vault)?;
+        let mut uncommitted = after.uncommitted.clone();
+        uncommitted
+            .retain(|path, uncommitted| moves || before.uncommitted.get(path) != Some(uncommitted));
+        self.restore_uncommitted(there, &uncommitted, saved_files)?;
         let mut filtered = after.filtered.clone();
         filtered.retain(|path, file| moves || before.filtered.get(path) != Some(file));
-        self.restore_files(there, &filtered, vault)
+        self.restore_files(there, &filtered, saved_files)
     }
 
-    fn restore_dirt(
+    fn restore_uncommitted(
         &self,
         there: &Repo,
-        dirt: &BTreeMap<RepoPath, Dirt>,
-        vault: &Vault,
+        uncommitted: &BTreeMap<RepoPath, Uncommitted>,
+        saved_files: &SavedFiles,
     ) -> Result<()> {
-        let index = dirt.iter().map(|(path, dirt)| (path.clone(), dirt.index.clone())).collect();
-        self.restore_index(there, &index, vault)?;
+        let index = uncommitted
+            .iter()
+            .map(|(path, uncommitted)| (path.clone(), uncommitted.index.clone()))
+            .collect();
+        self.restore_index(there, &index, saved_files)?;
         self.restore_files(
             there,
-            &dirt.iter().map(|(path, dirt)| (path.clone(), dirt.file.clone())).collect(),
-            vault,
+            &uncommitted
+                .iter()
+                .map(|(path, uncommitted)| (path.clone(), uncommitted.file.clone()))
+                .collect(),
+            saved_files,
         )
     }
 
     /// Gives each path in `index` exactly those entries.
-    pub fn restore_index(&self, there: &Repo, index: &Index, vault: &Vault) -> Result<()> {
+    pub fn restore_index(
+        &self,
+        there: &Repo,
+        index: &Index,
+        saved_files: &SavedFiles,
+    ) -> Result<()> {
         if index.is_empty() {
             return Ok(());
         }
         let copies: Vec<_> =
-            index.values().flatten().filter_map(|entry| vault.blob(entry.id)).collect();
+            index.values().flatten().filter_map(|entry| saved_files.blob(entry.id)).collect();
         for copies in copies.chunks(100) {
             self.run(there.git(["hash-object", "-w", "--no-filters", "--"]).args(copies))?;
         }
@@ -129,12 +142,17 @@ impl Transaction<'_> {
     }
 
     /// Replaces what is at each path of `files`.
-    pub fn restore_files(&self, there: &Repo, files: &Files, vault: &Vault) -> Result<()> {
+    pub fn restore_files(
+        &self,
+        there: &Repo,
+        files: &Files,
+        saved_files: &SavedFiles,
+    ) -> Result<()> {
         let root = there.root()?;
         for path in files.keys() {
             delete(root, path)?;
         }
-        self.write_missing(there, files.iter(), vault)?;
+        self.write_missing(there, files.iter(), saved_files)?;
         self.refresh_filtered(there, files.keys())
     }
 
@@ -163,7 +181,7 @@ impl Transaction<'_> {
         &self,
         there: &Repo,
         files: impl Iterator<Item = (&'a RepoPath, &'a FileState)>,
-        vault: &Vault,
+        saved_files: &SavedFiles,
     ) -> Result<()> {
         let root = there.root()?;
         let mut indexed = Vec::new();
@@ -173,7 +191,7 @@ impl Transaction<'_> {
             match path.under(root).symlink_metadata() {
                 Ok(found) if !found.is_dir() || !is_empty_folder() => {}
                 _ if *state == FileState::Indexed => indexed.push(path),
-                _ => vault.write(root, path, state)?,
+                _ => saved_files.write(root, path, state)?,
             }
         }
         if !indexed.is_empty() {
@@ -195,12 +213,12 @@ impl Transaction<'_> {
         &self,
         root: &Utf8Path,
         state: &WorktreeState,
-        vault: &Vault,
+        saved_files: &SavedFiles,
     ) -> Result<()> {
         match &state.kept {
-            Some(kept) => self.return_worktree(root, kept, vault),
+            Some(kept) => self.return_worktree(root, kept, saved_files),
             None => self
-                .rebuild_worktree(root, state, vault)
+                .rebuild_worktree(root, state, saved_files)
                 .inspect_err(|_| drop(self.abandon_worktree(root))),
         }
     }
@@ -210,7 +228,7 @@ impl Transaction<'_> {
         &self,
         root: &Utf8Path,
         state: &WorktreeState,
-        vault: &Vault,
+        saved_files: &SavedFiles,
     ) -> Result<()> {
         let git_dir = self.register_worktree(root, &state.head, false)?;
         // Git has copied the caller's sparse patterns and configuration, not this worktree's.
@@ -218,12 +236,12 @@ impl Transaction<'_> {
             let _ = fs::remove_file(git_dir.join(inherited));
         }
         for (path, file) in &state.settings {
-            vault.write(&git_dir, path, file)?;
+            saved_files.write(&git_dir, path, file)?;
         }
         let there = self.repo().open_worktree(root)?;
         self.fill_worktree(&there)?;
-        self.restore_dirt(&there, &state.dirt, vault)?;
-        self.write_missing(&there, state.ignored.iter(), vault)?;
+        self.restore_uncommitted(&there, &state.uncommitted, saved_files)?;
+        self.write_missing(&there, state.ignored.iter(), saved_files)?;
         for (folder, mode) in &state.folder_modes {
             platform::set_mode(&folder.under(root), *mode)
                 .doing("set the mode of", folder.under(root))?;
@@ -236,7 +254,7 @@ impl Transaction<'_> {
         &self,
         root: &Utf8Path,
         state: &WorktreeState,
-        vault: &Vault,
+        saved_files: &SavedFiles,
     ) -> Result<()> {
         let link = root.join(".git");
         if link.symlink_metadata().is_err() {
@@ -247,13 +265,13 @@ impl Transaction<'_> {
         }
         let there = self.repo().open_worktree(root)?;
         let index = there.index()?;
-        let clean = index
-            .iter()
-            .filter(|(path, entries)| !state.dirt.contains_key(path) && !entries[0].hides_edits());
+        let clean = index.iter().filter(|(path, entries)| {
+            !state.uncommitted.contains_key(path) && !entries[0].hides_edits()
+        });
         self.write_missing(
             &there,
             state.files().chain(clean.map(|(path, _)| (path, &FileState::Indexed))),
-            vault,
+            saved_files,
         )
     }
 }
@@ -263,9 +281,9 @@ impl Span<Contents> {
     #[doc(hidden)]
     pub fn require_clear_way(&self, there: &Repo) -> Result<()> {
         let mut changes = there.tree_changes(self.before.commit, self.after.commit)?;
-        let dirty = self.before.dirt.keys().chain(self.after.dirt.keys());
+        let dirty = self.before.uncommitted.keys().chain(self.after.uncommitted.keys());
         changes.extend(dirty.map(|path| TreeChange::write(path.clone(), there)));
-        there.require_clear_way_but(&changes, |path| self.before.dirt.contains_key(path))
+        there.require_clear_way_but(&changes, |path| self.before.uncommitted.contains_key(path))
     }
 }
 

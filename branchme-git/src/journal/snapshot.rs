@@ -11,7 +11,7 @@ use crate::{ObjectId, Repo, RepoPath, Result};
 /// A path at which the index or the file is not as in the commit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Dirt {
+pub struct Uncommitted {
     /// Its index entries: none if untracked, several in a conflict.
     pub index: Vec<IndexEntry>,
     /// Its file.
@@ -21,7 +21,7 @@ pub struct Dirt {
     pub filtered: bool,
 }
 
-impl Dirt {
+impl Uncommitted {
     pub(super) fn new(index: Vec<IndexEntry>, file: FileState) -> Self {
         Self { index, file, filtered: false }
     }
@@ -57,8 +57,8 @@ pub struct Contents {
     /// The commit.
     pub commit: Option<ObjectId>,
     /// The exceptions.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub dirt: BTreeMap<RepoPath, Dirt>,
+    #[serde(rename = "dirt", default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub uncommitted: BTreeMap<RepoPath, Uncommitted>,
     /// The files that Git holds to be unchanged, though a filter has them differ from their blobs.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub filtered: super::Files,
@@ -67,7 +67,7 @@ pub struct Contents {
 impl Contents {
     /// Just what `commit` has.
     pub(super) fn of(commit: Option<ObjectId>) -> Self {
-        Self { commit, dirt: BTreeMap::new(), filtered: BTreeMap::new() }
+        Self { commit, uncommitted: BTreeMap::new(), filtered: BTreeMap::new() }
     }
 
     /// Reads the paths in `scope`. What happens to others is not the operation's doing.
@@ -77,16 +77,18 @@ impl Contents {
             return Ok(contents);
         }
         let (root, status, index) = (repo.root()?, repo.recent_status()?, repo.index()?);
-        contents.dirt = tracked_dirt(repo, &status, &index, |path| scope.contains(path))?;
+        contents.uncommitted =
+            uncommitted_tracked(repo, &status, &index, |path| scope.contains(path))?;
         for path in scope.iter().filter(|path| !index.contains_key(path)) {
             let file = FileState::read(root, path)?;
             if file != FileState::Missing {
-                contents.dirt.insert(path.clone(), Dirt::new(Vec::new(), file));
+                contents.uncommitted.insert(path.clone(), Uncommitted::new(Vec::new(), file));
             }
         }
-        let clean = scope.iter().filter(|path| !contents.dirt.contains_key(path));
+        let clean = scope.iter().filter(|path| !contents.uncommitted.contains_key(path));
         for path in repo.filtered(clean.filter(|path| index.contains_key(path)))? {
-            let Dirt { file, .. } = Dirt::as_staged(repo, &path, index[&path].clone())?;
+            let Uncommitted { file, .. } =
+                Uncommitted::as_staged(repo, &path, index[&path].clone())?;
             if matches!(file, FileState::File { .. }) {
                 contents.filtered.insert(path, file);
             }
@@ -95,27 +97,27 @@ impl Contents {
     }
 }
 
-pub(super) fn tracked_dirt(
+pub(super) fn uncommitted_tracked(
     repo: &Repo,
     status: &Status,
     index: &Index,
     is_wanted: impl Fn(&RepoPath) -> bool,
-) -> Result<BTreeMap<RepoPath, Dirt>> {
+) -> Result<BTreeMap<RepoPath, Uncommitted>> {
     let root = repo.root()?;
-    let mut dirt = BTreeMap::new();
+    let mut uncommitted = BTreeMap::new();
     for entry in status.tracked_changes() {
         for path in entry.paths().filter(|path| is_wanted(path)) {
             let index = index.get(path).cloned().unwrap_or_default();
             let is_as_staged = *path == entry.path && !entry.is_unstaged() && !index.is_empty();
             let state = if is_as_staged && path.under(root).symlink_metadata().is_ok() {
-                Dirt::as_staged(repo, path, index)?
+                Uncommitted::as_staged(repo, path, index)?
             } else {
-                Dirt::new(index, FileState::read(root, path)?)
+                Uncommitted::new(index, FileState::read(root, path)?)
             };
-            dirt.insert(path.clone(), state);
+            uncommitted.insert(path.clone(), state);
         }
     }
-    Ok(dirt)
+    Ok(uncommitted)
 }
 
 /// The keys at which two maps differ.
@@ -128,9 +130,11 @@ pub(super) fn differing<'a, V: PartialEq>(
 
 /// The paths at which Git would see two states differ.
 pub(super) fn differing_for_git<'a>(
-    a: &'a BTreeMap<RepoPath, Dirt>,
-    b: &'a BTreeMap<RepoPath, Dirt>,
+    a: &'a BTreeMap<RepoPath, Uncommitted>,
+    b: &'a BTreeMap<RepoPath, Uncommitted>,
 ) -> BTreeSet<&'a RepoPath> {
-    let seen = |dirt: Option<&'a Dirt>| dirt.map(|dirt| (&dirt.index, dirt.file_for_git()));
+    let seen = |uncommitted: Option<&'a Uncommitted>| {
+        uncommitted.map(|uncommitted| (&uncommitted.index, uncommitted.file_for_git()))
+    };
     differing(a, b).into_iter().filter(|path| seen(a.get(path)) != seen(b.get(path))).collect()
 }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
-use super::snapshot::tracked_dirt;
-use super::{Dirt, FileState, Files};
+use super::snapshot::uncommitted_tracked;
+use super::{FileState, Files, Uncommitted};
 use crate::repo::{Head, Index, Status};
 use crate::{Repo, RepoPath, Result, folders};
 
@@ -29,8 +29,8 @@ pub struct WorktreeState {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kept: Option<KeptState>,
     /// Staged, edited and untracked paths.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub dirt: BTreeMap<RepoPath, Dirt>,
+    #[serde(rename = "dirt", skip_serializing_if = "BTreeMap::is_empty")]
+    pub uncommitted: BTreeMap<RepoPath, Uncommitted>,
     /// Ignored files that are not disposable.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub ignored: Files,
@@ -76,16 +76,20 @@ impl WorktreeState {
                 cause != Some(std::io::ErrorKind::PermissionDenied)
             };
             let (wanted, index) = (|path: &_| is_read(path) && is_readable(path), repo.index()?);
-            state.dirt = tracked_dirt(repo, status, &index, wanted)?;
+            state.uncommitted = uncommitted_tracked(repo, status, &index, wanted)?;
         }
-        for entry in status.entries.iter().filter(|entry| !state.dirt.contains_key(&entry.path)) {
+        for entry in
+            status.entries.iter().filter(|entry| !state.uncommitted.contains_key(&entry.path))
+        {
             match budget.read([entry.path.clone()]).filter(|_| entry.is_untracked()) {
                 Some(files) => state.ignored.extend(files),
                 None => state.unsaved.push(entry.path.to_string()),
             }
         }
         let untracked = std::mem::take(&mut state.ignored).into_iter();
-        state.dirt.extend(untracked.map(|(path, file)| (path, Dirt::new(Vec::new(), file))));
+        state
+            .uncommitted
+            .extend(untracked.map(|(path, file)| (path, Uncommitted::new(Vec::new(), file))));
 
         let ignored = repo.sort_ignored([(repo, status)])?;
         let mut precious = Vec::from_iter(&ignored.precious);
@@ -102,9 +106,14 @@ impl WorktreeState {
 
     /// The paths that hold something which they didn't in the `earlier` state.
     pub(super) fn new_since(&self, earlier: &Self) -> Vec<String> {
-        let seen = |dirt: &Dirt| (dirt.index.clone(), dirt.file_for_git().clone());
-        let edited = self.dirt.iter().filter(|(path, dirt)| {
-            earlier.dirt.get(path).is_none_or(|known| known != *dirt && seen(known) != seen(dirt))
+        let seen = |uncommitted: &Uncommitted| {
+            (uncommitted.index.clone(), uncommitted.file_for_git().clone())
+        };
+        let edited = self.uncommitted.iter().filter(|(path, uncommitted)| {
+            earlier
+                .uncommitted
+                .get(path)
+                .is_none_or(|known| known != *uncommitted && seen(known) != seen(uncommitted))
         });
         let written = self.ignored.iter().filter(|(at, now)| earlier.ignored.get(at) != Some(now));
         let paths = edited.map(|(path, _)| path).chain(written.map(|(path, _)| path));
@@ -119,7 +128,10 @@ impl WorktreeState {
 
     /// The untracked, edited and ignored files that it describes.
     pub(super) fn files(&self) -> impl Iterator<Item = (&RepoPath, &FileState)> {
-        self.dirt.iter().map(|(path, dirt)| (path, &dirt.file)).chain(&self.ignored)
+        self.uncommitted
+            .iter()
+            .map(|(path, uncommitted)| (path, &uncommitted.file))
+            .chain(&self.ignored)
     }
 }
 

@@ -131,7 +131,7 @@ impl Locker {
     }
 
     /// The value of [`ANCESTORS_VARIABLE`] for this call's children.
-    pub(crate) fn lineage(&self) -> String {
+    pub(crate) fn ancestors(&self) -> String {
         format!("{} {}", self.ancestors, self.holder.call).trim_start().to_owned()
     }
 

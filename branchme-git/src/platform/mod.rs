@@ -14,7 +14,7 @@ pub(crate) use job::Job;
 pub use job::is_terminal_busy;
 pub(crate) use os::*;
 pub use os::{IS_POSIX, symlink};
-pub use processes::{Resident, all_residents, residents};
+pub use processes::{RunningProcess, all_processes, processes_in};
 
 /// The ways to end a [`Job`], from the gentlest.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 /// A live process, and where it works.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Resident {
+pub struct RunningProcess {
     /// Its process id.
     pub pid: u32,
     /// The name of its program.
@@ -15,28 +15,28 @@ pub struct Resident {
 }
 
 /// The other processes that work in `folder`. The list is empty where the system doesn't tell.
-pub fn residents(folder: &Path) -> Vec<Resident> {
-    let mut all = all_residents().unwrap_or_default();
+pub fn processes_in(folder: &Path) -> Vec<RunningProcess> {
+    let mut all = all_processes().unwrap_or_default();
     all.retain(|process| process.folder.starts_with(folder));
     all
 }
 
 /// Every other process whose working directory we may see. Windows doesn't tell, and gives `None`.
-pub fn all_residents() -> Option<Vec<Resident>> {
+pub fn all_processes() -> Option<Vec<RunningProcess>> {
     let mut all = if cfg!(target_os = "macos") { ask_lsof() } else { read_proc() }?;
     all.retain(|process| process.pid != std::process::id());
     Some(all)
 }
 
-fn read_proc() -> Option<Vec<Resident>> {
-    let resident = |process: std::fs::DirEntry| {
+fn read_proc() -> Option<Vec<RunningProcess>> {
+    let process = |process: std::fs::DirEntry| {
         let pid = process.file_name().to_str()?.parse().ok()?;
         let folder = std::fs::read_link(process.path().join("cwd")).ok()?;
         let name = std::fs::read_to_string(process.path().join("comm")).ok()?;
-        Some(Resident { pid, name: name.trim_end().to_owned(), folder })
+        Some(RunningProcess { pid, name: name.trim_end().to_owned(), folder })
     };
     Path::new("/proc/self/cwd").exists().then_some(())?;
-    Some(std::fs::read_dir("/proc").ok()?.flatten().filter_map(resident).collect())
+    Some(std::fs::read_dir("/proc").ok()?.flatten().filter_map(process).collect())
 }
 
 /// Whether every process of `group` has exited. A container often has no init to reap them, so
@@ -55,7 +55,7 @@ pub(super) fn has_only_zombies(group: i32) -> bool {
             .is_ok_and(|all| !all.flatten().any(|process| is_running_member(process) == Some(true)))
 }
 
-fn ask_lsof() -> Option<Vec<Resident>> {
+fn ask_lsof() -> Option<Vec<RunningProcess>> {
     let mut lsof = std::process::Command::new("/usr/sbin/lsof");
     // In the C locale it would escape every letter that is not ASCII.
     lsof.args(["-w", "-n", "-d", "cwd", "-F", "pcn"]).env("LC_ALL", "en_US.UTF-8");
@@ -63,13 +63,13 @@ fn ask_lsof() -> Option<Vec<Resident>> {
 }
 
 /// Each line is one field, after the letter that names it.
-fn parse_lsof(listing: &str) -> Vec<Resident> {
+fn parse_lsof(listing: &str) -> Vec<RunningProcess> {
     let (mut all, mut pid, mut name) = (Vec::new(), None, "");
     for field in listing.lines().filter_map(|line| line.split_at_checked(1)) {
         match field {
             ("p", digits) => pid = digits.parse().ok(),
             ("c", command) => name = command,
-            ("n", folder) => all.extend(pid.map(|pid| Resident {
+            ("n", folder) => all.extend(pid.map(|pid| RunningProcess {
                 pid,
                 name: name.into(),
                 folder: folder.into(),
@@ -87,7 +87,8 @@ mod tests {
     #[test]
     fn lsofs_fields_are_put_together() {
         let found = parse_lsof("p1\ncinit\nfcwd\nn/\np42\ncmy editor\nfcwd\nn/src/my app\n");
-        let expected = Resident { pid: 42, name: "my editor".into(), folder: "/src/my app".into() };
+        let expected =
+            RunningProcess { pid: 42, name: "my editor".into(), folder: "/src/my app".into() };
         assert_eq!(found[1..], [expected]);
     }
 }

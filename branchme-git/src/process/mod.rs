@@ -137,7 +137,7 @@ impl Command {
     }
 
     /// Has Git wait this long for a ref's lock file, instead of a moment.
-    pub(crate) fn patient(self, wait: Duration) -> Self {
+    pub(crate) fn waiting_for_locks(self, wait: Duration) -> Self {
         if self.program != "git" {
             return self;
         }
@@ -247,13 +247,13 @@ impl Command {
     /// Runs a program that changes something, so that our own death can't stop it half way.
     ///
     /// It writes to files, since a pipe to a dead reader would kill it. It reads its input from
-    /// `leash`, a file that we hold locked, and so keeps that lock until it exits.
-    pub(crate) fn run_to_the_end(&self, leash: Option<&File>) -> Result<Output> {
+    /// `running_lock`, a file that we hold locked, and so keeps that lock until it exits.
+    pub(crate) fn run_to_the_end(&self, running_lock: Option<&File>) -> Result<Output> {
         let failed = format!("run {} with a scratch file in", self.label);
         let scratch = || tempfile::tempfile().doing(&failed, std::env::temp_dir());
         let share = |file: &File| file.try_clone().doing(&failed, std::env::temp_dir());
-        let mut stdin = match leash.filter(|_| platform::CHILDREN_SHARE_LOCKS) {
-            Some(leash) => share(leash)?,
+        let mut stdin = match running_lock.filter(|_| platform::CHILDREN_SHARE_LOCKS) {
+            Some(running_lock) => share(running_lock)?,
             None => scratch()?,
         };
         refill(&mut stdin, &self.input).doing("write the input of", &self.label)?;

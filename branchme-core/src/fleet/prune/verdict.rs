@@ -150,7 +150,7 @@ impl Judge {
     }
 
     fn judge(&self, standing: &Standing) -> Judgement {
-        let Standing { worktree, changes, history, residents, .. } = standing;
+        let Standing { worktree, changes, history, processes, .. } = standing;
         spare_if(worktree.is_main, Reason::Protected, "it is the main worktree")?;
         self.require_unprotected(&worktree.head)?;
         spare_if(worktree.lock.is_some(), Reason::Locked, "it is locked")?;
@@ -172,7 +172,7 @@ impl Judge {
         })?;
 
         spare_if(standing.is_current, Reason::InUse, "this call comes from it")?;
-        if let Some(process) = residents.iter().flatten().next() {
+        if let Some(process) = processes.iter().flatten().next() {
             return Err((
                 Reason::InUse,
                 format!("{} (process {}) works in it", process.name, process.pid),

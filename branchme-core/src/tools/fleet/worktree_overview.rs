@@ -90,7 +90,7 @@ fn line(standing: &Standing, now: std::time::SystemTime) -> String {
 }
 
 fn wire(standing: &Standing, repo: &Repo) -> Value {
-    let Standing { worktree, changes, history, residents, pull_request, .. } = standing;
+    let Standing { worktree, changes, history, processes: running, pull_request, .. } = standing;
     let error = |error: &Error| json!({ "code": error.code(), "message": error.message() });
     let errors = json!({ "workingTree": changes.as_ref().err().map(error), "history": history.as_ref().err().map(error) });
     let (changes, history) =
@@ -100,7 +100,7 @@ fn wire(standing: &Standing, repo: &Repo) -> Value {
         history.and_then(|history| history.from_upstream),
         history.and_then(|history| history.from_trunk),
     ];
-    let processes = residents.iter().flatten().take(10);
+    let processes = running.iter().flatten().take(10);
     shapes::worktree(worktree, repo).merge([json!({
         "missing": worktree.is_missing,
         "workingTree": changes.map(|changes| shapes::working_tree(changes.status.counts())),
@@ -113,7 +113,7 @@ fn wire(standing: &Standing, repo: &Repo) -> Value {
         "merged": history.map(|_| merged.is_some()),
         "mergeProof": merged.map(|merged| merged.proof),
         "lastActivity": standing.last_active,
-        "inUse": residents.as_ref().map(|residents| !residents.is_empty()),
+        "inUse": running.as_ref().map(|running| !running.is_empty()),
         "processes": Value::from_iter(processes.map(|it| json!({ "pid": it.pid, "name": it.name }))),
         "pullRequest": pull_request.as_ref().map(|pull| {
             json!({ "number": pull.number, "url": pull.url, "state": pull.state, "checks": pull.checks })

@@ -72,7 +72,7 @@ fn details(logged: &LoggedOperation) -> Value {
         "startedAt": entry.started_at,
         "actor": entry.actor,
         "worktreePath": entry.origin,
-        "effects": entry.changes.iter().filter(|change| !change.is_still()).take(20).map(ToString::to_string).collect::<Value>(),
+        "effects": entry.changes.iter().filter(|change| !change.is_unchanged()).take(20).map(ToString::to_string).collect::<Value>(),
         "undoes": entry.undoes,
         "undo": entry.undoable(),
         "undoable": logged.obstacle.is_none(),

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::selection::Survey;
+use super::selection::SelectionState;
 use super::{IndexSnapshot, Selection, pathspec};
 use crate::journal::Change;
 use crate::repo::{Index, IndexEntry, IndexFlag, TreeChange};
@@ -86,19 +86,19 @@ impl Restoration {
     fn plan(
         repo: &Repo,
         files: &Selection,
-        survey: &Survey,
+        state: &SelectionState,
         source: Option<ObjectId>,
     ) -> Result<Self> {
         files
             .refuse("these are not in the index", |path| {
-                let entry = survey.index.get(path).and_then(|entries| entries.first());
+                let entry = state.index.get(path).and_then(|entries| entries.first());
                 entry.is_none_or(|entry| entry.flag == Some(IndexFlag::IntentToAdd))
             })
             .map_err(|error| {
                 error.with_hint("If their deletion is staged, call unstage_changes first.")
             })?;
         let tree = source.map(|commit| repo.tree(Some(commit))).transpose()?;
-        let content = tree.as_ref().unwrap_or(&survey.index);
+        let content = tree.as_ref().unwrap_or(&state.index);
         let incoming = |path: &RepoPath| content.get(path)?.first().copied();
         files.refuse("the source has a folder or a submodule there", |path| {
             incoming(path).is_some_and(|entry| entry.is_submodule())
@@ -107,7 +107,7 @@ impl Restoration {
         let writes = files.paths().iter().map(|path| TreeChange::write(path.clone(), repo));
         repo.require_clear_way(&writes.collect::<Vec<_>>())?;
 
-        let files = files.paths().iter().zip(&survey.files).map(|(path, &fingerprint)| {
+        let files = files.paths().iter().zip(&state.files).map(|(path, &fingerprint)| {
             RestoredFile { path: path.clone(), fingerprint, incoming: incoming(path) }
         });
         Ok(Self { source, files: files.collect() })
@@ -119,16 +119,16 @@ impl Query for PreviewRestore {
     type Answer = Restoration;
 
     fn read(&self, repo: &Repo) -> Result<Restoration> {
-        let survey = self.files.survey(repo, &self.expected)?;
+        let state = self.files.state(repo, &self.expected)?;
         let source = self.source.as_ref().map(|source| source.resolve(repo)).transpose()?;
-        Restoration::plan(repo, &self.files, &survey, source)
+        Restoration::plan(repo, &self.files, &state, source)
     }
 }
 
 impl Operation for RestorePaths {
     const NAME: &'static str = "restore_paths";
     const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
-    type Work = (Survey, Restoration);
+    type Work = (SelectionState, Restoration);
     type Outcome = Restoration;
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
@@ -143,16 +143,16 @@ impl Operation for RestorePaths {
             return Err(Error::invalid("expectedFiles must have one fingerprint for each path")
                 .with_hint("Call restore_paths with preview: true, and pass its expectedFiles."));
         }
-        let survey = self.files.survey(repo, &self.expected)?;
+        let state = self.files.state(repo, &self.expected)?;
         let resolve = |id: ObjectId| id.to_string().parse::<Revision>()?.resolve(repo);
         let source = self.source.map(resolve).transpose()?;
-        let restoration = Restoration::plan(repo, &self.files, &survey, source)?;
+        let restoration = Restoration::plan(repo, &self.files, &state, source)?;
         for RestoredFile { path, fingerprint, .. } in &restoration.files {
             fingerprint.require(self.expected_files[path], path, "restore_paths with preview")?;
         }
         let from = source.map_or("the index".to_owned(), ObjectId::short);
         let summary = format!("discard the edits of {}, restoring from {from}", self.files);
-        Ok(Plan::new(summary, (survey, restoration))
+        Ok(Plan::new(summary, (state, restoration))
             .touching([Change::head(repo, None)?, Change::files(repo, paths)?]))
     }
 

@@ -152,7 +152,7 @@ impl Operation for RevertChanges {
             .config("rerere.enabled=false")
             .arg(self.commit.to_string());
         let reverted = tx.run(revert);
-        tx.tidy(repo.git(["revert", "--quit"]))?.success()?;
+        tx.attempt_uncancellable(repo.git(["revert", "--quit"]))?.success()?;
         if reverted.is_err() {
             tx.roll_back_checkout()?;
         }

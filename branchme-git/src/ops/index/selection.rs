@@ -66,13 +66,17 @@ impl Selection {
     }
 
     /// Reads what a change of these files starts from. What is odd about other paths is no obstacle.
-    pub(super) fn survey(&self, repo: &Repo, expected: &IndexSnapshot) -> Result<Survey> {
-        let survey = self.survey_index(repo, expected)?;
-        Ok(Survey { files: self.fingerprints(repo)?, ..survey })
+    pub(super) fn state(&self, repo: &Repo, expected: &IndexSnapshot) -> Result<SelectionState> {
+        let state = self.index_state(repo, expected)?;
+        Ok(SelectionState { files: self.fingerprints(repo)?, ..state })
     }
 
-    /// [`Self::survey`] for a change that doesn't read the files, which may then be of any size.
-    pub(super) fn survey_index(&self, repo: &Repo, expected: &IndexSnapshot) -> Result<Survey> {
+    /// [`Self::state`] for a change that doesn't read the files, which may then be of any size.
+    pub(super) fn index_state(
+        &self,
+        repo: &Repo,
+        expected: &IndexSnapshot,
+    ) -> Result<SelectionState> {
         let (head, index) = (expected.require(repo)?, repo.index()?);
         let has = |is: fn(&IndexEntry) -> bool| {
             let index = &index;
@@ -85,7 +89,7 @@ impl Selection {
             "these are outside the sparse checkout, or marked skip-worktree or assume-unchanged",
             has(IndexEntry::hides_edits),
         )?;
-        Ok(Survey { head, files: Vec::new(), index })
+        Ok(SelectionState { head, files: Vec::new(), index })
     }
 
     /// Plans to `verb` these files, which drops the `displaced` entries from the index.
@@ -118,7 +122,7 @@ impl Selection {
     pub(super) fn verify_index_change(
         &self,
         repo: &Repo,
-        before: &Survey,
+        before: &SelectionState,
     ) -> Result<IndexSnapshot> {
         before.verify_all_but(repo, |path| self.contains(path))?;
         verify_that(
@@ -137,14 +141,14 @@ impl std::fmt::Display for Selection {
 
 /// A worktree before a change of some selected files.
 #[derive(Debug)]
-pub struct Survey {
+pub struct SelectionState {
     pub(super) head: Head,
     pub(super) index: Index,
     /// Of the selected files, in their order; empty if they were not read.
     pub(super) files: Vec<Fingerprint>,
 }
 
-impl Survey {
+impl SelectionState {
     /// The index entries that Git would drop to make room for files at `entering`.
     pub(super) fn displaced_by(&self, entering: &[&RepoPath]) -> Vec<RepoPath> {
         let clashes = |old: &&RepoPath| {

@@ -1,4 +1,4 @@
-use super::selection::Survey;
+use super::selection::SelectionState;
 use super::{IndexSnapshot, Selection};
 use crate::repo::{Status, StatusEntry};
 use crate::secrets::ProvisionedFiles;
@@ -33,7 +33,7 @@ pub(super) fn needs_staging(entry: &StatusEntry) -> bool {
 impl Operation for StageChanges {
     const NAME: &'static str = "stage_changes";
     /// With the files that differ from the index.
-    type Work = (Survey, Vec<RepoPath>);
+    type Work = (SelectionState, Vec<RepoPath>);
     type Outcome = IndexSnapshot;
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
@@ -41,17 +41,17 @@ impl Operation for StageChanges {
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
-        let (survey, status) = (self.files.survey(repo, &self.expected)?, repo.exact_status()?);
+        let (state, status) = (self.files.state(repo, &self.expected)?, repo.exact_status()?);
         self.files.refuse("these are ignored, missing or in another repository", |path| {
             let mut listed = status.entries.iter().flat_map(StatusEntry::paths);
-            !survey.index.contains_key(path) && !listed.any(|listed| listed == path)
+            !state.index.contains_key(path) && !listed.any(|listed| listed == path)
         })?;
         let unstaged = self.unstaged(&status);
         let untracked = unstaged.iter().filter(|entry| entry.is_untracked());
         ProvisionedFiles::of(repo)?.refuse(untracked.clone().map(|entry| &entry.path))?;
-        let displaced = survey.displaced_by(&Vec::from_iter(untracked.map(|entry| &entry.path)));
+        let displaced = state.displaced_by(&Vec::from_iter(untracked.map(|entry| &entry.path)));
         let paths = unstaged.iter().map(|entry| entry.path.clone()).collect();
-        self.files.plan_index_change(repo, "stage", &status, displaced, (survey, paths))
+        self.files.plan_index_change(repo, "stage", &status, displaced, (state, paths))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, (_, paths): &mut Self::Work) -> Result<()> {

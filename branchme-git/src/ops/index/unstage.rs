@@ -1,4 +1,4 @@
-use super::selection::Survey;
+use super::selection::SelectionState;
 use super::{IndexSnapshot, Selection};
 use crate::journal::Journal;
 use crate::repo::Index;
@@ -25,7 +25,7 @@ impl UnstageChanges {
 impl Operation for UnstageChanges {
     const NAME: &'static str = "unstage_changes";
     /// With the entries to write.
-    type Work = (Survey, Index);
+    type Work = (SelectionState, Index);
     type Outcome = IndexSnapshot;
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
@@ -33,24 +33,24 @@ impl Operation for UnstageChanges {
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
-        let survey = self.files.survey_index(repo, &self.expected)?;
-        let committed = repo.tree(survey.head.commit)?;
+        let state = self.files.index_state(repo, &self.expected)?;
+        let committed = repo.tree(state.head.commit)?;
         self.files.refuse("these are in neither the index nor HEAD", |path| {
-            !survey.index.contains_key(path) && !committed.contains_key(path)
+            !state.index.contains_key(path) && !committed.contains_key(path)
         })?;
         let paths = || self.files.paths().iter();
         let goal = paths()
-            .filter(|path| survey.index.get(path) != committed.get(path))
+            .filter(|path| state.index.get(path) != committed.get(path))
             .map(|path| (path.clone(), committed.get(path).cloned().unwrap_or_default()))
             .collect();
         let returning: Vec<_> = paths().filter(|path| committed.contains_key(path)).collect();
-        let displaced = survey.displaced_by(&returning);
+        let displaced = state.displaced_by(&returning);
         let status = repo.exact_status()?;
-        self.files.plan_index_change(repo, "unstage", &status, displaced, (survey, goal))
+        self.files.plan_index_change(repo, "unstage", &status, displaced, (state, goal))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, (_, goal): &mut Self::Work) -> Result<()> {
-        tx.restore_index(tx.repo(), goal, &Journal::of(tx.repo()).vault(tx.id()))
+        tx.restore_index(tx.repo(), goal, &Journal::of(tx.repo()).saved_files(tx.id()))
     }
 
     fn verify(&self, repo: &Repo, (before, goal): &Self::Work) -> Result<IndexSnapshot> {

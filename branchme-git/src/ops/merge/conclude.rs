@@ -84,7 +84,7 @@ impl Operation for ConcludeMerge {
         let commit = repo
             .git(["commit", "--quiet", "--no-edit", "--cleanup=strip"])
             .config("rerere.enabled=false");
-        tx.run(tx.signed("commit (merge)", commit)).map(drop)
+        tx.run(tx.with_reflog_action("commit (merge)", commit)).map(drop)
     }
 
     fn verify(&self, repo: &Repo, work: &Concluded) -> Result<Concluded> {

@@ -187,7 +187,8 @@ impl Operation for IntegrateBranch {
             .arg(format!("--message=Merge {kind} '{}' into {}", self.source, self.target))
             // The commit that was checked, even if its branch has moved since.
             .arg(work.source_head.to_string());
-        let Err(failure) = tx.run(tx.signed(&format!("merge {}", self.source), merge)) else {
+        let Err(failure) = tx.run(tx.with_reflog_action(&format!("merge {}", self.source), merge))
+        else {
             return Ok(());
         };
 

@@ -250,7 +250,7 @@ impl Operation for RebaseBranch {
             .config("merge.directoryRenames=false")
             .arg(format!("--onto={}", work.base))
             .arg(work.fork_point.unwrap_or(work.base).to_string());
-        let failure = match tx.run(tx.signed("rebase", rebase)) {
+        let failure = match tx.run(tx.with_reflog_action("rebase", rebase)) {
             Ok(output) => {
                 work.output = Some(output.said());
                 return Ok(());

@@ -128,7 +128,8 @@ impl CommitChanges {
             return Err(nothing_to_commit());
         }
         let commit = repo.git(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]);
-        let output = tx.run(tx.signed("commit", commit.input(format!("{}\n", self.subject))))?;
+        let output =
+            tx.run(tx.with_reflog_action("commit", commit.input(format!("{}\n", self.subject))))?;
         work.said = [output.stdout, output.stderr]
             .map(|said| text::block(&String::from_utf8_lossy(&said), text::SUMMARY_LIMIT));
         Ok(())
@@ -265,8 +266,8 @@ impl Operation for CommitChanges {
             }
             work.index.append(&mut by_hooks);
             work.index.retain(|path, old| now.get(path).map_or(&[][..], Vec::as_slice) != &old[..]);
-            tx.see_through();
-            tx.restore_index(repo, &work.index, &Journal::of(repo).vault(tx.id()))?;
+            tx.ignore_cancellation();
+            tx.restore_index(repo, &work.index, &Journal::of(repo).saved_files(tx.id()))?;
         }
         result
     }

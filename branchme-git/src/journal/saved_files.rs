@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use super::file::copy_and_hash;
 use super::kept::KeptWorktree;
 use super::store::Writer;
-use super::{Change, Dirt, FileState, Files};
+use super::{Change, FileState, Files, Uncommitted};
 use crate::repo::IndexEntry;
 use crate::{Code, Error, IoContext, ObjectId, Repo, RepoPath, Result, platform};
 
@@ -19,7 +19,7 @@ pub(super) type Blobs = BTreeMap<ObjectId, String>;
 
 /// The private copies of what one operation destroyed.
 #[derive(Debug)]
-pub struct Vault {
+pub struct SavedFiles {
     /// The store's folders, and last the one in which a version 1 entry has its own copies.
     pub(super) folders: Vec<Utf8PathBuf>,
     pub(super) blobs: Blobs,
@@ -44,7 +44,7 @@ impl<'a> Manifest<'a> {
                 manifest.git_files = span.before.sequence.as_ref().map(|paused| &paused.files);
             }
             Change::Checkout { span, .. } => {
-                manifest.add_dirt(&span.before.dirt);
+                manifest.add_uncommitted(&span.before.uncommitted);
                 manifest.files.extend(&span.before.filtered);
             }
             Change::Index { span, .. } => manifest.add_index(&span.before),
@@ -53,7 +53,7 @@ impl<'a> Manifest<'a> {
                 manifest.files.extend(span.before.iter().chain(rewritten));
             }
             Change::Worktree { span, .. } if let Some(state) = &span.before => {
-                manifest.add_dirt(&state.dirt);
+                manifest.add_uncommitted(&state.uncommitted);
                 manifest.add_index(state.kept.iter().flat_map(|kept| &kept.staged));
                 manifest.files.extend(&state.ignored);
                 manifest.git_files = Some(&state.settings);
@@ -63,9 +63,9 @@ impl<'a> Manifest<'a> {
         manifest
     }
 
-    fn add_dirt(&mut self, dirt: &'a BTreeMap<RepoPath, Dirt>) {
-        self.files.extend(dirt.iter().map(|(path, dirt)| (path, &dirt.file)));
-        self.add_index(dirt.iter().map(|(path, dirt)| (path, &dirt.index)));
+    fn add_uncommitted(&mut self, uncommitted: &'a BTreeMap<RepoPath, Uncommitted>) {
+        self.files.extend(uncommitted.iter().map(|(path, uncommitted)| (path, &uncommitted.file)));
+        self.add_index(uncommitted.iter().map(|(path, uncommitted)| (path, &uncommitted.index)));
     }
 
     fn add_index(&mut self, index: impl IntoIterator<Item = (&'a RepoPath, &'a Vec<IndexEntry>)>) {
@@ -131,7 +131,7 @@ impl Writer {
     }
 }
 
-impl Vault {
+impl SavedFiles {
     fn find(&self, name: &str) -> Option<Utf8PathBuf> {
         self.folders.iter().map(|folder| folder.join(name)).find(|copy| copy.exists())
     }

@@ -5,7 +5,7 @@ use camino::Utf8PathBuf;
 
 use super::keep::KEEP_REF;
 use super::{Change, Entry};
-use crate::{Code, Error, IoContext, Lock, Repo, Result, residents};
+use crate::{Code, Error, IoContext, Lock, Repo, Result, processes_in};
 
 /// The coarse clock that stamps files may lag the one that dated the entry.
 const CLOCK_SLACK: Duration = Duration::from_secs(2);
@@ -15,7 +15,7 @@ const SHARED: [&str; 3] = ["packed-refs.lock", "packed-refs.new", "reftable/tabl
 
 /// The lock files that the killed Git of an operation left behind.
 #[derive(Clone, Debug, Default)]
-pub struct Debris(Vec<Utf8PathBuf>);
+pub struct StaleLocks(Vec<Utf8PathBuf>);
 
 impl Entry {
     /// When its programs could have been writing files.
@@ -25,7 +25,7 @@ impl Entry {
     }
 }
 
-impl Debris {
+impl StaleLocks {
     /// Those on what `entry` touches that were made while it could have been running.
     pub fn of(repo: &Repo, entry: &Entry) -> Result<Self> {
         let common = repo.common_dir();
@@ -108,7 +108,9 @@ impl Debris {
             .iter()
             .map(|worktree| &worktree.path)
             .filter(|root| is_shared || entry.concerns_worktree(root));
-        match roots.flat_map(|root| residents(root.as_ref())).find(|process| process.name == "git")
+        match roots
+            .flat_map(|root| processes_in(root.as_ref()))
+            .find(|process| process.name == "git")
         {
             None => Ok(()),
             Some(git) => Err(Error::new(
