@@ -30,7 +30,8 @@ pub(super) fn value(path: Utf8PathBuf, key: &str) -> Result<Option<String>> {
         Ok(found) if found.len() > LARGEST => return Err(refuse(&"is larger than 64 KiB")),
         _ => {}
     }
-    let bytes = fs::read(&path).map_err(|cause| refuse(&format_args!("can't be read: {cause}")))?;
+    let bytes = fs::read(&path)
+        .map_err(|cause| refuse(&format_args!("can't be read: {cause}")).with_source(cause))?;
     let text = crate::text::decode(&bytes);
 
     let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim).zip(1..);

@@ -288,11 +288,8 @@ fn with_warnings(error: Error, mut warnings: Vec<String>) -> Error {
     if warnings.is_empty() {
         return error;
     }
-    let told = Error::new(error.code(), format_args!("{error}; {}", warnings.join("; ")))
-        .with_state(error.state())
-        .with_hint(error.hint())
-        .with_fact("warnings", warnings);
-    error.facts().iter().fold(told, |told, (key, value)| told.with_fact(key, value))
+    let (code, message) = (error.code(), format!("{error}; {}", warnings.join("; ")));
+    error.reworded(code, message).with_fact("warnings", warnings)
 }
 
 fn describe_remains(error: Error, entry: &Entry, undo: Undoable) -> Error {

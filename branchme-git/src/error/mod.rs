@@ -1,8 +1,9 @@
 mod code;
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -30,8 +31,7 @@ pub enum State {
 /// A refusal or failure: a stable code, what it left behind, and the next step.
 ///
 /// It serialises to the `error` member of the envelope.
-#[derive(Clone, Debug, Serialize, thiserror::Error)]
-#[error("{}", .0.message)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Error(Box<Inner>);
 
 #[derive(Clone, Debug, Serialize)]
@@ -41,6 +41,20 @@ struct Inner {
     message: String,
     hint: String,
     facts: Map<String, Value>,
+    #[serde(skip)]
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_deref().map(|source| source as _)
+    }
 }
 
 const PATHS_IN_MESSAGE: usize = 5;
@@ -55,6 +69,7 @@ impl Error {
             message: text::block(&message.to_string(), text::SUMMARY_LIMIT),
             hint: code.hint().to_owned(),
             facts: Map::new(),
+            source: None,
         }))
     }
 
@@ -101,6 +116,36 @@ impl Error {
         self
     }
 
+    /// Keeps the error that caused this one, for [`source`](std::error::Error::source). The
+    /// message should name the cause too, since the JSON form has no source.
+    #[must_use]
+    pub fn with_source(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.source = Some(Arc::new(source));
+        self
+    }
+
+    /// Gives the error another code and message, and that code's usual hint if the code differs.
+    #[must_use]
+    pub(crate) fn reworded(mut self, code: Code, message: impl Display) -> Self {
+        if code != self.0.code {
+            (self.0.code, self.0.hint) = (code, code.hint().to_owned());
+        }
+        self.0.message = text::block(&message.to_string(), text::SUMMARY_LIMIT);
+        self
+    }
+
+    /// Passes the message, the hint and every string in the facts through `edit`. The source
+    /// stays as it is.
+    #[must_use]
+    pub fn map_text(mut self, edit: impl Fn(&str) -> String) -> Self {
+        let Inner { message, hint, facts, .. } = &mut *self.0;
+        for words in [message, hint] {
+            *words = text::block(&edit(words), text::SUMMARY_LIMIT);
+        }
+        facts.values_mut().for_each(|fact| map_strings(fact, &edit));
+        self
+    }
+
     /// The stable cause.
     pub fn code(&self) -> Code {
         self.0.code
@@ -127,9 +172,18 @@ impl Error {
     }
 }
 
+fn map_strings(value: &mut Value, edit: &dyn Fn(&str) -> String) {
+    match value {
+        Value::String(text) => *text = edit(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| map_strings(item, edit)),
+        Value::Object(members) => members.values_mut().for_each(|it| map_strings(it, edit)),
+        _ => {}
+    }
+}
+
 /// Names the file in an I/O error.
 pub trait IoContext<T> {
-    /// Turns the error into "can't `verb` `path`: cause".
+    /// Turns the error into "can't `verb` `path`: cause", and keeps it as the source.
     fn doing(self, verb: &str, path: impl AsRef<Path>) -> Result<T>;
 }
 
@@ -137,7 +191,7 @@ impl<T, E: Into<io::Error>> IoContext<T> for Result<T, E> {
     fn doing(self, verb: &str, path: impl AsRef<Path>) -> Result<T> {
         self.map_err(|cause| {
             let (path, cause) = (path.as_ref().display(), cause.into());
-            Error::new(Code::Io, format_args!("can't {verb} {path}: {cause}"))
+            Error::new(Code::Io, format_args!("can't {verb} {path}: {cause}")).with_source(cause)
         })
     }
 }
@@ -151,4 +205,32 @@ pub fn verify_that(holds: bool, expected: impl Display) -> Result<()> {
         Code::VerificationFailed,
         format_args!("the change ran, but it is not true that {expected}"),
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::error::Error as _;
+
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn edited_text_keeps_its_source_and_the_json_has_none() {
+        let failed: io::Result<()> = Err(io::ErrorKind::NotFound.into());
+        let error = failed.doing("read", "abc").unwrap_err().with_hint("Find abc.");
+        let error = error.with_fact("found", json!([{ "path": "abc" }, 1]));
+        let error = error.map_text(|text| text.replace("abc", "xyz")).clone();
+
+        let source = error.source().unwrap().downcast_ref::<io::Error>().unwrap();
+        assert_eq!(source.kind(), io::ErrorKind::NotFound);
+        let expected = json!({
+            "code": "io_error",
+            "state": "unchanged",
+            "message": format!("can't read xyz: {source}"),
+            "hint": "Find xyz.",
+            "facts": { "found": [{ "path": "xyz" }, 1] },
+        });
+        assert_eq!(json!(error), expected);
+    }
 }

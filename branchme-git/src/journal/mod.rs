@@ -49,10 +49,10 @@ use crate::{Code, Error};
 /// Rewords a failure to write our own files.
 pub(crate) fn unavailable(error: Error) -> Error {
     match error.code() {
-        Code::Io => Error::new(
-            Code::JournalUnavailable,
-            format_args!("the change can't be recorded: {error}"),
-        ),
+        Code::Io => {
+            let message = format!("the change can't be recorded: {error}");
+            error.reworded(Code::JournalUnavailable, message)
+        }
         _ => error,
     }
 }

@@ -33,6 +33,7 @@ impl Repo {
             )
             .with_hint("Work from a folder that exists.")
             .with_fact("missing", folder.to_string_lossy())
+            .with_source(cause)
         })?;
         if !folder.is_dir() || !folder.ancestors().any(might_be_a_repository) {
             return Err(not_a_repository(&folder));
