@@ -95,7 +95,7 @@ impl Query for BranchStatus {
 
     fn read(&self, repo: &Repo) -> Result<Context> {
         let head = repo.head()?;
-        let (github_repository, asking) =
+        let (github_repository, wait_for_pull_request) =
             pull_request::ask(repo, head.branch.as_ref(), self.pull_request);
         let upstream = head.branch.as_ref().and_then(|branch| repo.upstream(branch));
         let status = repo.root().is_ok().then(|| repo.status()).transpose()?;
@@ -120,7 +120,7 @@ impl Query for BranchStatus {
             head,
             github_repository,
             // Last, so that GitHub has had the time of the other reads.
-            pull_request: asking.wait(),
+            pull_request: wait_for_pull_request(),
         })
     }
 }

@@ -1,5 +1,3 @@
-use std::thread::JoinHandle;
-
 use serde::{Deserialize, Serialize};
 
 use crate::{BranchName, Repo};
@@ -36,41 +34,35 @@ pub struct PullRequestSummary {
     pub base: String,
 }
 
-/// A lookup that is under way, or why there is none.
-pub(super) struct Asking(Result<JoinHandle<crate::Result<RelatedPullRequest>>, String>);
-
-impl Asking {
-    pub(super) fn wait(self) -> RelatedPullRequest {
-        let answer =
-            self.0.and_then(|lookup| lookup.join().map_err(|_| "the lookup panicked".to_owned()));
-        answer
-            .and_then(|answer| answer.map_err(|error| error.to_string()))
-            .unwrap_or_else(RelatedPullRequest::Unavailable)
-    }
-}
-
-/// Names the GitHub repository and, if `is_wanted`, starts the lookup on a thread of its own.
+/// Returns the GitHub repository's name, and a function that waits for the branch's pull request.
+/// The lookup starts at once, on its own thread, but only if it `is_wanted`.
 #[cfg(feature = "github")]
 pub(super) fn ask(
     repo: &Repo,
     branch: Option<&BranchName>,
     is_wanted: bool,
-) -> (Option<String>, Asking) {
-    use crate::github::Site;
-    use crate::github::related::Lookup;
+) -> (Option<String>, impl FnOnce() -> RelatedPullRequest + use<>) {
+    use crate::github::{Site, related};
 
     let site = Site::of(repo).map_err(|error| error.to_string());
     let name = site.as_ref().ok().map(|site| site.repository().to_string());
     let lookup = site.and_then(|site| {
         let branch = branch.ok_or("HEAD is detached")?;
         is_wanted.then_some(()).ok_or("GitHub was not asked")?;
-        let lookup = Lookup::prepare(repo, site, branch).map_err(|error| error.to_string())?;
-        std::thread::Builder::new().spawn(|| lookup.run()).map_err(|cause| cause.to_string())
+        related::start(repo, site, branch).map_err(|error| error.to_string())
     });
-    (name, Asking(lookup))
+    let wait = || {
+        let answer = lookup.and_then(|wait| wait().map_err(|error| error.to_string()));
+        answer.unwrap_or_else(RelatedPullRequest::Unavailable)
+    };
+    (name, wait)
 }
 
 #[cfg(not(feature = "github"))]
-pub(super) fn ask(_: &Repo, _: Option<&BranchName>, _: bool) -> (Option<String>, Asking) {
-    (None, Asking(Err("this build has no GitHub support".to_owned())))
+pub(super) fn ask(
+    _: &Repo,
+    _: Option<&BranchName>,
+    _: bool,
+) -> (Option<String>, fn() -> RelatedPullRequest) {
+    (None, || RelatedPullRequest::Unavailable("this build has no GitHub support".to_owned()))
 }

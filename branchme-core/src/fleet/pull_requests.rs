@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{BranchName, Code, Error, Repo, Result};
+use crate::{BranchName, Repo, Result};
 
 /// A branch's open pull request, or else its latest.
 #[derive(Clone, Debug)]
@@ -20,35 +20,31 @@ pub struct BranchPullRequest {
 
 pub(super) type Found = BTreeMap<BranchName, BranchPullRequest>;
 
-/// Starts the lookup on a thread of its own, and gives the wait for it.
+/// Starts the lookup on a thread of its own, and returns a function that waits for it.
 #[cfg(feature = "github")]
 pub(super) fn ask(
     repo: &Repo,
     branches: Vec<BranchName>,
 ) -> Result<impl FnOnce() -> Result<Found>> {
-    use crate::github::{Hub, Site};
+    use crate::github::{Site, background};
 
     let site = Site::of(repo)?;
-    let (access, environment) = (site.access(repo)?, repo.environment().clone());
+    let access = site.access(repo)?;
     let heads = Vec::from_iter(branches.iter().map(|branch| {
         let (owner, name) = site.head_of(repo, branch);
         (owner, name.to_string())
     }));
-    let look_up = move || {
-        let hub = Hub::new(site, access, &environment, crate::github::related::DEADLINE)?;
+    background::start(repo, site, access, move |hub| {
         let found = hub.read_briefly(hub.client.latest_pull_requests(hub.repository(), &heads))?;
         let describe =
             |(branch, pull): (_, Option<_>)| Some((branch, BranchPullRequest::of(pull?)));
         Ok(branches.into_iter().zip(found).filter_map(describe).collect())
-    };
-    let lookup = std::thread::Builder::new().spawn(look_up);
-    let lookup = lookup.map_err(|cause| Error::new(Code::Io, cause))?;
-    Ok(|| lookup.join().unwrap_or_else(|_| Err(Error::new(Code::Internal, "the lookup panicked"))))
+    })
 }
 
 #[cfg(not(feature = "github"))]
 pub(super) fn ask(_: &Repo, _: Vec<BranchName>) -> Result<fn() -> Result<Found>> {
-    Err(Error::new(Code::NotOnGithub, "this build has no GitHub support"))
+    Err(crate::Error::new(crate::Code::NotOnGithub, "this build has no GitHub support"))
 }
 
 #[cfg(feature = "github")]

@@ -12,6 +12,8 @@ use tokio::runtime::Runtime;
 use super::Site;
 use crate::{BranchName, Cancel, Code, Environment, Error, Repo, Result, State};
 
+/// How long a lookup may take when it is only one part of a status or an overview.
+pub(super) const BRIEF_DEADLINE: Duration = Duration::from_secs(4);
 const TICK: Duration = Duration::from_millis(25);
 /// GitHub works some answers out in the background; these are the pauses before asking again.
 const SETTLING: [Duration; 3] =
@@ -91,7 +93,7 @@ impl Hub {
         request: impl Future<Output = branchme_github::Result<T>>,
     ) -> Result<T> {
         let answer = self.read(async {
-            let answer = tokio::time::timeout(super::related::DEADLINE, request).await;
+            let answer = tokio::time::timeout(BRIEF_DEADLINE, request).await;
             answer.ok().transpose()
         })?;
         answer.ok_or_else(|| Error::new(Code::Timeout, "GitHub did not answer within 4 s"))

@@ -1,5 +1,6 @@
 //! Pull requests: what `branchme-github` sends and receives, tied to a repository and its policy.
 
+pub(crate) mod background;
 mod checks;
 mod create;
 mod draft;
