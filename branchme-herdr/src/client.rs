@@ -5,7 +5,6 @@ use branchme_git::{
     AbsolutePath, BranchName, Code, Environment, Error, Query, Repo, Result, State, Toolset,
     Transaction,
 };
-use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::reply::unexpected;
 use crate::{Listing, Reply, Request};
@@ -47,7 +46,7 @@ impl Query for ListWorkspaces {
         let reply = command(repo)?.args(request.argv()).output().and_then(parse);
         let listing = match reply {
             Ok(Reply::Listed(listing))
-                if resolved(&listing.source.repo_key) == repo.common_dir() =>
+                if AbsolutePath::resolve_or_keep(&listing.source.repo_key) == repo.common_dir() =>
             {
                 Ok(listing)
             }
@@ -81,10 +80,6 @@ pub(crate) fn send(tx: &Transaction<'_>, request: &Request) -> Result<Reply> {
     tx.cancel().check()?;
     let output = tx.attempt(command(tx.repo())?.args(request.argv()));
     output.map_err(|error| stalled(error).with_state(State::Uncertain)).and_then(parse)
-}
-
-pub(crate) fn resolved(path: &Utf8Path) -> Utf8PathBuf {
-    AbsolutePath::new(path).and_then(|path| path.resolved()).unwrap_or_else(|_| path.to_owned())
 }
 
 /// Herdr's bounds, which are tighter than our names' own.

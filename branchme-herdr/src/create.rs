@@ -5,7 +5,7 @@ use branchme_git::{
     Revision, State, Toolset, Transaction, finished, verify_that,
 };
 
-use crate::client::{self, resolved};
+use crate::client;
 use crate::reply::unexpected;
 use crate::{ListWorkspaces, Opened, Reply, Request, View};
 
@@ -98,9 +98,12 @@ impl Operation for CreateWorkspace {
 
     fn verify(&self, repo: &Repo, work: &Work) -> Result<Opened> {
         let mut opened = finished(&work.opened)?;
-        let (root, head) = (resolved(&opened.worktree.path), Head::on(&self.branch, work.base));
+        let (root, head) = (
+            AbsolutePath::resolve_or_keep(&opened.worktree.path),
+            Head::on(&self.branch, work.base),
+        );
         verify_that(
-            self.path.as_ref().is_none_or(|asked| resolved(asked) == root)
+            self.path.as_ref().is_none_or(|asked| AbsolutePath::resolve_or_keep(asked) == root)
                 && repo
                     .find_worktree(&root)?
                     .is_some_and(|found| found.head == head && !found.is_missing),

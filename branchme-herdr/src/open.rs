@@ -5,7 +5,7 @@ use branchme_git::{
 };
 use camino::Utf8PathBuf;
 
-use crate::client::{self, resolved};
+use crate::client;
 use crate::reply::unexpected;
 use crate::{ListWorkspaces, Opened, Reply, Request, Target, View};
 
@@ -57,11 +57,9 @@ impl Operation for OpenWorkspace {
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
         let (root, listing) = (self.root(repo)?, ListWorkspaces.read(repo)?);
-        if !listing
-            .worktrees
-            .iter()
-            .any(|listed| resolved(&listed.path) == root && !listed.is_prunable)
-        {
+        if !listing.worktrees.iter().any(|listed| {
+            AbsolutePath::resolve_or_keep(&listed.path) == root && !listed.is_prunable
+        }) {
             return Err(Error::new(
                 Code::WorktreeNotFound,
                 format_args!("Herdr doesn't list {root}"),
@@ -85,7 +83,7 @@ impl Operation for OpenWorkspace {
 
     fn verify(&self, _: &Repo, work: &Work) -> Result<Opened> {
         let mut opened = finished(&work.opened)?;
-        opened.worktree.path = resolved(&opened.worktree.path);
+        opened.worktree.path = AbsolutePath::resolve_or_keep(&opened.worktree.path);
         verify_that(opened.worktree.path == work.root, format_args!("Herdr opened {}", work.root))?;
         Ok(opened)
     }

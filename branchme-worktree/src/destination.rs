@@ -5,6 +5,7 @@ use branchme_git::{AbsolutePath, BranchName, Code, Error, Repo, RepoPath, Result
 use camino::Utf8Path;
 
 use crate::layout;
+use crate::provision::ignored_among;
 
 /// A place for `branch` that is outside every checkout: `<project>.worktrees/<branch>` beside
 /// the main worktree, or `<branch>` beside a hidden bare repository such as `.bare`.
@@ -85,7 +86,7 @@ fn require_allowed(repo: &Repo, path: &Utf8Path) -> Result<()> {
 
 fn is_ignored(repo: &Repo, folder: &Utf8Path) -> Result<bool> {
     let Some(relative) = RepoPath::below(repo.root()?, folder.as_ref()) else { return Ok(false) };
-    // The prefix keeps a leading colon from being pathspec magic; the slash says that it is a folder.
-    let pathspec = [b"./", relative.as_bytes(), b"/\0"].concat();
-    repo.git(["check-ignore", "-z", "--stdin"]).input(pathspec).output()?.answer()
+    // The final slash tells Git that the path is a folder, though it doesn't exist yet.
+    let folder = RepoPath::from_git([relative.as_bytes(), b"/"].concat());
+    Ok(!ignored_among(repo, &[folder])?.is_empty())
 }

@@ -138,6 +138,11 @@ impl AbsolutePath {
         }
         Ok(resolved)
     }
+
+    /// Resolves a path that another program reported, or returns it as it is if that fails.
+    pub fn resolve_or_keep(path: &Utf8Path) -> Utf8PathBuf {
+        Self::new(path).and_then(|path| path.resolved()).unwrap_or_else(|_| path.to_owned())
+    }
 }
 
 fn resolve(path: &Utf8Path) -> Result<Utf8PathBuf> {

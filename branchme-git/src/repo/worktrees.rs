@@ -127,8 +127,11 @@ impl Repo {
 
     /// The main worktree's place. Its `head` is not filled in.
     pub fn main_worktree(&self) -> Worktree {
-        let configured =
-            || Some(resolved(&self.common_dir.join(self.config.get("core.worktree")?)));
+        let configured = || {
+            Some(AbsolutePath::resolve_or_keep(
+                &self.common_dir.join(self.config.get("core.worktree")?),
+            ))
+        };
         let path = match (&self.root, self.common_dir.parent()) {
             (Some(root), _) if self.git_dir == self.common_dir => root.clone(),
             (_, Some(parent)) if self.common_dir.ends_with(".git") => parent.to_owned(),
@@ -175,7 +178,8 @@ impl Repo {
         let listing = output.success()?.stdout;
         for (position, record) in listing.to_str_lossy().split_terminator("\0\0").enumerate() {
             let field = |name: &str| record.split('\0').find_map(|line| line.strip_prefix(name));
-            let path = resolved(field("worktree ").unwrap_or_default().as_ref());
+            let path =
+                AbsolutePath::resolve_or_keep(field("worktree ").unwrap_or_default().as_ref());
             let is_this = |worktree: &&mut Worktree| {
                 if position == 0 { worktree.is_main } else { worktree.path == path }
             };
@@ -206,10 +210,11 @@ fn linked_worktree(
     let link = git_dir.join(&*link);
     let root = link.parent()?;
     let path = match root.parent().zip(root.file_name()) {
-        Some((parent, name)) if !crate::platform::MAY_FOLD_NAMES && !root.is_symlink() => {
-            parents.entry(parent.to_owned()).or_insert_with(|| resolved(parent)).join(name)
-        }
-        _ => resolved(root),
+        Some((parent, name)) if !crate::platform::MAY_FOLD_NAMES && !root.is_symlink() => parents
+            .entry(parent.to_owned())
+            .or_insert_with(|| AbsolutePath::resolve_or_keep(parent))
+            .join(name),
+        _ => AbsolutePath::resolve_or_keep(root),
     };
     let (git_dir, head) = (git_dir.to_owned(), Head::default());
     Some(Worktree {
@@ -221,8 +226,4 @@ fn linked_worktree(
         lock: None,
         is_missing: false,
     })
-}
-
-fn resolved(path: &Utf8Path) -> Utf8PathBuf {
-    AbsolutePath::new(path).and_then(|path| path.resolved()).unwrap_or_else(|_| path.to_owned())
 }

@@ -97,7 +97,8 @@ pub(crate) fn inner_path(setting: &str) -> Result<RepoPath> {
     setting.trim_start_matches("./").trim_end_matches('/').parse()
 }
 
-fn ignored_among(repo: &Repo, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
+/// Those of `paths` that the worktree ignores.
+pub(crate) fn ignored_among(repo: &Repo, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
     if paths.is_empty() {
         return Ok(Vec::new());
     }
