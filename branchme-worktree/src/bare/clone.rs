@@ -44,8 +44,11 @@ impl CloneLayout {
         Self { url: url.into(), root }
     }
 
-    /// Makes the layout. It is no [`Operation`](branchme_git::Operation), as those need a repository.
-    #[doc(hidden)]
+    /// Makes the layout under `driver`'s policy. `Session::clone_layout` in `branchme-core` calls this.
+    ///
+    /// A clone is not an [`Operation`](branchme_git::Operation), because there is no repository to
+    /// lock yet. If `git clone` fails, nothing is left. If a later step fails, the clone stays and
+    /// the error's state is [`State::Partial`].
     pub fn run(&self, driver: Driver<'_>, environment: &Environment) -> Result<Cloned> {
         let root = self.root.resolved()?;
         let was_there = root.read_dir().is_ok_and(|mut files| files.next().is_none());

@@ -19,7 +19,7 @@ pub struct Diagnose;
 /// Makes the missing links and drops the entries of missing folders, unless they hold work.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
-pub struct Mend;
+pub struct Repair;
 
 /// What was amiss before any mending. Worktrees go by their path below the root.
 #[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
@@ -27,14 +27,11 @@ pub struct Mend;
 #[non_exhaustive]
 pub struct Findings {
     /// Shared files that are not linked.
-    #[doc(hidden)]
-    pub missing_links: Vec<Files>,
+    pub missing_links: Vec<WorktreeFiles>,
     /// Real files that are in a link's way.
-    #[doc(hidden)]
-    pub conflicts: Vec<Files>,
+    pub conflicts: Vec<WorktreeFiles>,
     /// Worktrees on no branch.
-    #[doc(hidden)]
-    pub detached: Vec<Detached>,
+    pub detached: Vec<DetachedWorktree>,
     /// Worktrees whose folder is gone.
     pub prunable: Vec<String>,
     /// Folders that Git has lost track of, as after a rename. They are never pruned.
@@ -42,35 +39,45 @@ pub struct Findings {
     #[schemars(with = "Vec<String>")]
     pub unlinked: Vec<Utf8PathBuf>,
     /// What was mended.
-    #[doc(hidden)]
-    pub fixed: Option<Fixed>,
+    pub fixed: Option<Repairs>,
     #[serde(skip)]
     root: Utf8PathBuf,
 }
 
+/// Some files of one worktree.
 #[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
-pub struct Files {
-    worktree: String,
-    files: Vec<RepoPath>,
+#[non_exhaustive]
+pub struct WorktreeFiles {
+    /// The worktree's path below the layout's root.
+    pub worktree: String,
+    /// The files' paths in that worktree.
+    pub files: Vec<RepoPath>,
 }
 
+/// A worktree whose `HEAD` is detached.
 #[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
-pub struct Detached {
-    worktree: String,
-    /// Commits on no local or remote branch.
-    unpushed: usize,
+#[non_exhaustive]
+pub struct DetachedWorktree {
+    /// The worktree's path below the layout's root.
+    pub worktree: String,
+    /// How many of its commits are on no local or remote branch.
+    pub unpushed: usize,
 }
 
+/// What [`Repair`] did.
 #[derive(Clone, Copy, Debug, Default, Serialize, schemars::JsonSchema)]
-pub struct Fixed {
-    linked: usize,
-    pruned: usize,
+#[non_exhaustive]
+pub struct Repairs {
+    /// How many links it made.
+    pub linked: usize,
+    /// How many worktrees it pruned.
+    pub pruned: usize,
 }
 
 impl Findings {
     /// Each finding, and then what was mended, in words.
     pub fn lines(&self) -> Vec<String> {
-        let files = |Files { worktree, files }: &Files, what: &str| {
+        let files = |WorktreeFiles { worktree, files }: &WorktreeFiles, what: &str| {
             format!("{worktree}: {what}: {}", text::enumerate(files.iter().take(5), files.len()))
         };
         let mut lines =
@@ -78,7 +85,7 @@ impl Findings {
         lines.extend(
             self.conflicts.iter().map(|found| files(found, "a real file is in a link's way")),
         );
-        lines.extend(self.detached.iter().map(|Detached { worktree, unpushed }| {
+        lines.extend(self.detached.iter().map(|DetachedWorktree { worktree, unpushed }| {
             format!("{worktree}: detached, with {} on no branch", text::count(*unpushed, "commit"))
         }));
         lines
@@ -87,7 +94,7 @@ impl Findings {
             format!("{folder}: Git has lost track of it; run git worktree repair with that path")
         }));
         let fixed = self.fixed.filter(|fixed| fixed.linked + fixed.pruned > 0);
-        lines.extend(fixed.map(|Fixed { linked, pruned }| {
+        lines.extend(fixed.map(|Repairs { linked, pruned }| {
             format!(
                 "Made {} and pruned {}.",
                 text::count(linked, "link"),
@@ -118,7 +125,7 @@ impl Query for Diagnose {
                     "--",
                 ]);
                 let unpushed = records(&own.read()?, b'\n').count();
-                findings.detached.push(Detached { worktree: worktree.clone(), unpushed });
+                findings.detached.push(DetachedWorktree { worktree: worktree.clone(), unpushed });
             }
             let Ok(links) =
                 repo.within(&found.path, |there| Ok(layout.shared_env().inspect(there)))
@@ -135,7 +142,7 @@ impl Query for Diagnose {
                 continue;
             };
             let listed = |files: Vec<_>| {
-                (!files.is_empty()).then(|| Files { worktree: worktree.clone(), files })
+                (!files.is_empty()).then(|| WorktreeFiles { worktree: worktree.clone(), files })
             };
             findings.missing_links.extend(listed(links.linked));
             findings.conflicts.extend(listed(links.conflicts));
@@ -164,7 +171,7 @@ fn folder_of(layout: &Layout, worktree: &Worktree) -> Option<Utf8PathBuf> {
     None
 }
 
-impl Operation for Mend {
+impl Operation for Repair {
     const NAME: &'static str = super::TOOL;
     const TOOLSET: Toolset = Toolset::Bare;
     type Work = Findings;
@@ -193,8 +200,8 @@ impl Operation for Mend {
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, findings: &mut Findings) -> Result<()> {
-        let mut fixed = Fixed::default();
-        for Files { worktree, .. } in &findings.missing_links {
+        let mut fixed = Repairs::default();
+        for WorktreeFiles { worktree, .. } in &findings.missing_links {
             let mut link = UseWorktree::new(findings.root.join(worktree));
             link.must_link = true;
             fixed.linked += tx.compose(&link)?.provisioned.links.linked.len();

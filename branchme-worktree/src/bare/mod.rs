@@ -12,7 +12,7 @@ mod state;
 pub use clone::{CloneLayout, Cloned};
 pub use configure::ConfigureLayout;
 pub use create::CreateInLayout;
-pub use doctor::{Diagnose, Findings, Mend};
+pub use doctor::{DetachedWorktree, Diagnose, Findings, Repair, Repairs, WorktreeFiles};
 pub use enter::{Entered, UseWorktree};
 pub use remove::{LayoutRemoved, RemoveFromLayout};
 pub use state::{LayoutState, LayoutWorktree, Live, Probe, ReadLayout};

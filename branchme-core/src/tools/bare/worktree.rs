@@ -1,7 +1,7 @@
 use crate::Code;
 use crate::ops::bare::{
-    CreateInLayout, Diagnose, Entered, Findings, LayoutState, LayoutWorktree, Mend, Probe,
-    ReadLayout, RemoveFromLayout, UseWorktree,
+    CreateInLayout, Diagnose, Entered, Findings, LayoutState, LayoutWorktree, Probe, ReadLayout,
+    RemoveFromLayout, Repair, UseWorktree,
 };
 use crate::session::Place;
 use crate::tools::prelude::*;
@@ -75,7 +75,7 @@ impl Tool for Arguments {
             Action::Doctor if self.fix == Some(false) => {
                 call.read(&repo, &Diagnose::default(), doctor)
             }
-            Action::Doctor => call.change(&repo, &Mend::default(), doctor),
+            Action::Doctor => call.change(&repo, &Repair::default(), doctor),
         };
         reply.map(|mut reply| {
             reply.details["action"] = json!(self.action);
