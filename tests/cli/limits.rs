@@ -21,7 +21,7 @@ fn endless_input_and_huge_files_are_refused_under_a_cap_on_memory() {
         ),
         (
             r#"git worktree add -q ../x; truncate -s 4G ../x/big; "$0" remove x --discard-changes"#,
-            "more than the journal can save",
+            "(4.0 GiB)",
         ),
         (
             r#"for n in a b; do git worktree add -q ../$n; truncate -s 4G ../$n/big; done; "$0" list"#,

@@ -4,6 +4,9 @@ use crate::repo::{Head, Paused};
 use crate::text::REDACTED;
 use crate::{Code, Error, Fingerprint, Repo, RepoPath, Result};
 
+/// How often a read is tried beside changes.
+const ATTEMPTS: usize = 4;
+
 /// What held from the start of a read to its end.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -17,19 +20,18 @@ pub struct CheckoutState {
 }
 
 impl CheckoutState {
-    /// Runs `read`, and refuses its answer if the state moved meanwhile. Reads take no lock.
-    pub(super) fn steady<T>(repo: &Repo, read: impl FnOnce(Self) -> Result<T>) -> Result<T> {
+    /// Runs `read`, and again if the state moved meanwhile. Reads take no lock.
+    pub(super) fn steady<T>(repo: &Repo, read: impl Fn(Self) -> Result<T>) -> Result<T> {
         repo.root()?;
-        let before = Self::of(repo)?;
-        let answer = read(before.clone())?;
-        if Self::of(repo)? != before {
-            return Err(Error::new(
-                Code::ConcurrentChange,
-                "the checkout changed while it was read",
-            )
-            .with_hint("Call again."));
+        for _ in 0..ATTEMPTS {
+            let before = Self::of(repo)?;
+            let answer = read(before.clone())?;
+            if Self::of(repo)? == before {
+                return Ok(answer);
+            }
         }
-        Ok(answer)
+        Err(Error::new(Code::ConcurrentChange, "the checkout kept changing while it was read")
+            .with_hint("Call again."))
     }
 
     fn of(repo: &Repo) -> Result<Self> {
