@@ -56,6 +56,9 @@ impl Remedy {
             Code::NotARepository if fact("missing").is_some() => {
                 ("to see what is there", CommandLine::new("ls").args(["-d", fact("missing")?]))
             }
+            Code::NotARepository if let Some(main) = fact("mainWorktree") => {
+                ("to go on", CommandLine::new("cd").args([main]))
+            }
             Code::NotARepository => ("to make a repository here", app.git(["init"])),
             Code::ProgramNotFound => (
                 "install it and put it on PATH; to check",
@@ -133,8 +136,12 @@ impl Remedy {
             Code::NothingToCommit | Code::UnusablePath => {
                 ("to see what has changed", app.branchme(["status"]))
             }
-            Code::InvalidMessage | Code::UnsafeFiles => (
-                "to see the subject's form, and how to leave files out",
+            Code::UnsafeFiles => (
+                "to see how to leave files out, or allow a sample",
+                CommandLine::new("branchme").args(["commit", "--help"]),
+            ),
+            Code::InvalidMessage => (
+                "to see the subject's form",
                 CommandLine::new("branchme").args(["commit", "--help"]),
             ),
             Code::RemoteNotFound | Code::RemoteUnreachable => {

@@ -107,3 +107,18 @@ fn doctor_says_what_is_held_and_gc_frees_it_once_told_to() {
     assert!(repo.follow(&refused).exits(0).stderr.contains("kept 0 (0 B)"));
     assert_eq!(repo.path.join(".git/branchme/kept").read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn a_shell_that_is_left_among_the_kept_files_is_told_where_to_go() {
+    let repo = Dir::repo();
+    let tree = repo.worktree("fix");
+    tree.write(".env", "SECRET=1\n");
+    let script = r#""$0" -C ../../repo remove fix --delete-ignored 2> /dev/null; "$0" status"#;
+    let output = tree.command("sh").args(["-c", script, crate::support::BRANCHME]).output();
+    insta::assert_snapshot!(crate::support::Run::new(&repo, output.unwrap()), @r"
+    err| error: this worktree was removed, and branchme undo <id> brings it back
+    err| hint: to go on, run:
+    err|   cd /sandbox/repo
+    exit 1
+    ");
+}

@@ -7,6 +7,7 @@ use super::prelude::*;
 #[derive(Args)]
 #[command(
     after_help = r#"New files are included. One that looks like a secret needs your yes on a terminal.
+Name the other paths to leave it out. For a sample: git config --add branchme.allowSecret PATTERN
 
 Examples:
   branchme commit -m "fix(login): keep the session after a reload"

@@ -160,6 +160,10 @@ pub(super) fn narrate_kept(details: &serde_json::Value) {
     if let Some(summary) = details["kept"]["summary"].as_str() {
         ui::narrate(safe(summary));
     }
+    if let Some(paths) = details["unsavedPaths"].as_array().filter(|paths| !paths.is_empty()) {
+        let paths = text::enumerate(paths.iter().take(10).map(detail), paths.len());
+        ui::narrate(format_args!("Deleted for good, as disposable: {}", safe(paths)));
+    }
 }
 
 fn narrate_deletion(branch: &BranchName) {

@@ -3,9 +3,9 @@
 mod proof;
 mod steps;
 
-use branchme_git::journal::Kept;
 use branchme_git::repo::{Divergence, Worktree};
 use branchme_git::{Lock, Plan, Transaction};
+use branchme_worktree::Removed;
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
@@ -103,8 +103,8 @@ pub struct Landed {
     pub target_heads: (Option<ObjectId>, Option<ObjectId>),
     /// How the local target differs from the remote's at the end.
     pub target_divergence: Option<Divergence>,
-    /// What is kept of the removed worktree.
-    pub kept: Option<Kept>,
+    /// What was kept and deleted of the removed worktree.
+    pub removed: Option<Removed>,
     /// Whether the remote's target contains the source's commits.
     pub is_ancestor: Option<bool>,
 

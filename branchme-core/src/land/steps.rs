@@ -35,7 +35,7 @@ impl LandBranch {
 
         if let Some(path) = &landed.worktree_path {
             let removed = self.remove_worktree(tx, path, landed.source_head, fetched.head);
-            landed.kept = removed.iter().flatten().find_map(|removed| removed.kept.clone());
+            landed.removed = removed.clone().ok().flatten();
             landed.worktree = removed.map(|removed| removed.map(|it| it.ignored)).into();
         } else {
             landed.worktree = Progress::NotNeeded;

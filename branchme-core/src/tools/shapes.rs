@@ -128,7 +128,7 @@ pub(super) fn losses(removed: &Removed) -> String {
 }
 
 /// The line that says what a removal has kept, and until when.
-pub(super) fn kept(kept: &Option<Kept>) -> String {
+fn kept(kept: &Option<Kept>) -> String {
     kept.iter().map(|kept| format!("\n{kept}")).collect()
 }
 

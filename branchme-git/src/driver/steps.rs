@@ -127,7 +127,7 @@ impl Transaction<'_> {
     fn save_and_write(&mut self, writer: &mut Writer, changes: Vec<Change>) -> Result<()> {
         for change in &changes {
             self.wait_for_index(change)?;
-            writer.save(&self.repo, change, &mut self.open.entry.blobs)?;
+            writer.save(&self.repo, change, &mut self.open.entry)?;
         }
         self.saved_bytes += writer.flush()?;
         self.open.is_durable |= writer.is_used() || changes.iter().any(Change::is_deletion);
@@ -220,6 +220,8 @@ impl Transaction<'_> {
             }
             self.open.entry.changes[position] = settled;
         }
+        let lost = self.unsaved_losses();
+        self.open.entry.changes.extend(lost);
         Ok(())
     }
 

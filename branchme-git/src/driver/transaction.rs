@@ -31,6 +31,8 @@ pub struct Transaction<'a> {
     /// Whether a child ended by a signal, and so may have left lock files.
     pub(super) has_lost_a_child: Cell<bool>,
     pub(super) saved_bytes: u64,
+    /// The files that a hook could delete, and that were too much to save.
+    pub(crate) unsaved: Vec<std::path::PathBuf>,
     pub(super) warnings: RefCell<Vec<String>>,
     /// Last, so that the entry is let go of first.
     _held: Vec<Held>,
@@ -65,6 +67,7 @@ impl<'a> Transaction<'a> {
             is_cancellable: Cell::new(true),
             has_lost_a_child: Cell::new(false),
             saved_bytes: 0,
+            unsaved: Vec::new(),
             warnings: RefCell::default(),
             _held: held,
         })

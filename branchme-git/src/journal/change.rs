@@ -77,12 +77,15 @@ pub enum Change {
     /// Some files of a worktree.
     Files { worktree: Utf8PathBuf, span: Span<Files> },
     /// Uncommitted files that the operation doesn't mean to write, but a hook or an abort could.
-    /// `rewritten` has the earlier state of those that an undo is to leave alone.
+    /// `rewritten` has the earlier state of those that an undo is to leave alone. Files that are
+    /// `ignored` are put back only by an undo.
     Edits {
         worktree: Utf8PathBuf,
         span: Span<Files>,
         #[serde(default, skip_serializing_if = "Files::is_empty")]
         rewritten: Files,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        ignored: bool,
     },
     /// A linked worktree, added or removed whole.
     Worktree { worktree: Utf8PathBuf, span: Span<Option<Box<WorktreeState>>> },

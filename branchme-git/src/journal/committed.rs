@@ -8,15 +8,11 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
-use bstr::ByteSlice;
 use camino::Utf8Path;
 
 use super::file::copy_and_hash;
 use crate::repo::{Conversion, Index, IndexEntry, hash_as_it_is};
 use crate::{ObjectId, Repo, RepoPath, Result, folders, parallel, platform};
-
-/// A pointer of Git LFS is shorter than this.
-const LONGEST_POINTER: usize = 1024;
 
 /// Committed files, by their paths from the outermost worktree's root.
 #[derive(Debug, Default)]
@@ -48,7 +44,10 @@ impl Committed {
                     .map(|folder| folder.path().join(platform::path_from_bytes(path.as_bytes())))
                     .and_then(|file| hash_as_it_is(id, &file))
                     .map(Expected::Blob),
-                Some(Conversion::Lfs) => stored_by_lfs(checkout, id).map(Expected::Lfs),
+                Some(Conversion::Lfs) => checkout
+                    .lfs_object(id)
+                    .filter(|it| it.file.is_file())
+                    .map(|it| Expected::Lfs(it.sha256)),
                 // Its program may need a key, or be gone, by the time of an undo.
                 Some(Conversion::Filter) => None,
             };
@@ -100,18 +99,6 @@ fn rehearse(checkout: &Repo, paths: Vec<u8>) -> Result<Option<tempfile::TempDir>
     let git = checkout.git(["checkout-index", "-z", "--stdin", "--prefix"]);
     git.arg(scratch.path().join("")).input(paths).output()?;
     Ok(Some(scratch))
-}
-
-fn stored_by_lfs(checkout: &Repo, pointer: ObjectId) -> Option<String> {
-    let mut text = Vec::new();
-    let read = checkout.read_blob(pointer, |piece| {
-        text.extend(piece.iter().take(LONGEST_POINTER.saturating_sub(text.len())));
-        Ok(())
-    });
-    let oid = read.ok().and(text.lines().find_map(|line| line.strip_prefix(b"oid sha256:")))?;
-    let oid = oid.to_str().ok().filter(|oid| oid.len() == 64 && hex::decode(oid).is_ok())?;
-    let object = format!("lfs/objects/{}/{}/{oid}", &oid[..2], &oid[2..4]);
-    checkout.common_dir().join(object).is_file().then(|| oid.to_owned())
 }
 
 /// Whether the file has the type and permissions that a checkout gives Git's `mode`.

@@ -168,6 +168,7 @@ impl SavedFiles {
         }
         for (path, entry) in manifest.blobs {
             let Some(blob) = self.blob(entry.id) else { continue };
+            let blob = self.lfs_object(&blob).unwrap_or(blob);
             let place = match path.under(folder) {
                 file if file.symlink_metadata().is_err() && !is_behind_a_link(folder, path) => file,
                 file if crate::repo::hash_as_it_is(entry.id, &file) == Some(entry.id) => continue,

@@ -16,11 +16,23 @@ use crate::{Code, Lock, Repo, RepoPath, Result, Transaction, folders, text};
 /// Edits of tracked files are saved whatever their size. Of the other files, which hooks seldom
 /// touch and which may be a data set, the smallest are saved up to this count and size.
 const OTHER_FILES: (usize, u64) = (2000, 64 << 20);
+/// A larger ignored file is likely to be a database or a log, which differs at every commit.
+const LARGEST_IGNORED: u64 = 1 << 20;
+
+/// The files of one checkout that a hook could harm.
+#[derive(Default)]
+struct AtRisk {
+    uncommitted: Vec<RepoPath>,
+    /// Small ignored files that are in no ignored folder, such as `.env`.
+    ignored: Vec<RepoPath>,
+    /// What is too much to save before each hook.
+    unsaved: Vec<RepoPath>,
+}
 
 impl Transaction<'_> {
     /// Saves the uncommitted files wherever `changes` will have Git run hooks, and declares them.
     pub(crate) fn save_edits_from_hooks(
-        &self,
+        &mut self,
         changes: &[Change],
         writer: &mut Writer,
     ) -> Result<Vec<Change>> {
@@ -32,9 +44,10 @@ impl Transaction<'_> {
         if !changes.iter().any(runs_hooks) {
             return Ok(Vec::new());
         }
+        let own = self.repo().root().ok().map(Utf8Path::to_owned);
         let checkouts = changes.iter().filter_map(|change| match change {
             Change::Worktree { .. } => None,
-            Change::External { .. } => self.repo().root().ok(),
+            Change::External { .. } => own.as_deref(),
             _ => change.worktree(),
         });
         let mut guarded = Vec::new();
@@ -43,11 +56,13 @@ impl Transaction<'_> {
                 continue;
             }
             let declared = |path: &RepoPath| changes.iter().any(|it| it.may_write(root, path));
-            let paths = self.repo().within(root, |there| match there.may_run_hook(None) {
-                true => uncommitted(there, declared),
-                false => Ok(Vec::new()),
+            let found = self.repo().within(root, |there| match there.may_run_hook(None) {
+                true => at_risk(there, declared),
+                false => Ok(AtRisk::default()),
             })?;
-            guarded.extend(self.save_edits(root, paths, writer)?);
+            guarded.extend(self.save_edits(root, found.uncommitted, false, writer)?);
+            guarded.extend(self.save_edits(root, found.ignored, true, writer)?);
+            self.unsaved.extend(found.unsaved.iter().map(|path| path.under(root)));
         }
         Ok(guarded)
     }
@@ -56,6 +71,7 @@ impl Transaction<'_> {
         &self,
         root: &Utf8Path,
         paths: Vec<RepoPath>,
+        ignored: bool,
         writer: &mut Writer,
     ) -> Result<Option<Change>> {
         let mut files = Files::new();
@@ -73,7 +89,22 @@ impl Transaction<'_> {
             worktree: root.to_owned(),
             span: Span::open(files),
             rewritten: Files::new(),
+            ignored,
         }))
+    }
+
+    /// The loss of files that were too much to save, if a hook has deleted any.
+    pub(crate) fn unsaved_losses(&mut self) -> Option<Change> {
+        let mut gone = std::mem::take(&mut self.unsaved);
+        gone.retain(|file| file.symlink_metadata().is_err());
+        let paths = text::enumerate(gone.iter().take(10).map(|file| file.display()), gone.len());
+        let what = format!("the deletion, while the hooks ran, of {paths}");
+        (!gone.is_empty()).then(|| {
+            self.warn(format_args!(
+                "{paths} went while the hooks ran, and had been too much to save"
+            ));
+            Change::External { what }
+        })
     }
 
     /// Runs `abort`, which resets this worktree after a failed command, and keeps what Git would
@@ -89,7 +120,7 @@ impl Transaction<'_> {
         };
         let mut writer = Journal::of(self.repo()).store().writer();
         let meanwhile = edited_meanwhile(self.repo(), &scope)?;
-        let meanwhile = self.save_edits(&root, meanwhile, &mut writer)?;
+        let meanwhile = self.save_edits(&root, meanwhile, false, &mut writer)?;
         self.record_with(writer, Vec::from_iter(meanwhile.clone()))?;
 
         let output = self.attempt_uncancellable(abort)?;
@@ -130,8 +161,11 @@ impl Transaction<'_> {
     /// After a success a file may differ because a hook formatted it or because someone is still
     /// typing. An undo leaves those alone, and restores only the erased ones.
     pub(crate) fn settle_edits(&self, planned: &Change, has_failed: bool) -> Result<Change> {
-        let Change::Edits { worktree, span, .. } = planned else { return Ok(planned.clone()) };
-        if !has_failed {
+        let Change::Edits { worktree, span, ignored, .. } = planned else {
+            return Ok(planned.clone());
+        };
+        // Programs delete their own ignored files, and a stale one put back could harm a database.
+        if !has_failed || *ignored {
             return planned.reread_erased(self.repo());
         }
         if let Err(error) = self.put_back(worktree, &span.before) {
@@ -139,7 +173,12 @@ impl Transaction<'_> {
         }
         let mut span = Span { before: span.before.clone(), after: present(worktree, &span.before) };
         span.keep_differences();
-        Ok(Change::Edits { worktree: worktree.clone(), span, rewritten: Files::new() })
+        Ok(Change::Edits {
+            worktree: worktree.clone(),
+            span,
+            rewritten: Files::new(),
+            ignored: false,
+        })
     }
 }
 
@@ -147,7 +186,7 @@ impl Change {
     /// For guarded files: the change with only the erased ones left in its span.
     #[doc(hidden)]
     pub fn reread_erased(&self, repo: &Repo) -> Result<Self> {
-        let Self::Edits { worktree, span, .. } = self else { return self.reread(repo) };
+        let Self::Edits { worktree, span, ignored, .. } = self else { return self.reread(repo) };
         let mut after = present(worktree, &span.before);
         let sorted = repo.within(worktree, |there| sort_differences(there, &span.before, &after));
         let (before, rewritten) = match sorted {
@@ -155,7 +194,12 @@ impl Change {
             sorted => sorted?,
         };
         after.retain(|path, _| before.contains_key(path));
-        Ok(Self::Edits { worktree: worktree.clone(), span: Span { before, after }, rewritten })
+        Ok(Self::Edits {
+            worktree: worktree.clone(),
+            span: Span { before, after },
+            rewritten,
+            ignored: *ignored,
+        })
     }
 
     /// Whether it declares that the file at `path` in the worktree at `root` may be written.
@@ -191,9 +235,10 @@ fn sort_differences(there: &Repo, saved: &Files, now: &Files) -> Result<(Files, 
     }))
 }
 
-/// The files in `there` that differ from its commit, or may do so unseen, and are not `declared`.
-fn uncommitted(there: &Repo, declared: impl Fn(&RepoPath) -> bool) -> Result<Vec<RepoPath>> {
-    let (root, status, index) = (there.root()?, there.recent_status()?, there.index()?);
+/// The files in `there` that its commit lacks, or may lack unseen, and that are not `declared`.
+fn at_risk(there: &Repo, declared: impl Fn(&RepoPath) -> bool) -> Result<AtRisk> {
+    let (root, status, index) =
+        (there.root()?, there.full_status_unless_pristine()?, there.index()?);
     let files = status.entries.iter().filter(|entry| entry.submodule.is_none());
     let (untracked, edited): (Vec<_>, Vec<_>) = files.partition(|entry| entry.is_untracked());
 
@@ -205,16 +250,23 @@ fn uncommitted(there: &Repo, declared: impl Fn(&RepoPath) -> bool) -> Result<Vec
         let found = path.under(root).symlink_metadata().ok().filter(|found| !found.is_dir())?;
         Some((found.len(), path))
     };
-    let mut bytes = 0;
-    let others = BTreeSet::from_iter(others.filter_map(sized)).into_iter().take(OTHER_FILES.0);
-    let others = others.take_while(|(size, _)| {
+    let (mut found, mut bytes) = (AtRisk::default(), 0);
+    for (size, path) in BTreeSet::from_iter(others.filter_map(sized)) {
         bytes += size;
-        bytes <= OTHER_FILES.1
-    });
-
-    let edited = edited.into_iter().flat_map(StatusEntry::paths).cloned();
-    let paths = BTreeSet::from_iter(edited.chain(others.map(|(_, path)| path)));
-    Ok(paths.into_iter().filter(|path| !declared(path)).collect())
+        let fits = found.uncommitted.len() < OTHER_FILES.0 && bytes <= OTHER_FILES.1;
+        if fits { &mut found.uncommitted } else { &mut found.unsaved }.push(path);
+    }
+    for path in there.not_disposable(&status.ignored)? {
+        let size = sized(path.clone()).map(|(size, _)| size);
+        let fits =
+            found.ignored.len() < OTHER_FILES.0 && size.is_some_and(|it| it <= LARGEST_IGNORED);
+        if fits { &mut found.ignored } else { &mut found.unsaved }.push(path.clone());
+    }
+    found.uncommitted.extend(edited.into_iter().flat_map(StatusEntry::paths).cloned());
+    for paths in [&mut found.uncommitted, &mut found.ignored, &mut found.unsaved] {
+        paths.retain(|path| !declared(path));
+    }
+    Ok(found)
 }
 
 /// The files in `there` that hold someone's work, after Git has stopped half way through writing

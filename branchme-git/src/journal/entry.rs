@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 use std::time::{Duration, SystemTime};
@@ -132,7 +133,10 @@ pub struct Entry {
     pub changes: Vec<Change>,
     /// The staged content that it saved.
     #[serde(default, skip_serializing_if = "Blobs::is_empty")]
-    pub(crate) blobs: Blobs,
+    pub(super) blobs: Blobs,
+    /// The objects of Git LFS that this content points to, which `git lfs prune` may drop.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) lfs_objects: BTreeSet<String>,
     /// Whether another program moved its refs and `HEAD`, without naming it in the reflog.
     #[serde(rename = "unsigned", default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) lacks_reflog_action: bool,
@@ -161,6 +165,7 @@ impl Entry {
             locks,
             changes: Vec::new(),
             blobs: Blobs::new(),
+            lfs_objects: BTreeSet::new(),
             lacks_reflog_action: false,
             undoes: None,
             ending: None,

@@ -212,8 +212,7 @@ impl Transaction<'_> {
         committed.delete_from(&files);
         let until = (self.id().time() + self.settings().journal_age).try_into();
         let kept = inventory.remains_in(&files, until.unwrap_or(Timestamp::MAX));
-        let notice = format!("this worktree was removed; see branchme undo {}", self.id());
-        let _ = place.disconnect(&notice);
+        let _ = place.disconnect(&repo.removal_notice(self.id()));
         unregistered.map(|()| kept)
     }
 

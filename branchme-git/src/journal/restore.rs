@@ -84,6 +84,17 @@ impl Transaction<'_> {
             self.run(there.git(["hash-object", "-w", "--no-filters", "--"]).args(copies))?;
         }
 
+        for entry in index.values().flatten() {
+            let copy = vault.blob(entry.id).and_then(|pointer| vault.lfs_object(&pointer));
+            if let Some((copy, object)) =
+                copy.and_then(|it| Some((it, there.lfs_object(entry.id)?)))
+                && !object.file.exists()
+            {
+                folders::duplicate(copy.as_ref(), object.file.as_ref())
+                    .doing("restore", &object.file)?;
+            }
+        }
+
         let flagged = |flag| {
             index
                 .iter()

@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use super::file::copy_and_hash;
 use super::kept::KeptWorktree;
 use super::store::Writer;
-use super::{Change, FileState, Files, Uncommitted};
+use super::{Change, Entry, FileState, Files, Uncommitted};
 use crate::repo::IndexEntry;
 use crate::{Code, Error, IoContext, ObjectId, Repo, RepoPath, Result, platform};
 
@@ -76,8 +76,8 @@ impl<'a> Manifest<'a> {
 }
 
 impl Writer {
-    /// Saves all that `change` needs in order to be taken back, and notes its blobs in `blobs`.
-    pub(crate) fn save(&mut self, repo: &Repo, change: &Change, blobs: &mut Blobs) -> Result<()> {
+    /// Saves all that `change` needs in order to be taken back, and notes its blobs in `record`.
+    pub(crate) fn save(&mut self, repo: &Repo, change: &Change, record: &mut Entry) -> Result<()> {
         let (manifest, Some(root)) = (Manifest::of(change), change.worktree()) else {
             return Ok(());
         };
@@ -88,13 +88,21 @@ impl Writer {
         if manifest.blobs.is_empty() {
             return Ok(());
         }
+        let has_lfs = repo.common_dir().join("lfs").is_dir();
         // What is committed needs no copy.
         let committed = repo.tree(repo.worktree_at(root)?.head.commit)?;
         let committed: std::collections::HashSet<_> =
             committed.values().flatten().map(|entry| entry.id).collect();
         for (_, entry) in manifest.blobs.iter().filter(|(_, it)| !committed.contains(&it.id)) {
-            if !blobs.contains_key(&entry.id) {
-                blobs.insert(entry.id, self.add(|sink| repo.read_blob(entry.id, sink))?.0);
+            if record.blobs.contains_key(&entry.id) {
+                continue;
+            }
+            let (sha256, size) = self.add(|sink| repo.read_blob(entry.id, sink))?;
+            record.blobs.insert(entry.id, sha256);
+            let object = (has_lfs && size < 1024).then(|| repo.lfs_object(entry.id)).flatten();
+            if let Some(object) = object.filter(|object| object.file.is_file()) {
+                self.link(object.file.as_ref(), &object.sha256)?;
+                record.lfs_objects.insert(object.sha256);
             }
         }
         Ok(())
@@ -174,6 +182,14 @@ impl SavedFiles {
     /// The saved copy of a staged blob, if it needed one.
     pub(super) fn blob(&self, blob: ObjectId) -> Option<Utf8PathBuf> {
         self.find(&self.blobs.get(&blob).cloned().unwrap_or_else(|| format!("blob-{blob}")))
+    }
+
+    /// The saved copy of what a staged pointer of Git LFS stands for.
+    pub(super) fn lfs_object(&self, pointer: &Utf8Path) -> Option<Utf8PathBuf> {
+        let is_short = pointer.metadata().ok()?.len() < 1024;
+        let text = is_short.then(|| fs::read_to_string(pointer).ok())??;
+        let oid = text.lines().find_map(|line| line.strip_prefix("oid sha256:"))?;
+        hex::decode(oid).ok().and_then(|_| self.find(oid)).filter(|copy| copy.is_file())
     }
 
     /// Makes the file that `state` describes, where there is none now.

@@ -89,6 +89,15 @@ impl Writer {
         self.keep(draft, sha256, size)
     }
 
+    /// Stores a file that never changes and whose digest is known, if it can by a hard link.
+    pub(super) fn link(&mut self, file: &Path, sha256: &str) -> Result<()> {
+        let name = self.open()?.join(sha256);
+        if !name.exists() && fs::hard_link(file, name).is_err() {
+            self.add_file(file)?;
+        }
+        Ok(())
+    }
+
     /// Stores what `fill` hands to its sink, and returns the digest and length.
     pub(super) fn add(
         &mut self,

@@ -5,9 +5,10 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use bstr::ByteSlice;
+use camino::Utf8PathBuf;
 
 use super::Repo;
-use crate::{ObjectId, RepoPath, Result};
+use crate::{Error, ObjectId, RepoPath, Result};
 
 /// How a checkout makes a file from its blob, where it is no plain copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +22,31 @@ pub(crate) enum Conversion {
     Filter,
 }
 
+/// A pointer of Git LFS is shorter than this.
+const LONGEST_POINTER: u64 = 1024;
+
+/// The content that a pointer of Git LFS stands for.
+pub(crate) struct LfsObject {
+    pub sha256: String,
+    /// Where Git LFS keeps it, if it has it.
+    pub file: Utf8PathBuf,
+}
+
 impl Repo {
+    /// What `blob` points to, if it is a pointer of Git LFS.
+    pub(crate) fn lfs_object(&self, blob: ObjectId) -> Option<LfsObject> {
+        let mut text = Vec::new();
+        let read = self.read_blob(blob, |piece| {
+            text.extend_from_slice(piece);
+            let is_short = (text.len() as u64) < LONGEST_POINTER;
+            is_short.then_some(()).ok_or_else(|| Error::invalid("the blob is no pointer"))
+        });
+        let oid = read.ok().and(text.lines().find_map(|line| line.strip_prefix(b"oid sha256:")))?;
+        let oid = oid.to_str().ok().filter(|oid| oid.len() == 64 && hex::decode(oid).is_ok())?;
+        let file = self.common_dir.join(format!("lfs/objects/{}/{}/{oid}", &oid[..2], &oid[2..4]));
+        Some(LfsObject { sha256: oid.to_owned(), file })
+    }
+
     /// Those of `paths` whose attributes ask for a conversion.
     pub(crate) fn conversions<'a>(
         &self,

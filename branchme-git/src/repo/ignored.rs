@@ -60,16 +60,24 @@ impl Repo {
         &self,
         checkouts: impl IntoIterator<Item = (&'a Repo, &'a Status)>,
     ) -> Result<Ignored> {
-        let settings = self.config.all("branchme.disposable");
-        let globs = WELL_KNOWN.iter().copied().chain(settings);
-        let patterns = globs.filter_map(|glob| Pattern::from_bytes(glob.as_bytes())).collect();
-        let (rules, mut sorted) = (Rules { root: self.root()?, patterns }, Ignored::default());
+        let (rules, mut sorted) = (Rules::of(self)?, Ignored::default());
         for (checkout, status) in checkouts {
             if !status.ignored.is_empty() {
                 rules.sort(checkout, status, &mut sorted)?;
             }
         }
         Ok(sorted)
+    }
+
+    /// Those of the `ignored` paths that neither are disposable nor lie in a disposable folder.
+    /// Unlike [`Self::sort_ignored`], it looks into no folder.
+    pub(crate) fn not_disposable<'a>(&self, ignored: &'a [RepoPath]) -> Result<Vec<&'a RepoPath>> {
+        let rules = Rules::of(self)?;
+        let is_disposable = |path: &&RepoPath| {
+            path.folders().any(|folder| rules.is_disposable(&folder.under(rules.root), true))
+                || rules.is_disposable(&path.under(rules.root), false)
+        };
+        Ok(ignored.iter().filter(|path| !is_disposable(path)).collect())
     }
 }
 
@@ -101,7 +109,13 @@ struct Rules<'a> {
     patterns: Vec<Pattern>,
 }
 
-impl Rules<'_> {
+impl<'a> Rules<'a> {
+    fn of(repo: &'a Repo) -> Result<Self> {
+        let globs = WELL_KNOWN.iter().copied().chain(repo.config.all("branchme.disposable"));
+        let patterns = globs.filter_map(|glob| Pattern::from_bytes(glob.as_bytes())).collect();
+        Ok(Self { root: repo.root()?, patterns })
+    }
+
     fn sort(&self, checkout: &Repo, status: &Status, sorted: &mut Ignored) -> Result<()> {
         let (top, index) = (checkout.root()?, checkout.index()?);
         let known = index.keys().chain(status.entries.iter().map(|entry| &entry.path));

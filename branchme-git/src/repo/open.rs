@@ -175,11 +175,30 @@ fn might_be_a_repository(folder: &Path) -> bool {
     folder.join(".git").symlink_metadata().is_ok() || folder.join("HEAD").is_file()
 }
 
+/// Begins the `.git` file of a removed worktree's kept files. Git shows it in its own refusal.
+const REMOVED: &str = "this worktree was removed";
+
+impl Repo {
+    /// What someone who is still in a removed worktree is to be told.
+    pub(crate) fn removal_notice(&self, operation: &impl std::fmt::Display) -> String {
+        let main = self.main_worktree().path;
+        format!("{REMOVED}, and branchme undo {operation} brings it back; go to {main}")
+    }
+}
+
 fn not_a_repository(folder: &Path) -> Error {
-    Error::new(
-        Code::NotARepository,
-        format_args!("{} is not in a Git repository", folder.display()),
-    )
+    let link = folder.ancestors().find_map(|it| text::read_at_most(it.join(".git"), 1).ok());
+    let link = String::from_utf8(link.unwrap_or_default()).unwrap_or_default();
+    let notice = link.strip_prefix("gitdir: ").filter(|notice| notice.starts_with(REMOVED));
+    match notice.and_then(|notice| notice.trim_end().split_once("; go to ")) {
+        Some((what, main)) => Error::new(Code::NotARepository, what)
+            .with_hint(format_args!("Work from {main}."))
+            .with_fact("mainWorktree", main),
+        None => Error::new(
+            Code::NotARepository,
+            format_args!("{} is not in a Git repository", folder.display()),
+        ),
+    }
 }
 
 fn canonical(path: &Path) -> Result<Utf8PathBuf> {

@@ -176,3 +176,23 @@ fn a_rebase_that_runs_out_of_room_tells_the_truth_and_has_a_way_back() {
     repo.undo(&failed);
     before.assert_same(&repo.state());
 }
+
+#[test]
+fn a_hook_that_deletes_ignored_or_huge_files_has_changed_something() {
+    let (repo, _) = project();
+    repo.sh("echo 1 > b; echo SECRET=1 > .env; truncate -s 70M huge; mkdir node_modules; touch node_modules/x");
+    repo.hook("pre-commit", "git clean -fdxq; false");
+    let failed = repo.call("commit_changes", committing_b());
+    assert_eq!(failed.0["error"]["state"], "partial");
+    insta::assert_snapshot!(repo.sandbox.scrub(failed.0["error"]["message"].as_str().unwrap()), @"git commit failed: exit code 1 and no message, perhaps from a hook; .env changed while the hooks ran; /sandbox/repo/huge went while the hooks ran, and had been too much to save");
+    repo.undo(&failed);
+    assert_eq!(repo.read(".env"), "SECRET=1\n");
+}
+
+#[test]
+fn an_ignored_log_that_grows_during_a_failed_hook_is_no_change() {
+    let (repo, _) = project();
+    repo.write("b", "1\n").write("dev.db", "row\n").hook("pre-commit", "echo row >> dev.db; false");
+    assert_eq!(repo.call("commit_changes", committing_b()).0["error"]["state"], "unchanged");
+    assert_eq!(repo.read("dev.db"), "row\nrow\n");
+}

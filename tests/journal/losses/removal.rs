@@ -145,11 +145,13 @@ fn a_file_that_is_staged_in_lfs_outlives_lfs_prune() {
     repo.sh("git lfs install --local --skip-repo; git lfs track '*.bin'");
     repo.write("old.bin", vec![7; 2 << 20]).sh("git add -A; git commit -qm Binary");
     let tree = repo.worktree("f");
-    tree.write("x.bin", "only here").git(&["add", "x.bin"]);
+    tree.write("x.bin", "only here").write("y.bin", "only staged").git(&["add", "."]);
+    tree.write("y.bin", "edited");
     let (before, done) = (repo.state(), repo.call("remove_worktree", forcing(&tree)));
     assert!(held(&repo) < 1 << 20);
     repo.git(&["lfs", "prune"]);
     repo.undo(&done);
+    assert_eq!(tree.git(&["cat-file", "--filters", ":y.bin"]), "only staged");
     before.assert_same(&repo.state());
 }
 

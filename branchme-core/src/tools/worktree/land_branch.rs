@@ -151,7 +151,8 @@ fn reply(request: &LandBranch, landed: &Landed) -> Reply {
             "reason": sync.reason,
         },
         "steps": steps,
-        "kept": shapes::kept_object(&landed.kept),
+        "kept": shapes::kept_object(&landed.removed.as_ref().and_then(|it| it.kept.clone())),
+        "unsavedPaths": Vec::from_iter(landed.removed.iter().flat_map(|it| &it.unsaved).take(shapes::LISTED_PATHS)),
     });
 
     let (source, target) = (quoted(&request.source), quoted(&request.target));
@@ -170,6 +171,10 @@ fn reply(request: &LandBranch, landed: &Landed) -> Reply {
     let state = if landed.has_changed() { State::Partial } else { State::Unchanged };
     Reply {
         shortfall: (!landed.is_complete()).then_some(state),
-        ..Reply::new(shapes::page(heading, lines, None) + &shapes::kept(&landed.kept), details)
+        ..Reply::new(
+            shapes::page(heading, lines, None)
+                + &landed.removed.as_ref().map(shapes::losses).unwrap_or_default(),
+            details,
+        )
     }
 }
