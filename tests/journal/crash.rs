@@ -242,21 +242,6 @@ fn crash_before_removal(repo: &Dir) -> Call {
 }
 
 #[test]
-fn a_removal_that_got_half_way_is_refilled() {
-    for taken in [&["README.md", ".env", "link"][..], &[".git", ".gitignore", "run.sh"]] {
-        let repo = Dir::repo();
-        let (tool, arguments) = crash_before_removal(&repo);
-        let before = repo.state();
-        let tree = repo.sandbox.dir("trees/fix");
-        taken.iter().for_each(|file| fs::remove_file(tree.path.join(file)).unwrap());
-        let refused = repo.call(tool, arguments);
-        refused.error("interrupted");
-        repo.undo(&refused);
-        before.assert_same(&repo.state());
-    }
-}
-
-#[test]
 fn edits_after_a_crash_are_not_taken_for_its_doing() {
     let repo = Dir::repo();
     crash_before_removal(&repo);

@@ -74,13 +74,29 @@ impl Journal {
     /// The files that operation `id` saved.
     #[doc(hidden)]
     pub fn saved_files(&self, id: &OperationId) -> SavedFiles {
-        self.saved_files_with(id, self.entry(id).map(|entry| entry.blobs).unwrap_or_default())
+        let empty = |_| self.saved_files_with(id, Default::default());
+        self.entry(id).map_or_else(empty, |entry| self.saved_files_of(&entry))
     }
 
     /// The files that `entry` saved.
     #[doc(hidden)]
     pub fn saved_files_of(&self, entry: &Entry) -> SavedFiles {
-        self.saved_files_with(&entry.id, entry.blobs.clone())
+        let mut saved = self.saved_files_with(&entry.id, entry.blobs.clone());
+        let has_kept = entry.changes.iter().any(|change| change.kept_worktree().is_some());
+        // An undo took the worktree, and the undo of that has moved it aside again.
+        if has_kept && !saved.kept.exists() {
+            let mut keepers = ids_in(&self.kept(), "").into_iter();
+            if let Some(keeper) = keepers.find(|keeper| self.redoes(keeper, &entry.id)) {
+                saved.kept = self.kept().join(keeper.as_str());
+            }
+        }
+        saved
+    }
+
+    /// Whether a chain of undos leads from `later` back to `earlier`.
+    fn redoes(&self, later: &OperationId, earlier: &OperationId) -> bool {
+        let undone = |id: &OperationId| self.entry(id).ok()?.undoes.filter(|undone| undone < id);
+        std::iter::successors(undone(later), undone).any(|id| id == *earlier)
     }
 
     fn saved_files_with(&self, id: &OperationId, blobs: super::saved_files::Blobs) -> SavedFiles {

@@ -85,7 +85,7 @@ impl Transaction<'_> {
         }
 
         for entry in index.values().flatten() {
-            let copy = vault.blob(entry.id).and_then(|pointer| vault.lfs_object(&pointer));
+            let copy = .blob(entry.id).and_then(|pointer| .lfs_object(&pointer));
             if let Some((copy, object)) =
                 copy.and_then(|it| Some((it, there.lfs_object(entry.id)?)))
                 && !object.file.exists()
