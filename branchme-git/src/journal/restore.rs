@@ -85,7 +85,8 @@ impl Transaction<'_> {
         }
 
         for entry in index.values().flatten() {
-            let copy = .blob(entry.id).and_then(|pointer| .lfs_object(&pointer));
+            let copy =
+                saved_files.blob(entry.id).and_then(|pointer| saved_files.lfs_object(&pointer));
             if let Some((copy, object)) =
                 copy.and_then(|it| Some((it, there.lfs_object(entry.id)?)))
                 && !object.file.exists()
