@@ -2,7 +2,7 @@ use serde::Deserialize;
 
 use crate::{Client, RepoId, Result};
 
-/// The end of a job's log is where its failure is.
+/// How much of the end of a job's log is read. A failure is reported near the end.
 const LOG_TAIL: usize = 128 << 10;
 
 /// One run of a check. Superseded ones stay listed.
@@ -26,14 +26,14 @@ struct Identified {
 }
 
 impl CheckRun {
-    /// Whether it is over, and holds nothing up.
+    /// Whether the run has completed with a conclusion that doesn't block a merge.
     pub fn has_passed(&self) -> bool {
         self.status == "completed"
             && matches!(self.conclusion.as_deref(), Some("success" | "neutral" | "skipped"))
     }
 
-    /// Whether this is a later run of what `earlier` ran. Two workflows can each have a job of one
-    /// name, so runs in different suites count only if the caller knows better, `across_suites`.
+    /// Whether this is a later run of the same check as `earlier`. Two workflows can each have a
+    /// job with one name, so runs in different suites are compared only with `across_suites`.
     pub fn supersedes(&self, earlier: &Self, across_suites: bool) -> bool {
         self.id > earlier.id
             && self.name == earlier.name
@@ -82,7 +82,8 @@ impl Client {
             self.endpoints.url(&repo.path(&["actions", "jobs", &job.to_string(), "logs"]), &[]);
         let tail = self.download_tail(url, LOG_TAIL).await?;
         let log = String::from_utf8_lossy(&tail);
-        // Half a line may start with half a secret, which nothing would recognise.
+        // The first line is dropped if it was cut, because redaction would not recognise half a
+        // secret.
         let whole = if tail.len() < LOG_TAIL {
             &log
         } else {

@@ -12,7 +12,7 @@ use url::Url;
 use crate::transport::{Reply, Request};
 use crate::{Endpoints, Error, ErrorKind, Result};
 
-/// Most pages of one list that are read.
+/// The most pages of one list that are read.
 pub(crate) const MOST_PAGES: usize = 50;
 
 /// How to reach GitHub. The client reads no environment variable itself.
@@ -51,7 +51,7 @@ pub struct Client {
 }
 
 impl Client {
-    /// Sends nothing yet.
+    /// Makes a client. It sends no request.
     pub fn new(endpoints: Endpoints, token: SecretString, network: &Network) -> Result<Self> {
         let invalid = |why: &dyn std::fmt::Display| Error::new(ErrorKind::Invalid, why);
         let mut authorization = HeaderValue::try_from(format!("Bearer {}", token.expose_secret()))
@@ -137,7 +137,8 @@ impl Client {
     }
 }
 
-/// The provider is ours alone, since installing one for the process would be global state.
+/// Builds the TLS configuration with its own crypto provider, because installing one for the
+/// process would be global state.
 fn tls(needs_roots: bool) -> Result<rustls::ClientConfig, rustls::Error> {
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, and builds in seconds")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());

@@ -10,7 +10,8 @@ pub struct Endpoints {
 }
 
 impl Endpoints {
-    /// Those of github.com, of a `ghe.com` tenant, or of the Enterprise Server at `host[:port]`.
+    /// The endpoints of github.com, of a `ghe.com` tenant, or of the Enterprise Server at
+    /// `host[:port]`.
     pub fn of_host(host: &str) -> Result<Self> {
         if host == "github.com" || host.ends_with(".ghe.com") {
             return Self::new(&format!("https://api.{host}"), None);
@@ -19,7 +20,7 @@ impl Endpoints {
         Self::new(&format!("{}://{host}/api/v3", if is_local { "http" } else { "https" }), None)
     }
 
-    /// These URLs. GraphQL's is usually beside the other, and can be left out.
+    /// Endpoints at these URLs. If `graphql` is `None`, it is derived from `rest`.
     pub fn new(rest: &str, graphql: Option<&str>) -> Result<Self> {
         let rest = rest.trim().trim_end_matches('/');
         let beside = format!("{}/graphql", rest.strip_suffix("/v3").unwrap_or(rest));

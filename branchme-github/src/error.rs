@@ -17,7 +17,7 @@ pub enum ErrorKind {
     Forbidden,
     /// There is no such thing, or the token can't see it.
     NotFound,
-    /// A rate limit outlasts the client's patience; it ends after about this long.
+    /// A rate limit lasts longer than the client may wait. It ends after about this long.
     RateLimited(Duration),
     /// GitHub understood the request and refused it.
     Rejected,
@@ -55,7 +55,7 @@ impl Error {
         Self::new(ErrorKind::BadReply, format_args!("GitHub's reply {what}"))
     }
 
-    /// Marks the failure of a write, unless it proves that nothing happened.
+    /// Notes that the failed write may have taken effect, unless the error proves that it did not.
     pub(crate) fn of_write(self) -> Self {
         let may_have_written =
             matches!(self.kind, ErrorKind::Timeout | ErrorKind::Unavailable | ErrorKind::BadReply);
@@ -69,7 +69,7 @@ impl Error {
             _ => ErrorKind::Unavailable,
         };
         let host = error.url().and_then(url::Url::host_str).unwrap_or("GitHub").to_owned();
-        // A log's URL carries a signature.
+        // The URL is dropped, because a log's URL carries a signature that grants access.
         let error = error.without_url();
         let causes =
             std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());

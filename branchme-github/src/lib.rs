@@ -1,4 +1,4 @@
-//! A typed client for the part of GitHub's API that a pull request's life needs.
+//! A typed client for the parts of GitHub's API that open, review and merge a pull request.
 //!
 //! Reads are retried and wait out short rate limits. A write is sent once: if its reply is lost,
 //! the error says so ([`Error::may_have_written`]) and the caller must read to find out.

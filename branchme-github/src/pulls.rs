@@ -39,7 +39,7 @@ pub struct Side {
     /// The branch.
     #[serde(rename = "ref")]
     pub branch: String,
-    /// Its commit. A head's can lag a push.
+    /// The commit. For a head, it can be out of date just after a push.
     pub sha: String,
     label: Option<String>,
     repo: Option<Named>,
@@ -72,7 +72,8 @@ impl PullRequest {
         self.merged || self.merged_at.is_some()
     }
 
-    /// The commit that its merge left on the base. Until then GitHub's field is a mere test merge.
+    /// The commit that merged it into the base. It is `None` before the merge, when GitHub's field
+    /// holds only a test merge.
     pub fn merge_commit(&self) -> Option<&str> {
         self.merge_commit_sha.as_deref().filter(|_| self.is_merged())
     }
@@ -85,7 +86,7 @@ impl PullRequest {
     /// Whether it comes from `branch` of `head`, where its own repository is known as `base`.
     pub fn comes_from(&self, base: &RepoId, head: &RepoId, branch: &str) -> bool {
         let is_from_a_fork = self.head.repo() != self.base.repo();
-        // The owner is enough for a fork: it has one at most, which may have been renamed.
+        // A fork is matched by its owner, who has at most one fork and may have renamed it.
         let is_from_head = if head == base {
             !is_from_a_fork
         } else {
@@ -102,7 +103,7 @@ impl PullRequest {
 pub struct Found {
     /// `None` if the `etag` that was given still holds.
     pub pull_requests: Option<Vec<PullRequest>>,
-    /// What to give next time, so that an unchanged answer costs no quota.
+    /// The ETag to send with the next request, so that an unchanged answer costs no quota.
     pub etag: Option<String>,
 }
 

@@ -112,7 +112,7 @@ pub struct Repository {
 }
 
 impl Repository {
-    /// Whether `method` is enabled. A token that may not see the setting gets a yes.
+    /// Whether `method` is enabled. It is true if the token may not see the setting.
     pub fn allows(&self, method: MergeMethod) -> bool {
         match method {
             MergeMethod::Merge => self.allow_merge_commit,
@@ -149,7 +149,7 @@ impl Client {
             sha: String,
         }
 
-        // The plural `git/refs` would also answer with branches that merely start so.
+        // The plural `git/refs` would also match branches whose names only start with this one.
         let path: Vec<_> = ["git", "ref", "heads"].into_iter().chain(branch.split('/')).collect();
         Ok(self.get::<Ref>(&repo.path(&path)).await?.object.sha)
     }

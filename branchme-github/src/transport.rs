@@ -20,7 +20,7 @@ const LARGEST_OBJECT: usize = 2 << 20;
 const LARGEST_PAGE: usize = 32 << 20;
 const MOST_REDIRECTS: usize = 5;
 const PAUSES: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(800)];
-/// GitHub's advice for a limit that names no end.
+/// How long GitHub advises to wait if a rate limit gives no reset time.
 pub(crate) const UNKNOWN_WAIT: Duration = Duration::from_secs(60);
 
 pub(crate) struct Request {
@@ -115,7 +115,8 @@ impl Client {
         }
     }
 
-    /// Sends `request` once. It follows only a redirect which means that it was not carried out.
+    /// Sends `request` once. It follows a redirect only if that means that the request was not
+    /// carried out.
     pub(crate) async fn exchange(&self, request: &Request) -> Result<Reply> {
         let mut url = request.url.clone();
         for hop in 0..MOST_REDIRECTS {

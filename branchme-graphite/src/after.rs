@@ -1,4 +1,4 @@
-//! What must hold once `gt` has exited with 0, which alone doesn't mean that it is done.
+//! Verifies the result after `gt` has run. An exit code of 0 doesn't prove that it did the work.
 
 use std::collections::BTreeMap;
 

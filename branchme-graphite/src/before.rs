@@ -1,4 +1,5 @@
-//! What must hold before `gt` runs, since it would go ahead and lose work, or exit 0 with none done.
+//! The checks before `gt` runs. Without them it could lose work, or exit with 0 having done
+//! nothing.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -11,14 +12,14 @@ use crate::Request;
 use crate::halt::{self, Halt, Tips};
 use crate::stack::Stack;
 
-/// The repository as a request finds it.
+/// The state of the repository before a request runs.
 #[derive(Debug)]
 pub(crate) struct Start {
     pub head: Head,
     pub status: Arc<Status>,
     pub stack: Stack,
     pub tips: Tips,
-    /// The branches that other worktrees have, which `gt` passes over.
+    /// The branches that are checked out in other worktrees. `gt` skips them.
     pub elsewhere: Vec<BranchName>,
     pub halt: Option<Halt>,
 }
@@ -56,9 +57,9 @@ impl Start {
         crate::client::require_version(repo)?;
         let (stack, mut others) = (Stack::read(repo, true)?, repo.worktrees()?);
         others.retain(|worktree| worktree.git_dir != repo.git_dir() && !worktree.is_bare);
-        let is_held =
+        let is_checked_out =
             |branch: &&BranchName| others.iter().any(|worktree| worktree.occupies(branch));
-        let elsewhere = stack.branches().filter(is_held).cloned().collect();
+        let elsewhere = stack.branches().filter(is_checked_out).cloned().collect();
         let tips = halt::tips(repo)?;
         if let Some(halt) = &mut halt {
             halt.look_for_moves(repo, &tips)?;
@@ -74,7 +75,7 @@ impl Start {
             return Ok(intent);
         };
         // Only `gt` knows which branches it will go on to, or back to.
-        let all = Vec::from_iter(self.within_reach().cloned());
+        let all = Vec::from_iter(self.movable_branches().cloned());
         self.require_clear_way(
             repo,
             &all,
@@ -96,7 +97,8 @@ impl Start {
         Ok(Intent { summary: "continue the halted Graphite command".to_owned(), rewrites })
     }
 
-    /// Gives also the branch, if any, that `gt` checks out without rewriting it.
+    /// Checks a request that starts on a branch. It also returns the branch, if any, that `gt`
+    /// checks out without rewriting it.
     fn check_on_branch<'a>(
         &'a self,
         repo: &Repo,
@@ -104,7 +106,7 @@ impl Start {
     ) -> Result<(Intent, Option<&'a BranchName>)> {
         let (stack, current, head) =
             (&self.stack, self.head.require_branch()?, self.head.require_commit()?);
-        let require_at_hand = |branch: &BranchName| {
+        let require_available = |branch: &BranchName| {
             repo.require_branch(branch)?;
             stack.require_tracked(branch)?;
             if branch == current { Ok(()) } else { repo.require_unoccupied(branch) }
@@ -148,7 +150,7 @@ impl Start {
             }
             Request::Fold => {
                 let parent = &stack.require_parent(current)?.branch;
-                stack.require_parent(parent).and_then(|_| require_at_hand(parent))?;
+                stack.require_parent(parent).and_then(|_| require_available(parent))?;
                 self.require_restacked(repo, current, head)?;
                 (intent(format!("fold {current} into {parent}"), stack.upstack(parent)), None)
             }
@@ -158,7 +160,7 @@ impl Start {
                 (intent(format!("rename {current} to {name}"), vec![current.clone()]), None)
             }
             Request::Move { source, onto } => {
-                require_at_hand(source).and_then(|()| stack.require_parent(source))?;
+                require_available(source).and_then(|()| stack.require_parent(source))?;
                 repo.require_branch(onto).and_then(|_| stack.require_tracked(onto))?;
                 let above = stack.upstack(source);
                 if above.contains(onto) {
@@ -172,7 +174,7 @@ impl Start {
                 line.extend(stack.downstack(branch).skip(1).cloned());
                 line.retain(|branch| stack.parent(branch).is_some());
                 if line.contains(branch) {
-                    require_at_hand(branch)?;
+                    require_available(branch)?;
                 }
                 (intent(format!("restack {branch}"), line), None)
             }

@@ -11,11 +11,12 @@ use crate::before::Start;
 
 impl Start {
     /// The branches that `gt` can move from here. Any other move is another agent's.
-    pub(crate) fn within_reach(&self) -> impl Iterator<Item = &BranchName> {
+    pub(crate) fn movable_branches(&self) -> impl Iterator<Item = &BranchName> {
         self.stack.branches().filter(|branch| !self.elsewhere.contains(branch))
     }
 
-    /// Each goal that can be known is given, since recovery tells our moves from others' by it.
+    /// The changes that `request` may make. Each has its end state where that is known, because
+    /// recovery uses it to tell our moves from those of others.
     pub(crate) fn changes(
         &self,
         repo: &Repo,
@@ -30,7 +31,7 @@ impl Start {
             _ => (None, None),
         };
         let mut changes = Vec::new();
-        for branch in self.within_reach().chain(new) {
+        for branch in self.movable_branches().chain(new) {
             let (name, before) = (branch.full_ref(), self.tips.get(branch).copied());
             changes.push(match Some(branch) {
                 branch if branch == deleted => Change::set_ref(name, before, None),
@@ -64,7 +65,7 @@ impl Start {
     }
 
     /// The commits that may lose their last ref.
-    pub(crate) fn endangered(&self, rewrites: &[BranchName]) -> Vec<ObjectId> {
+    pub(crate) fn commits_to_pin(&self, rewrites: &[BranchName]) -> Vec<ObjectId> {
         let tips = rewrites.iter().filter_map(|branch| self.tips.get(branch).copied());
         tips.chain(self.head.commit.filter(|_| self.head.branch.is_none())).collect()
     }
@@ -124,7 +125,7 @@ impl Start {
         }
     }
 
-    /// What an undo leaves as it is, and how to mend that.
+    /// Describes what an undo can't restore, and how to repair it.
     fn beyond_undo(&self, rewrites: &[BranchName]) -> String {
         if self.halt.is_some() {
             return "the halt: HEAD stays detached, with the files as they were; save what you need, and switch to a branch".to_owned();
@@ -137,8 +138,10 @@ impl Start {
             Some(format!("gt track {branch} --parent {}", self.stack.parent(branch)?.branch))
         };
         match Vec::from_iter(branches.iter().filter_map(track)).join("; ") {
-            cure if cure.is_empty() => "Graphite's record of the stack".to_owned(),
-            cure => format!("Graphite's record of the stack, which these put right: {cure}"),
+            commands if commands.is_empty() => "Graphite's record of the stack".to_owned(),
+            commands => {
+                format!("Graphite's record of the stack, which these put right: {commands}")
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::request::UNATTENDED;
 
 const CONFIG_FILE: &str = ".graphite_repo_config";
 
-/// Whether `repo` uses Graphite and `gt` is at hand. It starts no process.
+/// Whether `repo` uses Graphite and `gt` is on `PATH`. It starts no process.
 pub fn applies(repo: &Repo) -> bool {
     require_graphite(repo).is_ok()
 }
@@ -37,7 +37,8 @@ pub(crate) fn require_graphite(repo: &Repo) -> Result<()> {
         .map_err(|error| error.with_hint("Ask the user to put Graphite's gt 1.8.6 on PATH."))
 }
 
-/// What `gt` does to people's work was measured on 1.8.6, so only its patches are taken.
+/// Accepts only 1.8.6 and its later patch releases, because the safety checks rely on how that
+/// version behaves.
 pub(crate) fn require_version(repo: &Repo) -> Result<()> {
     require_graphite(repo)?;
     let printed =
@@ -50,7 +51,7 @@ pub(crate) fn command(repo: &Repo) -> Result<Command> {
     Ok(gt.env("GRAPHITE_DISABLE_UPGRADE_PROMPT", "1").deadline(repo.settings()?.timeout))
 }
 
-/// `gt` colours some output whatever it is told.
+/// Strips colours, which `gt` prints in some output even when told not to.
 pub(crate) fn plain(output: &[u8]) -> String {
     anstream::adapter::strip_str(&String::from_utf8_lossy(output)).to_string().trim_end().to_owned()
 }

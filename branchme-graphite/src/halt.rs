@@ -1,7 +1,8 @@
 //! A command that stopped at a conflict.
 //!
-//! `gt abort` puts every tracked branch back to where it stood when that command began, whoever
-//! has moved it since. So we note where our own commands left each, to tell others' commits.
+//! `gt abort` resets every tracked branch to where it was when that command began, even if someone
+//! else has moved it since. So we record where our own commands left each branch, and can then
+//! recognise the commits of others.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -31,12 +32,12 @@ pub(crate) struct Halt {
     /// `None` if it was not begun through us.
     #[serde(default)]
     expected: Option<Tips>,
-    /// Of a halt that was not, the branches that were seen to move while it stood still.
+    /// If the command was not begun through us, the branches that have moved since it halted.
     #[serde(default)]
     moved_meanwhile: BTreeSet<BranchName>,
 }
 
-/// `gt`'s own record, which outlives the halt.
+/// `gt`'s own record of the command. The file remains after the halt has ended.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Continuation {
@@ -73,7 +74,8 @@ impl Halt {
         }))
     }
 
-    /// Without a note of ours, only the time of each branch's last move tells whose it was.
+    /// Finds the branches that others have moved. If we have no record of the halt, the only
+    /// evidence is the time of each branch's last move.
     pub(crate) fn look_for_moves(&mut self, repo: &Repo, tips: &Tips) -> Result<()> {
         if self.expected.is_some() {
             return Ok(());
@@ -91,8 +93,8 @@ impl Halt {
         Ok(())
     }
 
-    /// Notes the halt that our command has just met, or drops the note if it met none.
-    /// The command began at the halt `earlier`, or else with the branches at `tracked`.
+    /// Records the halt if our command has just stopped at a conflict, and deletes the record
+    /// otherwise. The command began at the halt `earlier`, or else with the branches at `tracked`.
     pub(crate) fn note(
         repo: &Repo,
         earlier: Option<Self>,

@@ -57,7 +57,7 @@ impl Start {
     fn moved(&self, repo: &Repo) -> Result<Vec<Moved>> {
         let (tips, head) = (halt::tips(repo)?, repo.head()?);
         let made = head.branch.iter().filter(|branch| !self.tips.contains_key(branch));
-        let spans = self.within_reach().chain(made).map(|branch| Moved {
+        let spans = self.movable_branches().chain(made).map(|branch| Moved {
             branch: branch.clone(),
             before: self.tips.get(branch).copied(),
             after: tips.get(branch).copied(),
@@ -65,7 +65,7 @@ impl Start {
         Ok(spans.filter(|moved| moved.before != moved.after).collect())
     }
 
-    /// Keeps the note by which an abort tells our moves from others'.
+    /// Updates the record with which an abort tells our moves from those of others.
     fn note_halt(&mut self, repo: &Repo, moved: &[Moved]) -> Result<()> {
         let mut tracked = self.tips.clone();
         tracked.retain(|branch, _| self.stack.tracks(branch));
@@ -106,7 +106,7 @@ impl Operation for Request {
         let intent = start.check(repo, self)?;
         let review = start.review(repo, self)?;
         let changes = start.changes(repo, self, &intent.rewrites)?;
-        let pins = start.endangered(&intent.rewrites);
+        let pins = start.commits_to_pin(&intent.rewrites);
         let tips = intent.rewrites.iter().filter_map(|branch| start.tips.get(branch));
         let basis = Fingerprint::of(tips.map(ObjectId::to_string));
         let work = Work { start, rewrites: intent.rewrites.clone(), staged: None, ran: None };
@@ -132,14 +132,15 @@ impl Operation for Request {
         let (head, tracking_refs) =
             (Change::head(tx.repo(), None)?, start.tracking_refs(tx.repo(), self)?);
         let mut gt = client::command(tx.repo())?.args(self.argv());
-        // Signing a switch would replace the reflog message that `git switch -` looks for.
+        // Only commits get our reflog message. On a switch it would replace the message that `git
+        // switch -` looks for.
         if matches!(self, Self::ModifyCommit { .. } | Self::ModifyAmend | Self::Squash { .. }) {
             gt = tx.with_reflog_action(crate::TOOL, gt);
         }
         let output = tx.attempt(gt);
 
-        // Whatever became of it, Git says what moved, and under which name `gt` made a branch.
-        // That is written down at once, because most of `gt`'s moves leave no reflog message.
+        // However `gt` ended, Git knows which branches moved and what a new one is called. That is
+        // recorded at once, because most of `gt`'s moves leave no reflog message.
         let repo = tx.repo().reopen()?;
         let moved = start.moved(&repo)?;
         let (mut done, mut left_behind) = (Vec::new(), Vec::new());
@@ -153,7 +154,8 @@ impl Operation for Request {
                 left_behind.push(tracking.target);
             }
         }
-        // Recovery would take a halt for a torn change, and keep `abort` from running.
+        // During a halt `HEAD` is not recorded. Recovery would mistake it for an interrupted
+        // change, and keep `abort` from running.
         if !halt::is_rebasing(&repo) {
             done.push(head.reread(&repo)?);
         }

@@ -2,7 +2,7 @@
 
 use branchme_git::{BranchName, Code, Error, Result, secrets};
 
-/// It goes first, since `gt` would expand a user's alias in that place.
+/// This flag comes first, because `gt` would expand a user's alias in the first argument.
 pub(crate) const UNATTENDED: &str = "--no-interactive";
 
 /// A change to a stack.
@@ -18,7 +18,7 @@ pub enum Request {
     ModifyCommit { message: Message },
     /// Amends this branch's last commit with what is staged, and restacks those above it.
     ModifyAmend,
-    /// Makes this branch's commits one.
+    /// Squashes this branch's commits into one.
     Squash { message: Message },
     /// Merges this branch into its parent.
     Fold,
@@ -32,7 +32,7 @@ pub enum Request {
     Delete { branch: BranchName },
     /// Goes on after a conflict has been resolved and staged.
     Continue,
-    /// Takes back the whole command that halted.
+    /// Aborts the command that halted at a conflict, and reverts all its steps.
     Abort,
 }
 
@@ -115,7 +115,7 @@ impl Request {
         matches!(self, Self::Create { .. } | Self::ModifyCommit { .. } | Self::ModifyAmend)
     }
 
-    /// Whether it starts from a halt.
+    /// Whether it continues or aborts a command that halted at a conflict.
     pub(crate) fn resumes(&self) -> bool {
         matches!(self, Self::Continue | Self::Abort)
     }

@@ -51,7 +51,7 @@ impl Query for ListWorkspaces {
                 Ok(listing)
             }
             Ok(_) => Err(unexpected("no list of this repository")),
-            Err(error) => Err(stalled(error)),
+            Err(error) => Err(with_timeout_hint(error)),
         };
         listing.map_err(|error| error.with_state(State::Unchanged))
     }
@@ -66,7 +66,7 @@ fn parse(output: Output) -> Result<Reply> {
     Reply::parse(output.code, &output.stdout, &output.stderr)
 }
 
-fn stalled(error: Error) -> Error {
+fn with_timeout_hint(error: Error) -> Error {
     match error.code() {
         Code::Timeout => {
             error.with_hint("Ask the user whether Herdr still responds, then call list.")
@@ -79,10 +79,10 @@ fn stalled(error: Error) -> Error {
 pub(crate) fn send(tx: &Transaction<'_>, request: &Request) -> Result<Reply> {
     tx.cancel().check()?;
     let output = tx.attempt(command(tx.repo())?.args(request.argv()));
-    output.map_err(|error| stalled(error).with_state(State::Uncertain)).and_then(parse)
+    output.map_err(|error| with_timeout_hint(error).with_state(State::Uncertain)).and_then(parse)
 }
 
-/// Herdr's bounds, which are tighter than our names' own.
+/// Checks Herdr's limits on length, which are tighter than ours.
 pub(crate) fn require_short(
     branch: Option<&BranchName>,
     path: Option<&AbsolutePath>,

@@ -13,7 +13,7 @@ use crate::{ListWorkspaces, Opened, Reply, Request, View};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CreateWorkspace {
-    /// The branch, which must not exist: Herdr would take it and ignore the base.
+    /// The new branch. It must not exist, or Herdr would check it out and ignore the base.
     pub branch: BranchName,
     /// Where it starts, as seen from the caller's worktree.
     pub base: Revision,
@@ -83,7 +83,7 @@ impl Operation for CreateWorkspace {
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
         let reply = client::send(tx, &work.request);
-        // Only Git knows what a failure left.
+        // Herdr's error doesn't say whether it left the new branch behind, so Git is asked.
         let (repo, branch) = (tx.repo().reopen()?, &self.branch);
         if reply.as_ref().is_err_and(|error| error.state() == State::Unchanged)
             && repo.worktree_with(branch)?.is_none()

@@ -22,7 +22,7 @@ pub struct RemoveWorkspace {
     pub workspace: WorkspaceId,
     /// Whether uncommitted changes may go.
     pub force: bool,
-    /// Its worktree when the locks were first asked for.
+    /// The workspace's worktree, as it was looked up when the locks were chosen.
     root: OnceLock<AbsolutePath>,
 }
 
@@ -83,7 +83,8 @@ impl Operation for RemoveWorkspace {
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         self.removal(repo).and_then(|removal| removal.locks(repo)).or_else(|error| {
-            // A killed call may have closed the workspace. Its entry is settled under its locks.
+            // A killed call may have closed the workspace already. Recovering it needs the locks
+            // that it held.
             let mut killed = Journal::of(repo).abandoned().into_iter();
             let is_it = |entry: &Entry| entry.changes.contains(&self.closing());
             killed.find(is_it).map(|entry| entry.locks).ok_or(error)

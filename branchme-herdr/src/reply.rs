@@ -60,9 +60,9 @@ pub struct Checkout {
     pub is_detached: bool,
     /// Whether its folder is gone.
     pub is_prunable: bool,
-    /// Whether it is another than the main one.
+    /// Whether it is a linked worktree, and not the main one.
     pub is_linked_worktree: bool,
-    /// The workspace that is in it.
+    /// The workspace that has it open.
     pub open_workspace_id: Option<String>,
 }
 
@@ -116,7 +116,8 @@ struct Cause {
 }
 
 impl Reply {
-    /// Reads how a call ended. Where that doesn't say whether Herdr acted, the error is uncertain.
+    /// Parses the output of a call. If that doesn't say whether Herdr acted, the error's state is
+    /// uncertain.
     pub fn parse(exit_code: Option<i32>, stdout: &[u8], stderr: &[u8]) -> Result<Self> {
         let shown = |bytes| text::quoted(String::from_utf8_lossy(bytes).trim());
         match (exit_code, last_line(stdout), last_line(stderr)) {

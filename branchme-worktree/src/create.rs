@@ -20,13 +20,13 @@ pub struct CreateWorktree {
     pub path: AbsolutePath,
     /// What it checks out.
     pub checkout: Checkout,
-    /// The remote branch that its branch is to follow.
+    /// The upstream to set for its branch.
     pub upstream: Option<(RemoteName, BranchName)>,
     /// Whether to link the shared env files, and copy the ignored ones that `.worktreeinclude` names.
     pub provision: bool,
     /// Whether an empty folder may be at `path`, as a removed `feat/x` leaves at `feat`.
     pub takes_empty_folder: bool,
-    /// A file for its Git directory, with the content, which is there before it is complete.
+    /// The name and content of a file that is written to its Git directory before the checkout.
     pub(crate) marker: Option<(&'static str, String)>,
 }
 
@@ -38,7 +38,7 @@ pub enum Checkout {
     NewBranch(BranchName, Base),
     /// A local branch that no worktree has.
     ExistingBranch(BranchName),
-    /// This base, on no branch.
+    /// This base, with a detached `HEAD`.
     Detached(Base),
 }
 
@@ -46,7 +46,8 @@ pub enum Checkout {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Created {
-    /// Its registration; `path` is canonical and exact.
+    /// The worktree, as `git worktree list` shows it. Its `path` is canonical, and can be passed
+    /// back as an argument.
     pub worktree: Worktree,
     /// Its changes: none, unless a hook or filter made some.
     pub counts: Counts,
@@ -115,7 +116,7 @@ impl CreateWorktree {
         self.branch().filter(|_| matches!(self.checkout, Checkout::NewBranch(..)))
     }
 
-    fn take_back(
+    fn roll_back(
         &self,
         tx: &Transaction<'_>,
         root: &Utf8Path,
@@ -210,7 +211,7 @@ impl Operation for CreateWorktree {
             }
             Err(failure) => {
                 // If this fails too, the driver reports what remains.
-                let _ = self.take_back(tx, root, head, &new_folders);
+                let _ = self.roll_back(tx, root, head, &new_folders);
                 Err(failure)
             }
         }

@@ -35,7 +35,7 @@ pub fn require_free(repo: &Repo, path: &Utf8Path) -> Result<()> {
     require_nothing_at(path).and_then(|()| require_allowed(repo, path))
 }
 
-/// [`require_free`], where an empty folder may be at `path`.
+/// Like [`require_free`], but allows an empty folder at `path`.
 pub fn require_vacant(repo: &Repo, path: &Utf8Path) -> Result<()> {
     let is_empty = path.read_dir().is_ok_and(|mut files| files.next().is_none());
     if is_empty { require_allowed(repo, path) } else { require_free(repo, path) }

@@ -10,7 +10,7 @@ use crate::nested;
 /// The refs that each worktree has for itself, and that go with it.
 const OWN_REFS: [&str; 3] = ["refs/worktree/", "refs/bisect/", "refs/rewritten/"];
 
-/// What is at stake in removing a worktree. Every removal goes through this.
+/// What removing a worktree would lose. Every removal makes this check.
 ///
 /// It trusts none of Git's display settings, and looks for what `git status` can't show.
 #[derive(Debug)]
@@ -22,9 +22,10 @@ pub struct Loss {
 }
 
 impl Loss {
-    /// Looks at `worktree`, and refuses what no consent can waive: the main, the caller's or a
-    /// locked worktree, a paused operation, a hidden edit, a nested repository, a submodule with
-    /// work of its own, and commits that would lose their last ref.
+    /// Inspects `worktree`. It refuses these cases even with `force`: the main worktree, the
+    /// caller's own or a locked one, a paused operation, an edit that the index flags hide, a
+    /// nested repository, a submodule with its own work, and commits that would lose their last
+    /// ref.
     pub fn assess(repo: &Repo, worktree: &Worktree) -> Result<Self> {
         let root = &worktree.path;
         Self::look(repo, worktree).map_err(|error| error.with_fact("worktreePath", root))
@@ -76,7 +77,8 @@ impl Loss {
             submodules: Vec::new(),
             index,
         };
-        let status = there.as_ref().map(|there| take_stock(there, &mut inventory)).transpose()?;
+        let status =
+            there.as_ref().map(|there| fill_inventory(there, &mut inventory)).transpose()?;
         if status.is_none() {
             inventory.staged = staged(&registered, worktree, &inventory.index)?;
             inventory.changed = inventory.staged.clone();
@@ -111,12 +113,12 @@ impl Loss {
         entries.get(first).is_some_and(|entry| entry.path == *path && entry.is_untracked())
     }
 
-    /// All that the removal needs to know.
+    /// The files and state that the removal saves for undo.
     pub fn inventory(&self) -> &Inventory {
         &self.inventory
     }
 
-    /// The commits that only its `HEAD`, or the reflog of that, may hold.
+    /// The commits that may be reachable only from the worktree's `HEAD` or its reflog.
     pub fn commits_to_pin(&self) -> Vec<ObjectId> {
         let Worktree { head, .. } = &self.inventory.worktree;
         let detached_at = head.commit.filter(|_| head.branch.is_none());
@@ -138,7 +140,7 @@ impl Loss {
 }
 
 /// Fills `inventory` in from the folder, and returns the status.
-fn take_stock(there: &Repo, inventory: &mut Inventory) -> Result<Arc<Status>> {
+fn fill_inventory(there: &Repo, inventory: &mut Inventory) -> Result<Arc<Status>> {
     let submodules = nested::inspect(there)?;
     let status = there.full_status_unless_pristine()?;
     for entry in &status.entries {

@@ -1,4 +1,5 @@
-//! Other repositories inside a worktree. Their work must not expire, so it refuses a removal.
+//! Finds other repositories inside a worktree. They block its removal, because what a removal saves
+//! expires, and their work would be lost with it.
 
 use std::path::Path;
 use std::sync::Arc;

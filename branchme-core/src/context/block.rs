@@ -16,7 +16,7 @@ const ADVICE: [&str; 2] = [
 ];
 const LISTED_INTERRUPTIONS: usize = 3;
 
-/// How much room each part gets.
+/// The size limit of each part of the block.
 #[derive(Clone, Copy)]
 struct Budget {
     value: usize,
@@ -39,7 +39,8 @@ impl Context {
         self.fit(CURRENT, &[])
     }
 
-    /// Shortens the values, then drops changes, then commits.
+    /// Makes the block fit its limit: first by shortening values, then by dropping changes, and
+    /// then by dropping commits.
     fn fit(&self, heading: &str, advice: &[&str]) -> String {
         let (changes, commits) = (LISTED_CHANGES, self.recent_commits.len());
         let budgets =

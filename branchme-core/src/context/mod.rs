@@ -1,4 +1,4 @@
-//! Where a checkout stands: the answer of `branch_status`, and the automatic context.
+//! The state of a checkout, which `branch_status` returns and the automatic context describes.
 
 mod block;
 mod pull_request;
@@ -16,15 +16,15 @@ use crate::fleet::{Overlap, overlaps_here};
 use crate::{BranchName, Code, Effect, Error, ObjectId, Query, Repo, Result};
 
 const RECENT_COMMITS: usize = 5;
-/// Most unstaged changes that are listed by name.
+/// The most unstaged changes that are listed by name.
 pub(crate) const LISTED_CHANGES: usize = 20;
 
-/// Reads where the checkout stands. Nothing is fetched.
+/// Reads the checkout's branch, upstream, changes and recent commits. It fetches nothing.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct BranchStatus {
-    /// Also ask whether the second of these contains the first. Each is a local branch, or else
-    /// a remote-tracking one.
+    /// Also ask whether the second branch contains the first. Each name is looked up as a local
+    /// branch, and then as a remote-tracking branch.
     pub ancestry: Option<(BranchName, BranchName)>,
     /// Also ask GitHub for the branch's open pull request, for 4 s at most.
     pub pull_request: bool,
@@ -32,7 +32,7 @@ pub struct BranchStatus {
     pub overlaps: bool,
 }
 
-/// Where a checkout stands.
+/// The state of a checkout, as [`BranchStatus`] reads it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Context {
@@ -40,9 +40,9 @@ pub struct Context {
     pub root: Utf8PathBuf,
     /// What is checked out.
     pub head: Head,
-    /// What the branch follows.
+    /// The branch's upstream.
     pub upstream: Option<Upstream>,
-    /// How it differs from its upstream, unless that is gone.
+    /// How far the branch is ahead of and behind its upstream, unless the upstream is gone.
     pub divergence: Option<Divergence>,
     /// The answer to [`BranchStatus::ancestry`].
     pub ancestry: Option<Ancestry>,
@@ -52,7 +52,7 @@ pub struct Context {
     pub paused: Vec<Paused>,
     /// The answer to [`BranchStatus::overlaps`].
     pub overlaps: Vec<Overlap>,
-    /// Our operations, in any worktree, whose caller was killed.
+    /// BranchMe's operations, in any worktree, whose process was killed before they finished.
     pub interrupted: Vec<Entry>,
     /// The GitHub repository, as `owner/repo`.
     pub github_repository: Option<String>,
@@ -72,7 +72,7 @@ pub struct Ancestry {
     pub source: (BranchName, ObjectId),
     /// The branch that may contain it, and its commit.
     pub target: (BranchName, ObjectId),
-    /// Whether it does.
+    /// Whether `target` contains `source`.
     pub is_ancestor: bool,
 }
 
@@ -119,7 +119,7 @@ impl Query for BranchStatus {
             recent_commits: head.commit.map_or(Ok(Vec::new()), |tip| recent_commits(repo, tip))?,
             head,
             github_repository,
-            // Last, so that GitHub has had the time of the other reads.
+            // This comes last, so that the lookup overlaps with the local reads.
             pull_request: wait_for_pull_request(),
         })
     }

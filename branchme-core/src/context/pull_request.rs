@@ -6,7 +6,7 @@ use crate::{BranchName, Repo};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum RelatedPullRequest {
-    /// This is it.
+    /// The branch has this open pull request.
     Found(PullRequestSummary),
     /// GitHub says that there is none.
     None,
@@ -22,7 +22,7 @@ pub struct PullRequestSummary {
     pub repository: String,
     /// Its number.
     pub number: u64,
-    /// Its page.
+    /// The URL of its web page.
     pub url: String,
     /// Its title.
     pub title: String,

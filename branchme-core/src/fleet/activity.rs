@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use crate::repo::{Head, Status, Worktree};
 use crate::{Repo, RepoPath, Result};
 
-/// The changed files whose times are looked at.
+/// The most changed files whose modification times are read.
 const MOST_FILES: usize = 1000;
 
 /// The last time that `HEAD` moved here or a changed file was written. The index's time is left
@@ -32,8 +32,8 @@ pub(super) fn on_head(repo: &Repo, head: &Head) -> Result<Option<Timestamp>> {
     Ok(moved.transpose()?.flatten().max(committed.transpose()?))
 }
 
-/// The processes in each of `worktrees`; `None` where the system doesn't tell.
-/// One in a nested worktree counts for that alone.
+/// The processes whose working directory is in each of `worktrees`, or `None` if the system can't
+/// list them. A process in a nested worktree counts only for the innermost one.
 pub(super) fn processes_in(worktrees: &[Worktree]) -> Option<Vec<Vec<RunningProcess>>> {
     let mut found = vec![Vec::new(); worktrees.len()];
     for process in branchme_git::all_processes()? {

@@ -1,4 +1,4 @@
-//! Which worktrees' work would conflict, found by merging those that overlap.
+//! Predicts conflicts between worktrees, by merging those that have changed the same paths.
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
@@ -11,17 +11,17 @@ use crate::{ObjectId, Repo, RepoPath, Result};
 
 const MOST_MERGES: usize = 5000;
 
-/// Two lines of work that Git could not merge.
+/// Two branches that Git could not merge, with their uncommitted changes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Conflict {
-    /// Their branches. A worktree that has none goes by its path.
+    /// The two branches. A detached worktree is named by its path.
     pub branches: [String; 2],
-    /// The paths that would be unmerged. Some conflicts of folders have none.
+    /// The paths that would be unmerged. It can be empty for a conflict between folders.
     pub paths: Vec<RepoPath>,
 }
 
-/// Adds to `gaps` what it had to leave out.
+/// Finds the conflicts. Whatever could not be checked is described in `gaps`.
 pub(super) fn forecast(
     repo: &Repo,
     trunk: &Trunk,
@@ -31,7 +31,8 @@ pub(super) fn forecast(
     if let Some(remote) = trunk.diverged_copy(repo)? {
         gaps.push(format!("the forecast lacks {remote}, from which {} has diverged", trunk.name));
     }
-    // The trunk's worktree stands for the trunk, with its uncommitted edits. Else `all.len()` does.
+    // If the trunk is checked out, its worktree represents it, uncommitted edits included.
+    // Otherwise the index `all.len()` does.
     let is_trunk = |work: &Work<'_>| work.worktree.head.branch.as_ref() == Some(&trunk.name);
     let holder = all.iter().position(is_trunk).unwrap_or(all.len());
     let against_trunk = behind_on_own_paths(repo, trunk, all)?.into_iter().map(|one| [one, holder]);
@@ -59,7 +60,8 @@ pub(super) fn forecast(
     let name = |at| all.get(at).map_or_else(|| trunk.name.to_string(), Work::name);
     let commits = Vec::from_iter(pairs.iter().map(|pair| pair.map(commit)));
     let merges = scratch.conflicts(repo, &commits).unwrap_or_else(|_| {
-        // One that Git can't merge at all, as for a lost object, takes the whole batch with it.
+        // If Git can't merge one pair at all, say for a missing object, the whole batch fails. Each
+        // pair is then tried alone.
         let alone = |(pair, commits): (&[usize; 2], &[ObjectId; 2])| {
             let [a, b] = pair.map(name);
             let merged = scratch.conflicts(repo, &[*commits]);
@@ -75,23 +77,25 @@ pub(super) fn forecast(
     Ok(pairs.into_iter().zip(merges).filter_map(conflict).collect())
 }
 
-/// The positions of those whose paths the trunk has changed since they left it.
+/// The indices of the worktrees whose paths the trunk has also changed since their merge base.
 fn behind_on_own_paths(repo: &Repo, trunk: &Trunk, all: &[Work<'_>]) -> Result<Vec<usize>> {
     let (mut since, mut found) = (HashMap::new(), Vec::new());
-    for (position, work) in all.iter().enumerate().filter(|(_, work)| !work.claims.is_empty()) {
+    for (position, work) in
+        all.iter().enumerate().filter(|(_, work)| !work.changed_paths.is_empty())
+    {
         let base = repo.merge_base(work.head, trunk.tip)?;
         if let Entry::Vacant(unread) = since.entry(base) {
             let changes = repo.tree_changes(base, Some(trunk.tip))?;
-            unread.insert(overlap::claims(repo, trunk.tip, changes)?);
+            unread.insert(overlap::changed_paths(repo, trunk.tip, changes)?);
         }
-        if !overlap::shared(&work.claims, &since[&base]).is_empty() {
+        if !overlap::shared(&work.changed_paths, &since[&base]).is_empty() {
             found.push(position);
         }
     }
     Ok(found)
 }
 
-/// A commit for each, with its uncommitted changes if those can be had.
+/// A commit for each worktree, which includes its uncommitted changes if they can be read.
 fn snapshots<'a>(
     repo: &Repo,
     scratch: &Scratch,

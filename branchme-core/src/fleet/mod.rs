@@ -1,4 +1,4 @@
-//! All worktrees at once: who is doing what, who will collide, and what can go.
+//! Looks at all worktrees together: their state, their likely conflicts, and which can be removed.
 
 mod activity;
 mod conflicts;

@@ -11,9 +11,9 @@ use crate::{ObjectId, Repo, RepoPath, Result};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Overlap {
-    /// Its branch, or its path if it has none.
+    /// The other worktree's branch, or its path if it is detached.
     pub with: String,
-    /// The paths.
+    /// The paths that both have changed.
     pub paths: Vec<RepoPath>,
 }
 
@@ -23,12 +23,12 @@ pub(super) struct Work<'a> {
     pub head: ObjectId,
     /// Empty if it can't be read.
     pub status: Arc<Status>,
-    pub claims: Claims,
+    pub changed_paths: ChangedPaths,
 }
 
-/// The changed files, and the folders that are gone with them: Git takes such a folder for
-/// renamed, and a new file in it for a conflict.
-pub(super) type Claims = BTreeSet<RepoPath>;
+/// The changed files, and the folders that were deleted with them. Git may treat such a folder as
+/// renamed, and then reports a new file in it as a conflict.
+pub(super) type ChangedPaths = BTreeSet<RepoPath>;
 
 impl<'a> Work<'a> {
     /// `None` for a worktree that has no history in common with the trunk.
@@ -41,15 +41,16 @@ impl<'a> Work<'a> {
     ) -> Result<Option<Self>> {
         let Some(head) = worktree.head.commit else { return Ok(None) };
         let Some(committed) = repo.all_own_changes(head, trunk.tip)? else { return Ok(None) };
-        let mut claims = if is_merged { Claims::new() } else { claims(repo, head, committed)? };
+        let mut changed_paths =
+            if is_merged { ChangedPaths::new() } else { changed_paths(repo, head, committed)? };
         let uncommitted =
-            Claims::from_iter(status.entries.iter().flat_map(|it| it.paths()).cloned());
+            ChangedPaths::from_iter(status.entries.iter().flat_map(|it| it.paths()).cloned());
         let gone = uncommitted
             .iter()
             .filter(|path| path.under(&worktree.path).symlink_metadata().is_err());
-        let mut emptied = Claims::new();
-        // Innermost first. What is left in a folder may be only ignored files.
-        for folder in Claims::from_iter(gone.flat_map(RepoPath::folders)).into_iter().rev() {
+        let mut emptied = ChangedPaths::new();
+        // The innermost folders come first. A folder that still exists may hold only ignored files.
+        for folder in ChangedPaths::from_iter(gone.flat_map(RepoPath::folders)).into_iter().rev() {
             let rest = folder.under(&worktree.path).read_dir().into_iter().flatten().flatten();
             let mut rest = rest.filter_map(|item| RepoPath::below(&worktree.path, &item.path()));
             if rest
@@ -58,8 +59,8 @@ impl<'a> Work<'a> {
                 emptied.insert(folder);
             }
         }
-        claims.extend(uncommitted.into_iter().chain(emptied));
-        Ok(Some(Self { worktree, head, status, claims }))
+        changed_paths.extend(uncommitted.into_iter().chain(emptied));
+        Ok(Some(Self { worktree, head, status, changed_paths }))
     }
 
     pub(super) fn name(&self) -> String {
@@ -67,22 +68,26 @@ impl<'a> Work<'a> {
     }
 }
 
-/// The claims of the `changes` that lead to `head`.
-pub(super) fn claims(repo: &Repo, head: ObjectId, changes: Vec<TreeChange>) -> Result<Claims> {
+/// The paths that `changes` touch, with the folders that no longer exist at `head`.
+pub(super) fn changed_paths(
+    repo: &Repo,
+    head: ObjectId,
+    changes: Vec<TreeChange>,
+) -> Result<ChangedPaths> {
     let deleted = changes.iter().filter(|change| change.incoming.is_none());
-    let mut claims = Claims::new();
+    let mut changed_paths = ChangedPaths::new();
     for folder in BTreeSet::from_iter(deleted.flat_map(|change| change.path.folders())) {
         if !repo.has_path(head, &folder)? {
-            claims.insert(folder);
+            changed_paths.insert(folder);
         }
     }
-    claims.extend(changes.into_iter().map(|change| change.path));
-    Ok(claims)
+    changed_paths.extend(changes.into_iter().map(|change| change.path));
+    Ok(changed_paths)
 }
 
-/// The paths of either that are, or lie below, one of the other's.
-pub(super) fn shared(ours: &Claims, theirs: &Claims) -> Claims {
-    let within = |inner: &Claims, outer: &Claims| {
+/// The paths of each set that equal, or lie below, a path of the other set.
+pub(super) fn shared(ours: &ChangedPaths, theirs: &ChangedPaths) -> ChangedPaths {
+    let within = |inner: &ChangedPaths, outer: &ChangedPaths| {
         let is_claimed = |path: &&RepoPath| {
             outer.contains(path) || path.folders().any(|folder| outer.contains(&folder))
         };
@@ -91,15 +96,17 @@ pub(super) fn shared(ours: &Claims, theirs: &Claims) -> Claims {
     within(ours, theirs).into_iter().chain(within(theirs, ours)).collect()
 }
 
-/// The positions of each two that have [`shared`] paths, found without trying every pair.
+/// The indices of every two worktrees that have [`shared`] paths. It does not try every pair.
 pub(super) fn pairs(all: &[Work<'_>]) -> BTreeSet<[usize; 2]> {
-    let mut claimants = HashMap::<&RepoPath, Vec<usize>>::new();
+    let mut changed_by = HashMap::<&RepoPath, Vec<usize>>::new();
     for (position, work) in all.iter().enumerate() {
-        work.claims.iter().for_each(|path| claimants.entry(path).or_default().push(position));
+        work.changed_paths
+            .iter()
+            .for_each(|path| changed_by.entry(path).or_default().push(position));
     }
     let mut groups = BTreeMap::<&[usize], BTreeSet<usize>>::new();
-    for (path, inner) in &claimants {
-        let outer = path.folders().filter_map(|folder| claimants.get(&folder)).flatten();
+    for (path, inner) in &changed_by {
+        let outer = path.folders().filter_map(|folder| changed_by.get(&folder)).flatten();
         groups.entry(inner).or_default().extend(outer.chain(inner));
     }
     let each = groups.iter().flat_map(|(inner, rivals)| {
@@ -119,9 +126,11 @@ pub(crate) fn overlaps_here(repo: &Repo, status: Arc<Status>) -> Result<Vec<Over
     let work = |worktree: &Worktree, status| {
         let proof = worktree.head.commit.map(|head| trunk.has(repo, head)).transpose()?.flatten();
         let work = Work::of(repo, &trunk, worktree, status, proof.is_some())?;
-        Result::<_>::Ok(work.map(|work| (work.name(), work.claims)))
+        Result::<_>::Ok(work.map(|work| (work.name(), work.changed_paths)))
     };
-    let Some((_, ours)) = work(here, status)?.filter(|(_, claims)| !claims.is_empty()) else {
+    let Some((_, ours)) =
+        work(here, status)?.filter(|(_, changed_paths)| !changed_paths.is_empty())
+    else {
         return Ok(Vec::new());
     };
 

@@ -8,7 +8,7 @@ use super::{BranchPullRequest, Conflict, MergedInto, Trunk, activity, conflicts,
 use crate::repo::{Divergence, Head, Paused, Status, Upstream, Worktree};
 use crate::{Code, Effect, Error, Query, Repo, Result};
 
-/// Reads where every worktree stands, and forecasts their conflicts. It writes nothing.
+/// Reads the state of every worktree, and predicts conflicts between them. It writes nothing.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct WorktreeOverview {
@@ -16,7 +16,8 @@ pub struct WorktreeOverview {
     pub pull_requests: bool,
 }
 
-/// Every worktree. A part that can't be read holds its error, and spoils nothing else.
+/// The state of every worktree. A part that can't be read holds its error, and the rest is still
+/// filled in.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Overview {
@@ -26,17 +27,17 @@ pub struct Overview {
     pub worktrees: Vec<Standing>,
     /// The work that would conflict, uncommitted changes included.
     pub conflicts: Vec<Conflict>,
-    /// What the forecast had to leave out.
+    /// What could not be checked for conflicts, and why.
     pub gaps: Vec<String>,
-    /// Why pull requests were wanted and are not known.
+    /// Why the pull requests are missing, if they were asked for.
     pub github_error: Option<Error>,
 }
 
-/// Where one worktree stands.
+/// The state of one worktree.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Standing {
-    /// Its registration.
+    /// The worktree, as `git worktree list` shows it.
     pub worktree: Worktree,
     /// Whether the call comes from it.
     pub is_current: bool,
@@ -67,21 +68,23 @@ pub struct Changes {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct History {
-    /// What its branch follows.
+    /// The branch's upstream.
     pub upstream: Option<Upstream>,
-    /// How it differs from that, unless that is gone.
+    /// How far the branch is ahead of and behind its upstream, unless the upstream is gone.
     pub from_upstream: Option<Divergence>,
-    /// How it differs from the trunk.
+    /// How far the branch is ahead of and behind the default branch.
     pub from_trunk: Option<Divergence>,
-    /// Where its commits have arrived. The default branch itself is merged nowhere.
+    /// Where the branch has been merged. It is always `None` for the default branch.
     pub merged: Option<MergedInto>,
 }
 
 impl Overview {
-    /// What a reader should know is missing. Having no GitHub, or no token for it, is no news.
+    /// Warnings about what is missing. A repository without GitHub, or without a token, gets no
+    /// warning for that.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let is_news = |error: &&Error| !matches!(error.code(), Code::NotOnGithub | Code::NoToken);
-        let github = self.github_error.iter().filter(is_news);
+        let is_worth_a_warning =
+            |error: &&Error| !matches!(error.code(), Code::NotOnGithub | Code::NoToken);
+        let github = self.github_error.iter().filter(is_worth_a_warning);
         self.gaps
             .iter()
             .cloned()
@@ -142,13 +145,13 @@ impl Query for WorktreeOverview {
     }
 }
 
-/// All of each worktree's standing that is local.
+/// Reads the state of each worktree, except for its pull request.
 pub(super) fn survey(
     repo: &Repo,
     trunk: Option<&Trunk>,
     worktrees: Vec<Worktree>,
 ) -> Result<Vec<Standing>> {
-    // First, or the Gits that we start would be among them.
+    // Processes are listed first, so that our own Git processes are not among them.
     let mut processes = activity::processes_in(&worktrees).map(Vec::into_iter);
     let changes = repo.within_each(
         &worktrees,

@@ -10,7 +10,7 @@ use crate::{BranchName, Repo, Result};
 pub struct BranchPullRequest {
     /// Its number.
     pub number: u64,
-    /// Its page.
+    /// The URL of its web page.
     pub url: String,
     /// `open`, `draft`, `merged` or `closed`.
     pub state: &'static str,

@@ -2,34 +2,35 @@ use crate::ops::BranchKind;
 use crate::repo::MergeProof;
 use crate::{BranchName, ObjectId, Repo, Result};
 
-/// The default branch, as all work is measured against it.
+/// The default branch, which every other branch is compared with.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Trunk {
-    /// The local branch, or its remote copy, such as `origin/main`, if that is simply further on.
+    /// The local branch, or its remote-tracking branch, such as `origin/main`, if the local one
+    /// could fast-forward to it.
     pub name: BranchName,
-    /// That one's commit.
+    /// The commit that [`Self::name`] points to.
     pub tip: ObjectId,
     /// The local name.
     pub(super) branch: BranchName,
-    /// Each that exists, the local one first.
+    /// The local and the remote-tracking branch, in that order, as far as they exist.
     copies: Vec<(BranchName, BranchKind, ObjectId)>,
 }
 
-/// Where a branch's work has arrived.
+/// The branch that some work has been merged into.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MergedInto {
-    /// The default branch, or its remote copy.
+    /// The default branch, or its remote-tracking branch.
     pub target: BranchName,
-    /// Which of the two it is.
+    /// Whether `target` is local or remote-tracking.
     pub kind: BranchKind,
-    /// How that is known.
+    /// How the merge was detected.
     pub proof: MergeProof,
 }
 
 impl Trunk {
-    /// Where no branch has a usual name, the main worktree's is taken.
+    /// Finds the default branch. If no branch has a usual name, it takes the main worktree's.
     pub(super) fn of(repo: &Repo) -> Result<Option<Self>> {
         let branch = match repo.default_branch()? {
             None => repo.worktrees()?.into_iter().next().and_then(|main| main.head.branch),
@@ -56,13 +57,13 @@ impl Trunk {
         Ok(Some(Self { name, tip, branch, copies }))
     }
 
-    /// The remote copy, if it has commits that the tip lacks.
+    /// The remote-tracking branch, if it has commits that the tip lacks.
     pub(super) fn diverged_copy(&self, repo: &Repo) -> Result<Option<&BranchName>> {
         let [_, (remote, _, tip)] = &self.copies[..] else { return Ok(None) };
         Ok((!repo.is_ancestor(*tip, self.tip)?).then_some(remote))
     }
 
-    /// Whether either copy has the work up to `head`.
+    /// Whether the local or the remote-tracking branch has merged the work up to `head`.
     pub(super) fn has(&self, repo: &Repo, head: ObjectId) -> Result<Option<MergedInto>> {
         for (target, kind, tip) in &self.copies {
             if let Some(proof) = repo.merge_proof(head, *tip)? {

@@ -1,4 +1,5 @@
-//! A standing in short phrases, which hold no text from the repository. Every door shows these.
+//! Describes a worktree's state in short phrases, which hold no text from the repository. The
+//! command and the tools both show them.
 
 use std::fmt;
 use std::time::{Duration, SystemTime};
@@ -16,7 +17,7 @@ fn distance(Divergence { ahead, behind, .. }: Divergence) -> String {
 }
 
 impl Standing {
-    /// Such as "3 changed, rebase paused, in use".
+    /// Describes the checkout, for example as "3 changed, rebase paused, in use".
     pub fn state_in_words(&self) -> String {
         let Self { worktree, changes, processes, .. } = self;
         let mut words = vec![match changes.as_ref().map(|changes| changes.status.entries.len()) {
@@ -32,7 +33,8 @@ impl Standing {
         words.join(", ")
     }
 
-    /// Against the default branch, such as "2 ahead, 1 behind" or "merged by squash".
+    /// Compares the branch with the default branch, for example as "2 ahead, 1 behind" or "merged
+    /// by squash".
     pub fn progress_in_words(&self) -> String {
         let Ok(History { merged, from_trunk, .. }) = &self.history else {
             return "unreadable".to_owned();
@@ -48,7 +50,7 @@ impl Standing {
         }
     }
 
-    /// Against its upstream, if it has one: such as "1 ahead" or "gone".
+    /// Compares the branch with its upstream, if it has one, for example as "1 ahead" or "gone".
     pub fn upstream_in_words(&self) -> Option<String> {
         let history = self.history.as_ref().ok().filter(|history| history.upstream.is_some())?;
         Some(history.from_upstream.map_or_else(|| "gone".to_owned(), distance))
@@ -60,7 +62,7 @@ impl Standing {
     }
 }
 
-/// Such as "#12 open, checks passed".
+/// Writes, for example, "#12 open, checks passed".
 impl fmt::Display for BranchPullRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "#{} {}", self.number, self.state)?;

@@ -24,24 +24,26 @@ pub struct Checks {
     pub runs: Result<Vec<CheckRun>>,
     /// The commit statuses, those that have not passed first.
     pub statuses: Result<Vec<CommitStatus>>,
-    /// GitHub's own judgement.
+    /// GitHub's own judgement of whether the pull request can be merged.
     pub readiness: Result<Readiness>,
-    /// What all of it amounts to.
+    /// The overall result.
     pub verdict: ChecksVerdict,
 }
 
-/// What a commit's checks amount to.
+/// The overall result of a commit's checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ChecksVerdict {
     /// The head or base moved, or a source could not be read.
     Unknown,
-    /// None is reported. That is no pass: checks start late, and a required one may never start.
+    /// No check is reported. This is not a pass: checks start late, and a required one may never
+    /// start.
     NoChecks,
-    /// Every one has passed, GitHub agrees, and there is no conflict to keep others from running.
+    /// Every check has passed, GitHub agrees, and no merge conflict keeps other checks from
+    /// running.
     Passed,
-    /// Some are pending or have failed.
+    /// Some checks are pending or have failed.
     InspectStates,
 }
 
@@ -96,8 +98,9 @@ impl Query for PullRequestChecks {
     }
 }
 
-/// REST doesn't say which workflow a suite is of. If GitHub's rollup is green, though, a failure
-/// with a later namesake can only have been superseded.
+/// Keeps the newest run of each check. REST doesn't say which workflow a suite belongs to. But if
+/// GitHub's combined state is green, a failed run must have been superseded by a later run of the
+/// same name.
 fn newest(runs: &[CheckRun], is_green: bool) -> Vec<CheckRun> {
     let is_superseded = |run: &CheckRun| {
         runs.iter().any(|later| later.supersedes(run, is_green && !run.has_passed()))

@@ -14,9 +14,9 @@ pub struct ProposePullRequest {
     pub head: Option<BranchName>,
     /// The branch to merge into; by default the default branch.
     pub base: Option<BranchName>,
-    /// By default the newest commit's subject.
+    /// The title; by default the newest commit's subject.
     pub title: Option<String>,
-    /// By default a list of the commits.
+    /// The description; by default a list of the commits.
     pub body: Option<String>,
     /// Whether it is a draft.
     pub is_draft: bool,
@@ -48,7 +48,7 @@ impl ProposePullRequest {
             return Err(Error::invalid(format_args!("{base} can't be both head and base"))
                 .with_hint("Put the work on a branch of its own, with create_branch."));
         }
-        // A default branch that was never checked out is there only as the remote's.
+        // A default branch that was never checked out exists only as a remote-tracking branch.
         let unchecked = self.base.is_none() && repo.find_branch(&base)?.is_none();
         let mirror =
             repo.default_remote().and_then(|name| repo.tracking_ref(name, &base.full_ref()));
@@ -58,7 +58,8 @@ impl ProposePullRequest {
         let base_commit =
             mirror.map_or_else(|| repo.require_branch(&base), |found| Ok(found.target))?;
 
-        // A local base that lags would make its newer commits look like ours.
+        // If the local base is behind the remote's, the commits that it lacks would be listed as
+        // ours.
         let fetched = repo
             .upstream(&base)
             .map(|upstream| repo.find_ref(&upstream.tracking_ref))
@@ -139,7 +140,8 @@ impl Operation for ProposePullRequest {
         require_publishable(repo, self.title.as_deref(), self.body.as_deref())?;
         let hub = Hub::connect(repo)?;
         let (new, commit) = self.complete(repo, &hub)?;
-        // This comes first, since after it a 404 can't mean a repository that the token can't see.
+        // This read comes first. Once it has succeeded, a 404 can't mean that the token can't see
+        // the repository.
         let mut open = hub.read(open_ones(&hub, &new))?;
         require_pushed(&hub, &new, commit)?;
         let has_caught_up =

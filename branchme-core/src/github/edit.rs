@@ -21,13 +21,13 @@ pub struct EditPullRequest {
     pub is_draft: Option<bool>,
 }
 
-/// A pull request that reads as asked.
+/// A pull request that has been read back with the requested changes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Edited {
     /// The pull request.
     pub pull_request: PullRequest,
-    /// Whether a reply was lost, and reading showed that the write had arrived.
+    /// Whether GitHub's reply was lost, and a later read showed that the edit had been made.
     pub was_reconciled: bool,
 }
 
@@ -40,7 +40,7 @@ pub(super) fn require_publishable(
     if title.is_some_and(|title| title.trim().is_empty()) {
         return Err(Error::invalid("the title is blank"));
     }
-    // A joiner is part of many emoji, and of Persian spelling.
+    // The zero-width joiners are allowed, because many emoji and Persian spelling need them.
     let fields = [
         ("title", title, TITLE_LIMIT, &['\u{200c}', '\u{200d}'][..]),
         ("body", body, BODY_LIMIT, &['\u{200c}', '\u{200d}', '\n', '\r', '\t']),
@@ -76,7 +76,7 @@ impl EditPullRequest {
         Self { number, title: None, body: None, is_draft: None }
     }
 
-    /// GitHub trims both, and may change the line ends.
+    /// Whether the title and body are as requested. GitHub trims both, and may change line endings.
     fn has_text(&self, pull: &PullRequest) -> bool {
         let is_as = |wanted: &Option<String>, found: &str| {
             wanted.as_ref().is_none_or(|wanted| wanted.trim().lines().eq(found.trim().lines()))

@@ -11,7 +11,7 @@ const LOG_LINES: usize = 60;
 #[derive(Clone, Debug, Default)]
 pub struct PullRequestFeedback(pub Which);
 
-/// What there is to act on. All its text is untrusted.
+/// The reviews, comments and failing checks of a pull request. All its text is untrusted.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FeedbackReport {
@@ -62,7 +62,7 @@ impl Query for PullRequestFeedback {
         let mut feedback = hub.read(client.feedback(repository, number))?;
         feedback.reviews.retain(|review| match review.state.as_deref() {
             Some("CHANGES_REQUESTED") => true,
-            // The token's user has not sent it yet.
+            // A pending review is a draft that its author has not submitted yet.
             Some("PENDING") => false,
             _ => !review.body.trim().is_empty(),
         });

@@ -16,7 +16,7 @@ use crate::{BranchName, Cancel, Code, Environment, Error, Repo, Result, State};
 pub(super) const BRIEF_DEADLINE: Duration = Duration::from_secs(4);
 const TICK: Duration = Duration::from_millis(25);
 /// GitHub works some answers out in the background; these are the pauses before asking again.
-const SETTLING: [Duration; 3] =
+const POLL_PAUSES: [Duration; 3] =
     [Duration::from_millis(300), Duration::from_millis(900), Duration::from_millis(1800)];
 
 /// One call's connection.
@@ -26,7 +26,7 @@ pub struct Hub {
     pub(crate) client: Client,
     token: Token,
     cancel: Cancel,
-    /// Always there, until it is dropped.
+    /// It is `None` only while the connection is being dropped.
     runtime: Option<Runtime>,
 }
 
@@ -87,7 +87,7 @@ impl Hub {
         }
     }
 
-    /// [`Self::read`], which gives up after 4 s, retries and all.
+    /// Like [`Self::read`], but gives up after 4 s, including retries.
     pub(crate) fn read_briefly<T>(
         &self,
         request: impl Future<Output = branchme_github::Result<T>>,
@@ -107,8 +107,8 @@ impl Hub {
         self.block_on(request).map_err(|error| translate(&error, &self.token))
     }
 
-    /// Sends a write once. If its reply is lost, `look` says whether it took effect; it is never
-    /// sent again. Also says whether that was needed.
+    /// Sends a write exactly once. If the reply is lost, `look` finds out whether the write took
+    /// effect. The returned flag says whether `look` was needed.
     pub(crate) fn write<T>(
         &self,
         request: impl Future<Output = branchme_github::Result<T>>,
@@ -131,7 +131,7 @@ impl Hub {
         is_settled: impl Fn(&T) -> bool,
     ) -> Result<T> {
         let mut answer = read()?;
-        for pause in SETTLING {
+        for pause in POLL_PAUSES {
             if is_settled(&answer) {
                 break;
             }
@@ -141,7 +141,8 @@ impl Hub {
         Ok(answer)
     }
 
-    /// [`Site::head_of`], with a fork's present name: GitHub redirects a URL, but not a head.
+    /// Like [`Site::head_of`], but with a fork's current name. GitHub redirects the URL of a
+    /// renamed repository, but doesn't accept its old name for a head.
     pub(crate) fn head_of(&self, repo: &Repo, branch: &BranchName) -> Result<(RepoId, BranchName)> {
         let (head, name) = self.site.head_of(repo, branch);
         if head == *self.repository() {
@@ -154,7 +155,7 @@ impl Hub {
         self.read(self.client.pull_request(self.repository(), number))
     }
 
-    /// Reads a pull request after a write, so a failure leaves the outcome unknown.
+    /// Reads a pull request after a write. If this fails, the write's outcome is unknown.
     pub(crate) fn reread(&self, number: u64) -> Result<PullRequest> {
         self.ignore_cancellation(self.client.pull_request(self.repository(), number))
             .map_err(uncertain)
@@ -166,18 +167,19 @@ impl Hub {
 }
 
 impl Drop for Hub {
-    /// A name lookup that hangs must not hold the caller up.
+    /// Doesn't wait for the runtime, because a DNS lookup that hangs must not block the caller.
     fn drop(&mut self) {
         self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }
 }
 
-/// GitHub limits writes that come close together, so ours take turns. No remote can have this name.
+/// The lock that makes our writes take turns, because GitHub limits writes that come close
+/// together. It is a remote's lock, under a name that no remote can have.
 pub(super) fn write_locks() -> Result<Vec<Lock>> {
     Ok(vec![Lock::Remote(":github".to_owned())])
 }
 
-/// The plan of a write, which no undo reaches.
+/// The plan of a write to GitHub, which can't be undone.
 pub(super) fn plan_write<W>(summary: String, work: W) -> Plan<W> {
     Plan::new(&summary, work).touching([Change::External { what: summary }])
 }

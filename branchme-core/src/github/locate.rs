@@ -18,9 +18,10 @@ pub struct Site {
 }
 
 impl Site {
-    /// The first remote that is on a GitHub, of: the one that `gh repo set-default` chose,
-    /// `upstream`, and the default one. `GITHUB_REPOSITORY` picks among the remotes, stands in
-    /// where none is on a GitHub, and is an error if it names none of those that are.
+    /// Finds the GitHub repository. It takes the first of these remotes that is on a GitHub: the
+    /// one that `gh repo set-default` chose, `upstream`, and the default remote. If
+    /// `GITHUB_REPOSITORY` is set, it picks the remote instead. It is used as it is if no remote is
+    /// on a GitHub, and is an error if it names none of those that are.
     pub fn of(repo: &Repo) -> Result<Self> {
         let environment = repo.environment();
         let named = environment
@@ -111,7 +112,7 @@ impl Site {
             Some((site_host(&secure_host(endpoints.rest_url())?), endpoints))
         });
         let (host, endpoints) = match given {
-            // One on this machine stands in for whichever GitHub the remote names.
+            // An API on loopback may serve any GitHub host that the remote names.
             Some((host, endpoints)) if is_loopback(&host) || host == self.host => (host, endpoints),
             _ => (self.host.clone(), Endpoints::of_host(&self.host).map_err(malformed)?),
         };
@@ -161,7 +162,7 @@ fn resolve_alias(repo: &Repo, alias: &str) -> Option<String> {
     let config = repo.environment().home()?.join(".ssh/config");
     let ssh = Command::new("ssh", repo.location(), repo.environment())
         .deadline(std::time::Duration::from_secs(2));
-    // Left to itself, ssh looks in the account's home and not in the given one.
+    // Without `-F`, ssh reads the account's home directory and ignores `HOME`.
     let ssh = if config.is_file() { ssh.arg("-F").arg(config) } else { ssh };
     let printed = ssh.args(["-G", "--", alias]).read().ok()?;
     String::from_utf8_lossy(&printed)

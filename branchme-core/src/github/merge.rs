@@ -4,8 +4,8 @@ use branchme_github::{MergeMethod, PullRequest, Readiness};
 use super::hub::{Hub, github_write, plan_write, uncertain};
 use crate::{Code, Error, ObjectId, Operation, Repo, Result};
 
-/// Merges a pull request that GitHub holds to be ready. It bypasses no rule, deletes no branch
-/// and cleans nothing up here. It can't be undone.
+/// Merges a pull request that GitHub reports as ready. It bypasses no rule, deletes no branch and
+/// changes nothing locally. It can't be undone.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct MergePullRequest {

@@ -11,9 +11,9 @@ use super::{Hub, Site, background};
 use crate::ops::{PullRequestSummary, RelatedPullRequest};
 use crate::{BranchName, Fingerprint, Repo, Result, text};
 
-/// The last answer. It is used only when GitHub says that it still holds.
+/// The cached answer. It is used only after GitHub has confirmed its ETag.
 #[derive(Serialize, Deserialize)]
-struct Memo {
+struct Cached {
     etag: String,
     found: Option<PullRequestSummary>,
 }
@@ -41,20 +41,20 @@ fn find(
     file: &Utf8Path,
 ) -> Result<RelatedPullRequest> {
     let question = format!("{} {head} {branch}", hub.repository());
-    let memo =
-        fs::read(file).ok().and_then(|json| serde_json::from_slice::<(String, Memo)>(&json).ok());
-    let memo = memo.filter(|(asked, _)| *asked == question).map(|(_, memo)| memo);
+    let cached =
+        fs::read(file).ok().and_then(|json| serde_json::from_slice::<(String, Cached)>(&json).ok());
+    let cached = cached.filter(|(asked, _)| *asked == question).map(|(_, cached)| cached);
 
     let request = hub.client.find_pull_requests(
         hub.repository(),
         head,
         branch.as_str(),
         true,
-        memo.as_ref().map(|memo| memo.etag.as_str()),
+        cached.as_ref().map(|cached| cached.etag.as_str()),
     );
     let answer = hub.read_briefly(request)?;
     let found = match answer.pull_requests {
-        None => memo.and_then(|memo| memo.found),
+        None => cached.and_then(|cached| cached.found),
         Some(open) => {
             let found = open.into_iter().next().map(|pull| PullRequestSummary {
                 repository: pull.base.repo().unwrap_or(hub.repository()).to_string(),
@@ -66,8 +66,8 @@ fn find(
                 base: pull.base.branch,
             });
             if let (Some(etag), Some(folder)) = (answer.etag, file.parent()) {
-                // A torn or missing memo only costs one full request.
-                let json = serde_json::to_vec(&(question, Memo { etag, found: found.clone() }))
+                // A damaged or missing cache file only costs one full request.
+                let json = serde_json::to_vec(&(question, Cached { etag, found: found.clone() }))
                     .unwrap_or_default();
                 let _ = fs::create_dir_all(folder).and_then(|()| fs::write(file, json));
             }

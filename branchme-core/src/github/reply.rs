@@ -25,7 +25,7 @@ pub struct ReplyToFeedback {
 pub struct Replied {
     /// The repository.
     pub repository: RepoId,
-    /// The comment's page.
+    /// The URL of the comment.
     pub url: String,
 }
 
@@ -35,7 +35,7 @@ impl ReplyToFeedback {
         Self { number, body: body.into(), thread_id: None, resolve: false }
     }
 
-    /// The URL of our comment among `now`, where those in `before` can't be it.
+    /// The URL of our comment among those in `now` that were not in `before`.
     fn find_among<'a>(
         &self,
         now: impl IntoIterator<Item = &'a Comment>,
@@ -74,7 +74,7 @@ impl ReplyToFeedback {
 }
 
 impl Operation for ReplyToFeedback {
-    // With the thread, and the comments that were there before ours.
+    // The plan finds the thread, and the comments that were there before ours.
     github_write!("reply_pull_request_feedback", (Option<Thread>, Vec<Comment>) => Replied);
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {

@@ -7,12 +7,12 @@ use crate::{BranchName, Query, Repo, Result};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum Which {
-    /// The most recently updated one of the checkout's branch.
+    /// The most recently updated pull request of the checkout's branch.
     #[default]
     Current,
-    /// The most recently updated one of this branch.
+    /// The most recently updated pull request of this branch.
     OfBranch(BranchName),
-    /// The one with this number.
+    /// The pull request with this number.
     Number(u64),
 }
 

@@ -36,7 +36,7 @@ pub(super) fn judge(shell: &mut Shell<'_>, call: &Invocation) -> Judged {
         return Ok(());
     }
 
-    // From here on Git itself may be asked.
+    // The checks below may start Git, which costs far more than reading text.
     shell.spend(100 * STEP)?;
     let told = |option, variable: &str| {
         let assigned =

@@ -14,7 +14,8 @@ const HARMLESS: &str = "annotate blame cat-file check-attr check-ignore check-re
     diff-index diff-tree for-each-ref fsck gc grep hash-object help log ls-files ls-remote ls-tree maintenance merge-base merge-tree name-rev \
     range-diff rev-list rev-parse shortlog show show-branch show-ref status var verify-commit verify-tag version whatchanged";
 
-/// These change the checkout, unless they are given one of the options, or as their first operand one of the words.
+/// Each row has subcommands that change the checkout, then the options and the first operands with
+/// which they only read.
 #[rustfmt::skip]
 const CHANGING: &[(&str, &str, &[&str])] = &[
     ("am cherry-pick checkout-index filter-branch filter-repo merge mergetool pull read-tree rebase reset restore revert update-index update-ref replace", "", &[]),
@@ -31,11 +32,11 @@ const CHANGING: &[(&str, &str, &[&str])] = &[
     ("tag", "-l -n -v --list --verify --contains --no-contains --merged --no-merged --points-at", &[""]),
 ];
 
-/// A Git command, past its global options.
+/// A Git command without its global options.
 pub(super) struct GitCall<'a> {
     pub subcommand: &'a str,
     pub options: Options<'a>,
-    /// Where its paths start from.
+    /// The folder that its relative paths start from.
     pub folder: PathBuf,
 }
 
@@ -69,7 +70,7 @@ impl<'a> GitCall<'a> {
         is_among(HARMLESS, self.subcommand)
     }
 
-    /// An alias can't replace these.
+    /// Whether the subcommand is built into Git, so that an alias can't replace it.
     pub(super) fn is_builtin(&self) -> bool {
         is_among(
             "branch checkout config fetch push reflog switch symbolic-ref worktree",

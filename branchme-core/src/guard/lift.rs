@@ -1,7 +1,7 @@
-//! Lifts quotes, heredocs and expansions out of shell text, and leaves a mark for each.
+//! Takes quotes, heredocs and expansions out of shell text, and leaves a numbered mark for each.
 //!
-//! The parser is then given grammar alone. Its own reading of words takes exponential time on
-//! unclosed brackets, and takes the quotes in a substituted heredoc for the shell's.
+//! The parser then sees only the shell's grammar. Its own parsing of words takes exponential time
+//! on unclosed brackets, and misreads the quotes in a heredoc inside `$(…)`.
 
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ pub(super) const MARK: [char; 2] = ['\u{fdd0}', '\u{fdd1}'];
 const DEEPEST: usize = 32;
 const WORD_ENDS: [char; 10] = [' ', '\t', '\n', ';', '&', '|', '(', ')', '<', '>'];
 
-/// What a mark stands for. The text of all but a literal has marks in turn.
+/// The text that a mark replaces. Every kind but a literal may contain further marks.
 pub(super) enum Piece {
     Literal(String),
     /// In double quotes, or a heredoc that expands.
@@ -26,7 +26,7 @@ pub(super) enum Piece {
     Parameter(String),
 }
 
-/// The marked text, and whether all that it opens is closed.
+/// Returns the text with marks, and whether all its quotes and brackets are closed.
 pub(super) fn lift(text: &str, pieces: &mut Vec<Rc<Piece>>) -> Judged<(String, bool)> {
     let mut lifter = Lifter { rest: text, pieces, depth: 0, is_closed: true };
     Ok((lifter.script(None)?, lifter.is_closed))
@@ -87,7 +87,7 @@ impl<'a> Lifter<'a> {
         read(self).inspect(|_| self.depth -= 1)
     }
 
-    /// Reads `text`, which was cut out of our own.
+    /// Reads `text`, a part of the script that has been cut out and unescaped.
     fn within(
         &mut self,
         text: &str,
@@ -103,7 +103,7 @@ impl<'a> Lifter<'a> {
     fn script(&mut self, end: Option<char>) -> Judged<String> {
         let (mut out, mut heredocs) = (String::new(), Vec::new());
         let (mut parentheses, mut cases, mut is_in_test) = (0_usize, 0_usize, false);
-        // Deeper in parentheses than this, `<<` is a shift.
+        // Inside more parentheses than this, `<<` is an arithmetic shift and not a heredoc.
         let mut arithmetic = (end.is_some() && self.rest.starts_with('(')).then_some(0);
         loop {
             let starts_word = out.is_empty() || out.ends_with(WORD_ENDS);
@@ -143,13 +143,13 @@ impl<'a> Lifter<'a> {
                         && !is_in_test
                         && self.rest.trim_start().starts_with('(')
                     {
-                        // Or the parser would take `( (a) )` for arithmetic.
+                        // Without a newline, the parser would read `( (a) )` as arithmetic.
                         out.push('\n');
                     }
                     parentheses += 1;
                 }
                 ')' => {
-                    // Or the parser would take `esac)` for one more pattern.
+                    // Without a newline, the parser would read `esac)` as one more pattern.
                     out.extend(out.trim_end().ends_with("esac").then_some('\n'));
                     out.push(c);
                     parentheses = parentheses.saturating_sub(1);

@@ -1,4 +1,4 @@
-//! Rule set 2: a command that destroys is denied if it would lose something now.
+//! The rules against losing work: a destructive command is denied only if it would lose something.
 
 use std::path::{Path, PathBuf};
 
@@ -102,7 +102,8 @@ fn destroy(owners: &Owners, owner: &Owner, git: &GitCall<'_>) -> Judged {
     }
 }
 
-/// `rm -r` of a Git directory, a clone, a worktree, or a folder with the caller's worktrees in it.
+/// Judges `rm -r` of a Git directory, a clone, a worktree, or a folder that holds the caller's
+/// worktrees.
 pub(super) fn remove(owners: &Owners, path: &Path) -> Judged {
     if path.is_symlink() || !path.is_dir() {
         return Ok(());
@@ -127,7 +128,7 @@ pub(super) fn remove(owners: &Owners, path: &Path) -> Judged {
     Ok(())
 }
 
-/// Git also takes the last parts of a worktree's path for its name.
+/// The worktree that `name` refers to. Git accepts a path, or the last parts of one.
 pub(super) fn worktree_named(owner: &Owner, git: &GitCall<'_>, name: &str) -> PathBuf {
     let by_suffix = owner
         .repo
@@ -169,7 +170,7 @@ fn worktree(owners: &Owners, root: &Path) -> Judged {
     )))
 }
 
-/// Git is asked with the command's own pathspecs. One that can't be known stands for everything.
+/// The pathspecs to pass to Git. If one of them is unknown, all paths are checked.
 fn pathspecs<'a>(paths: &[&'a str]) -> Vec<&'a str> {
     if paths.iter().any(|path| path.contains(UNKNOWN)) { Vec::new() } else { paths.to_vec() }
 }
@@ -197,7 +198,7 @@ fn edits(owner: &Owner, git: &GitCall<'_>, paths: &[&str], overwrites: Overwrite
     let printed =
         git_in(folder, repo.environment(), words).args(pathspecs(paths)).read().unwrap_or_default();
     let is_lost = |index: u8, file: u8| match overwrites {
-        // Taking a side is how a conflict is resolved.
+        // Checking out one side of a named path resolves its conflict, which loses no work.
         _ if index == b'U' || file == b'U' || (index == file && b"AD".contains(&index)) => {
             paths.is_empty()
         }
@@ -225,11 +226,12 @@ fn edits(owner: &Owner, git: &GitCall<'_>, paths: &[&str], overwrites: Overwrite
 fn clean(repo: &Repo, git: &GitCall<'_>) -> Judged {
     let o = &git.options;
     let flags = ["-d", "-x", "-X"].into_iter().filter(|flag| o.has(flag));
-    // Forced twice, it deletes nested repositories too.
+    // With `-f` given twice, `git clean` deletes nested repositories too.
     let flags = flags.chain(std::iter::repeat_n("-f", o.count("-f --force")));
-    let spared = o.values("-e --exclude").into_iter().map(|pattern| format!("--exclude={pattern}"));
+    let excluded =
+        o.values("-e --exclude").into_iter().map(|pattern| format!("--exclude={pattern}"));
     let dry_run =
-        git_in(&git.folder, repo.environment(), ["clean", "--dry-run"]).args(flags).args(spared);
+        git_in(&git.folder, repo.environment(), ["clean", "--dry-run"]).args(flags).args(excluded);
     let printed = dry_run.arg("--").args(pathspecs(o.after(0))).read().unwrap_or_default();
     let lost: Vec<_> = records(&printed, b'\n')
         .filter_map(|line| line.strip_prefix(b"Would remove "))
@@ -244,7 +246,7 @@ fn clean(repo: &Repo, git: &GitCall<'_>) -> Judged {
     )))
 }
 
-/// A move of `branch` to the revision `to`, or its deletion.
+/// Judges a move of `branch` to the revision `to`, or its deletion if `to` is `None`.
 fn commits(owner: &Owner, branch: &str, to: Option<&str>) -> Judged {
     let repo = &owner.repo;
     if branch.contains(UNKNOWN) {

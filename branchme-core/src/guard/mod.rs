@@ -1,8 +1,8 @@
 //! Judges an agent's shell commands and edits before they run.
 //!
-//! It parses the shell, works out what each command would do to which path, and asks the
-//! repository that owns the path. It is a seat belt and no sandbox: it can't see what an
-//! arbitrary program does. A repository is opened only once a command would change something.
+//! The guard parses a shell command, works out what it would do to which path, and asks the
+//! repository that holds the path. It prevents accidents, but it is not a sandbox: it can't see
+//! what an arbitrary program does. It opens a repository only if a command would change something.
 
 // Each module uses only those that come after it in this list:
 //
@@ -48,7 +48,7 @@ use crate::{Session, text};
 pub enum Decision {
     /// The guard has no objection.
     Allow,
-    /// It must not run.
+    /// The command or edit must not run.
     Deny {
         /// Why, and the safe call to make instead.
         reason: String,
@@ -77,7 +77,7 @@ impl Session {
                     text::SUMMARY_LIMIT,
                 ),
             },
-            // A fault of ours must not stop every command.
+            // A bug in the guard must not block every command.
             _ => Decision::Allow,
         }
     }

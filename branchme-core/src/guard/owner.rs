@@ -1,4 +1,4 @@
-//! Which worktree a path belongs to.
+//! Finds the worktree that a path belongs to, and the rules that apply in it.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
@@ -18,7 +18,7 @@ pub(super) struct Owners {
     cwd: PathBuf,
     start: OnceCell<PathBuf>,
     known: RefCell<HashMap<PathBuf, Option<Rc<Owner>>>>,
-    /// Those that earlier commands of the script would make.
+    /// The folders that earlier commands of the script would make.
     expected_folders: RefCell<HashSet<PathBuf>>,
 }
 
@@ -30,7 +30,8 @@ pub(super) struct Owner {
     pub is_bare_layout: bool,
     /// Whether the rules against lost work apply.
     pub guards_work: bool,
-    /// The branches that it may be on by now: its own, and those that the script switches to.
+    /// The branches that the worktree may be on at this point of the script: its current one, and
+    /// those that the script has switched to.
     branches: RefCell<Vec<BranchName>>,
     pub earlier: RefCell<EarlierCommands>,
 }
@@ -43,7 +44,7 @@ pub(super) struct EarlierCommands {
     pub has_added: bool,
     /// The changes that are in the files now may be in the stash alone.
     pub has_stashed: bool,
-    /// These keep no commit any more.
+    /// The branches that have been deleted, and so no longer keep their commits reachable.
     pub deleted: Vec<BranchName>,
 }
 
@@ -74,7 +75,7 @@ impl Owners {
         })
     }
 
-    /// Whether a rule against lost work applies where no repository has a say.
+    /// Whether the rules against losing work apply everywhere, whatever `branchme.guard` says.
     pub(super) fn guards_all_work(&self) -> bool {
         self.rules == Rules::All
     }
@@ -140,12 +141,12 @@ impl Owner {
             .is_some_and(|branch| self.policy.protects(&branch))
     }
 
-    /// The branch that it would be on by now.
+    /// The branch that the worktree would be on at this point of the script.
     pub(super) fn branch(&self) -> Option<BranchName> {
         self.branches.borrow().last().cloned()
     }
 
-    /// A protected branch that it is or may be on.
+    /// A protected branch that the worktree is on, or may be on at this point of the script.
     pub(super) fn protected_branch(&self) -> Option<BranchName> {
         self.branches.borrow().iter().find(|branch| self.policy.protects(branch)).cloned()
     }

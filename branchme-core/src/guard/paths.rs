@@ -2,11 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// Stands for text that can't be known. As part of a path it is some file in the folder before
-/// it, so `$X` counts as being in the current folder and `/tmp/$X` does not.
+/// Stands for text that can't be known without running the script. In a path it counts as some file
+/// in the folder before it, so `$X` is in the current folder and `/tmp/$X` is not.
 pub(super) const UNKNOWN: &str = "\u{fffd}";
 const MOST_LINKS: usize = 40;
-/// No system call takes a longer one.
+/// No system call accepts a longer path.
 const LONGEST_PATH: usize = 4096;
 
 /// The real path of `path`, seen from the real path `folder`. It need not exist.
@@ -15,7 +15,7 @@ pub(super) fn resolve(folder: &Path, path: &Path, follows_last: bool) -> PathBuf
     if path.as_os_str().len() > LONGEST_PATH {
         return real;
     }
-    // These lead to whatever our own process has open.
+    // Links such as `/dev/stdout` would lead to the files that our own process has open.
     if path.starts_with("/dev") && !path.starts_with("/dev/shm") {
         return path.to_owned();
     }

@@ -11,7 +11,7 @@ pub(super) enum Action {
     Write(String),
     /// Makes this folder.
     MakeFolder(String),
-    /// Deletes or renames this very entry, with all below it.
+    /// Deletes or renames this entry and everything below it, without following a final link.
     Remove(String),
     /// Runs this argv, in that folder or else here.
     Run(Vec<String>, Option<String>),
@@ -27,7 +27,7 @@ pub(super) enum Action {
 
 use Action::*;
 
-/// Its names, its options that take a value (see [`Options::parse`]), and what it does.
+/// A program's names, its options that take a value (see [`Options::parse`]), and what it does.
 type Program = (&'static [&'static str], &'static str, fn(&Options<'_>) -> Vec<Action>);
 
 #[rustfmt::skip]
@@ -127,7 +127,8 @@ fn sources<'o, 'a>(o: &'o Options<'a>) -> &'o [&'a str] {
     &o.operands[..o.operands.len().saturating_sub(usize::from(!o.has("-t --target-directory")))]
 }
 
-/// A source goes into the destination if that is a folder, where it may meet a link or a checkout.
+/// If the destination is a folder, each source is written inside it. That path is checked too,
+/// because it may be a link or a checkout.
 fn copy(o: &Options<'_>) -> Vec<Action> {
     let Some(destination) = o.value("-t --target-directory").or(o.operands.last().copied()) else {
         return Vec::new();
@@ -205,7 +206,7 @@ fn package_manager(o: &Options<'_>) -> Vec<Action> {
             when(!o.all.iter().any(|word| word == "-g" || word == "--global"), here())
         }
         "install" | "patch" | "unlink" | "env" => Vec::new(),
-        // Some run any program that the project has installed.
+        // Some package managers run any program that the project has installed.
         _ => run(o.after(0)),
     }
 }
@@ -219,7 +220,7 @@ fn shell(o: &Options<'_>) -> Vec<Action> {
     }
 }
 
-/// Where `find` starts, each as "something below it".
+/// The paths that `find` would print: an unknown file below each of its starting points.
 pub(super) fn found_paths(arguments: &[String]) -> Vec<String> {
     let starts = arguments.iter().skip_while(|word| matches!(word.as_str(), "-H" | "-L" | "-P"));
     let mut paths: Vec<_> = starts

@@ -1,4 +1,4 @@
-//! Rule set 1: a checkout of a protected branch stays as it is, and so does the branch.
+//! The rules of protection: neither a protected branch nor its checkout may change.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use crate::BranchName;
 use crate::ops::default_path;
 use crate::text::quoted;
 
-/// The call that gives the agent a place to work.
+/// A hint that names the call which makes a new worktree for the agent.
 fn worktree_hint(owner: &Owner) -> String {
     let is_taken =
         |name: &BranchName| owner.repo.find_branch(name).is_ok_and(|found| found.is_some());
@@ -26,12 +26,12 @@ fn worktree_hint(owner: &Owner) -> String {
     format!("Call {call}, with a name that fits the task, and work there.")
 }
 
-/// Any change to the worktree's files, index or `HEAD`.
+/// Judges a change to the worktree's files, index or `HEAD`.
 pub(super) fn change(owner: &Owner) -> Judged {
     change_by(owner, "")
 }
 
-/// [`change`], with advice that fits Git's `subcommand`.
+/// Like [`change`], with a hint that fits Git's `subcommand`.
 pub(super) fn change_by(owner: &Owner, subcommand: &str) -> Judged {
     let what = match (owner.protected_branch(), owner.repo.root()) {
         (Some(branch), Ok(root)) => format!(
@@ -57,7 +57,7 @@ pub(super) fn change_by(owner: &Owner, subcommand: &str) -> Judged {
     Err(Denial(format!("{what}. {instead}")))
 }
 
-/// A write to the real `path`.
+/// Judges a write to `path`, whose links are already resolved.
 pub(super) fn write(owners: &Owners, path: &Path) -> Judged {
     if path == Path::new("/dev/null") {
         return Ok(());
@@ -73,7 +73,7 @@ pub(super) fn write(owners: &Owners, path: &Path) -> Judged {
     }
 }
 
-/// The removal of the entry at `path`, with any worktree of the caller's repository below it.
+/// Judges the removal of `path`, and of any worktree of the caller's repository below it.
 pub(super) fn remove(owners: &Owners, path: &Path) -> Judged {
     if path.is_symlink() {
         return write(owners, path.parent().unwrap_or(path));
@@ -89,7 +89,7 @@ pub(super) fn remove(owners: &Owners, path: &Path) -> Judged {
         .try_for_each(|worktree| write(owners, worktree.path.as_ref()))
 }
 
-/// A script that doesn't parse, started in `folder`.
+/// Judges a script that starts in `folder` and has a syntax error.
 pub(super) fn unreadable(owners: &Owners, folder: &Path) -> Judged {
     write(owners, folder).map_err(|Denial(reason)| {
         Denial(format!("This command has a syntax error, so it can't be checked. {reason}"))
@@ -117,7 +117,7 @@ pub(super) fn change_worktrees(owner: &Owner) -> Judged {
     Ok(())
 }
 
-/// A move or deletion of `branch`, here or on a remote.
+/// Judges a move or deletion of `branch`, here or on a remote.
 pub(super) fn move_branch(owner: &Owner, branch: &str) -> Judged {
     if !owner.protects(branch) {
         return Ok(());

@@ -7,10 +7,12 @@ use serde::Deserialize;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Rules {
-    /// Protected checkouts stay as they are, and nothing is done that would lose work.
+    /// Denies changes to protected checkouts, and commands that would lose work.
     All,
-    /// Protected checkouts stay as they are. Lost work counts only where `branchme.guard` is true.
+    /// Denies changes to protected checkouts. Commands that would lose work are denied only where
+    /// `branchme.guard` is true.
     Configured,
-    /// As [`Self::Configured`], but a bare layout's own rule is lifted.
+    /// Like [`Self::Configured`], but without the rules of a bare layout. It is the same as turning
+    /// those off with [`Toolbox::with_layout_rules`](crate::Toolbox::with_layout_rules).
     WithoutLayout,
 }

@@ -24,11 +24,11 @@ pub(super) fn judge(shell: &mut Shell<'_>, call: Invocation) -> Judged<Flow> {
         call.variables.into_iter().for_each(|(name, value)| shell.assign(&name, value));
         return Ok(Flow::stay(&here));
     };
-    // One that calls itself has been seen through by then.
+    // A function is hidden while its body is followed, so a recursive one is followed only once.
     if let Some(function) = shell.functions.remove(program) {
         let outer = shell.set_arguments(&call.argv);
         let mut flow = shell.walker.function(shell, &function, &call.folder)?;
-        // It may have returned early, from anywhere on its way.
+        // The function may have returned before any `cd` in its body.
         flow.on_failure.extend(here);
         shell.functions.insert(program.clone(), function);
         shell.set_arguments(&outer);
@@ -153,8 +153,8 @@ fn change_folder(shell: &mut Shell<'_>, builtin: &str, arguments: &[String], fro
     Flow { on_success: [to].into(), on_failure }
 }
 
-/// What the command prints, as far as a later one could act on it. `None` for a wrapper,
-/// whose command has answered.
+/// What the command prints, as far as a later command could act on it. It is `None` for a wrapper
+/// such as `env`, because the wrapped command has already set the output.
 fn printed_by(shell: &Shell<'_>, name: &str, arguments: &[String], folder: &Path) -> Option<Input> {
     let text = |text: String| Input { text: Some(text), paths: Vec::new() };
     let operands = Options::parse(arguments, "").operands;

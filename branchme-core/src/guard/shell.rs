@@ -11,11 +11,12 @@ use super::lift::Piece;
 use super::owner::Owners;
 use super::paths::UNKNOWN;
 
-/// Blocks, expansions, scripts in scripts, and calls of functions and aliases, all together.
+/// The deepest nesting that is followed. Blocks, expansions, nested scripts, and calls of functions
+/// and aliases all count toward it.
 const DEEPEST: usize = 48;
 /// The work that one judgement may take, in bytes of text handled.
 const BUDGET: usize = 8 << 20;
-/// What following one command, or one write, counts as.
+/// How much of the budget it costs to follow one command or one write.
 pub(super) const STEP: usize = 128;
 
 pub(super) type Folders = BTreeSet<PathBuf>;
@@ -92,7 +93,7 @@ pub(super) struct Shell<'a> {
     pub pushed_folders: Vec<PathBuf>,
     /// What the marks in words stand for.
     pub pieces: Vec<Rc<Piece>>,
-    /// Whether what is being read may be skipped.
+    /// Whether the shell may skip the code that is being followed.
     is_conditional: bool,
     depth: usize,
     spent: usize,
@@ -126,7 +127,8 @@ impl<'a> Shell<'a> {
         followed
     }
 
-    /// Follows what runs in a process of its own, whose variables and folder go with it.
+    /// Follows code that runs in its own process, so that its variables and folder don't outlive
+    /// it.
     pub(super) fn subshell<T>(&mut self, follow: impl FnOnce(&mut Self) -> Judged<T>) -> Judged {
         self.spend(self.variables.iter().map(|(name, value)| name.len() + value.len()).sum())?;
         let saved = (self.variables.clone(), self.previous_folders.clone(), self.is_conditional);
@@ -161,7 +163,7 @@ impl<'a> Shell<'a> {
         }
     }
 
-    /// Sets `$0` and on, and returns what they were.
+    /// Sets `$0`, `$1` and so on, and returns their old values.
     pub(super) fn set_arguments(&mut self, argv: &[String]) -> Vec<String> {
         let outer = (0..)
             .map_while(|position: usize| self.variables.remove(&position.to_string()))
@@ -177,7 +179,7 @@ impl<'a> Shell<'a> {
     }
 
     pub(super) fn known_variable(&self, name: &str) -> Option<String> {
-        // The agent's shell has been elsewhere since our own process was started.
+        // Our own process's `OLDPWD` says nothing about where the agent's shell has been.
         let inherited =
             || self.owners.environment().get(name).filter(|_| name != "OLDPWD").map(str::to_owned);
         self.variables.get(name).cloned().or_else(inherited)

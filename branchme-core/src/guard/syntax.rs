@@ -1,4 +1,5 @@
-//! Parses marked text within limits. The parser recurses and backtracks, so they come first.
+//! Parses text whose words have been replaced by marks. The parser recurses and backtracks, so the
+//! text's size and nesting are checked first.
 
 use brush_parser::ast::Program;
 use brush_parser::{ParserOptions, Token};
@@ -7,15 +8,15 @@ use super::denial::{Denial, Judged};
 
 const LONGEST: usize = 256 << 10;
 const MOST_OPENERS: usize = 1000;
-/// Tokens read, with each second reading counted.
+/// The most tokens that the parser may read, counting those that it reads again.
 const MOST_READINGS: usize = 200_000;
 /// Each bracket in a word doubles the work of telling whether it assigns to an array.
 const DEEPEST_BRACKET: usize = 6;
-/// With no more openers than this, any thread's stack will do.
+/// With at most this many tokens that open a block, any thread's stack is large enough.
 const SHALLOW: usize = 12;
-const ROOMY_STACK: usize = 128 << 20;
+const LARGE_STACK: usize = 128 << 20;
 
-/// `None` for a syntax error.
+/// Returns `None` if the text has a syntax error.
 pub(super) fn parse(marked: &str) -> Judged<Option<Program>> {
     if marked.len() > LONGEST {
         return Err(Denial::too_complex("it has more than 256 KiB outside quotes and heredocs"));
@@ -35,8 +36,8 @@ pub(super) fn parse(marked: &str) -> Judged<Option<Program>> {
         return Ok(parse());
     }
     std::thread::scope(|scope| {
-        let roomy = std::thread::Builder::new().stack_size(ROOMY_STACK).spawn_scoped(scope, parse);
-        Ok(roomy.map_err(|_| Denial::too_deep())?.join().ok().flatten())
+        let thread = std::thread::Builder::new().stack_size(LARGE_STACK).spawn_scoped(scope, parse);
+        Ok(thread.map_err(|_| Denial::too_deep())?.join().ok().flatten())
     })
 }
 

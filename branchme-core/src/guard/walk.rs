@@ -1,4 +1,4 @@
-//! Follows a script's control flow, keeping every folder that the shell could be in.
+//! Follows a script's control flow, and tracks every folder that the shell could be in.
 
 use std::path::Path;
 
@@ -57,7 +57,8 @@ impl Shell<'_> {
         self.spend(STEP + 8 * marked.len())?;
         let Some(program) = syntax::parse(marked)? else {
             self.unreadable(at)?;
-            // The shell would still run what comes before the mistake, and may see none.
+            // The shell would still run the commands before the error, and may accept what we can't
+            // parse.
             let mut commands = syntax::loose_commands(marked);
             return commands.try_fold(Flow::stay(at), |flow, command| {
                 self.marked_script(command, &flow.either())
@@ -201,7 +202,7 @@ impl Shell<'_> {
         Ok(flow)
     }
 
-    /// A second round sees where the first may have left the shell.
+    /// Follows a loop twice, because its first round may leave the shell in another folder.
     fn repeat(&mut self, lists: &[&CompoundList], at: &Folders) -> Judged<Flow> {
         let mut reached = at.clone();
         for list in lists.iter().chain(lists) {

@@ -7,13 +7,13 @@ use super::lift::{MARK, Piece, is_in_name};
 use super::paths::UNKNOWN;
 use super::shell::{Folders, Shell};
 
-/// Most words that one pattern is followed into.
+/// The most matches of one glob that are followed.
 const MOST_MATCHES: usize = 256;
 
 /// A word being expanded.
 #[derive(Default)]
 struct Fields {
-    /// Each as plain text, and as a pattern in which only what was unquoted is special.
+    /// Each finished field as plain text, and as a glob in which quoted characters are escaped.
     done: Vec<(String, String)>,
     current: Option<(String, String)>,
 }
@@ -94,7 +94,7 @@ fn expand_marked(
     fields: &mut Fields,
 ) -> Judged {
     shell.spend(text.len())?;
-    // Text and the numbers of pieces take turns.
+    // The parts alternate between plain text and the number of a piece.
     for (position, part) in text.split(MARK).enumerate().filter(|(_, part)| !part.is_empty()) {
         let number = part.parse().ok().filter(|_| position % 2 == 1);
         match number.and_then(|number: usize| shell.pieces.get(number)).cloned() {
@@ -137,7 +137,7 @@ fn substitute(shell: &mut Shell<'_>, script: &str, folder: &Path) -> Judged<Stri
     shell.output = Default::default();
     shell
         .subshell(|shell| shell.walker.marked_script(shell, script, &[folder.to_owned()].into()))?;
-    // Only the last command's output is known, which will do after a `cd`.
+    // Only the last command's output is known. That is the whole output if only a `cd` precedes it.
     let script = script.trim().replace(">&", "");
     let last = script.split_once("&&").filter(|_| script.starts_with("cd "));
     let is_alone = !last.map_or(&*script, |(_, last)| last).contains([';', '&', '\n']);
@@ -161,7 +161,7 @@ fn parameter(shell: &mut Shell<'_>, expression: &str, folder: &Path) -> Judged<S
         Some('-' | '=') if value.is_empty() => operand,
         Some('-' | '=') if name != "PWD" && shell.known_variable(name).is_none() => operand,
         None | Some('?' | '-' | '=') => value,
-        // A path whose end is cut off is still about its folder.
+        // A path with its suffix removed still names some file in the same folder.
         Some('%') if let Some((parent, _)) = value.rsplit_once('/') => {
             format!("{parent}/{UNKNOWN}")
         }

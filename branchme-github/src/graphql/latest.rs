@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Connection, take};
 use crate::{Client, RepoId, Result};
 
-/// Well within GitHub's limit on nodes.
+/// This many branches keep a request well within GitHub's limit on nodes.
 const BRANCHES_PER_REQUEST: usize = 200;
 
 /// Forks may have pull requests from a branch of the same name, so there is room for a few.
@@ -16,7 +16,7 @@ const FIELDS: &str = "fragment Brief on PullRequest {
   commits(last: 1) { nodes { commit { statusCheckRollup { state } } } }
 }";
 
-/// A branch's pull request, in GitHub's upper-case words.
+/// A branch's pull request. Its states are GraphQL's upper-case names.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[expect(missing_docs, reason = "the fields are GitHub's")]

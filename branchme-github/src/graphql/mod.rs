@@ -75,7 +75,8 @@ impl Client {
         self.graphql(mutation, &variables).await.map_err(Error::of_write)
     }
 
-    /// GraphQL fails with HTTP 200. Partial data is a failure too: a hole would pass for "none".
+    /// Sends a GraphQL document. Its errors arrive with HTTP 200. Partial data counts as a failure
+    /// too, because a missing part would look like an empty one.
     async fn graphql(&self, document: &str, variables: &Value) -> Result<Value> {
         let body = json!({ "query": document, "variables": variables });
         let reply = self

@@ -93,7 +93,8 @@ impl RollupCheck {
         self.annotations.iter().flat_map(|annotations| annotations.nodes.iter().flatten())
     }
 
-    /// The suite, as it is asked for, is just its app and its workflow.
+    /// Whether this is a later run of the same check. The query identifies a suite only by its app
+    /// and its workflow.
     fn supersedes(&self, earlier: &Self) -> bool {
         self.database_id > earlier.database_id
             && self.name == earlier.name

@@ -11,7 +11,7 @@ use super::create::CreateInLayout;
 use crate::destination;
 use crate::layout::{DEFAULT_SHARED_ENV, GIT_DIR, GlobalSettings, require_no_mistakes};
 
-/// A large repository on a slow line takes long, and the caller can cancel.
+/// The deadline is long, because a large clone can take hours and the caller can cancel it.
 const DEADLINE: Duration = Duration::from_secs(12 * 60 * 60);
 
 /// Clones a repository into a new bare layout, with a worktree for its default branch.
@@ -34,7 +34,7 @@ pub struct Cloned {
     pub root: Utf8PathBuf,
     /// The default branch's worktree; `None` if that branch has no commit.
     pub worktree: Option<Utf8PathBuf>,
-    /// What the caller should know.
+    /// Warnings for the caller.
     pub warnings: Vec<String>,
 }
 
@@ -61,7 +61,7 @@ impl CloneLayout {
             .permit(&Preview::new("clone", summary, vec![Effect::Change, Effect::Fetch]), false)?;
 
         fs::create_dir_all(&root).doing("make", &root)?;
-        // Git takes back a clone that fails, so only our own folder is left to go.
+        // Git deletes a clone that fails, so only the folder that we made is left to remove.
         self.fetch(&root, environment)
             .inspect_err(|_| drop((!was_there).then(|| fs::remove_dir(&root))))?;
         set_up(driver, root, environment).map_err(|error: Error| error.with_state(State::Partial))

@@ -8,7 +8,8 @@ use crate::layout::{Layout, LayoutSettings, SECTION, as_config};
 
 /// Saves a layout's settings in `.bare/config`, and makes the shared env folder.
 ///
-/// It is no tool: `postCreate` runs unapproved, so only a person may set it.
+/// No tool offers this. The `postCreate` commands run without approval, so only a person may set
+/// them.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ConfigureLayout {

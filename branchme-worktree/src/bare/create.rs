@@ -19,7 +19,8 @@ const POST_CREATE_DEADLINE: Duration = Duration::from_secs(600);
 
 /// Makes the worktree `<root>/<branch>`, links and copies into it, and runs `postCreate`.
 ///
-/// It checks out the local branch, else follows the remote's of that name, else starts a new one.
+/// It checks out the local branch if there is one. Otherwise it tracks the remote's branch of that
+/// name, or starts a new branch.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CreateInLayout {
@@ -68,7 +69,7 @@ impl CreateInLayout {
             None => Result::<_>::Ok(None),
         };
         let published = on_remote(&branch)?;
-        // `git clone --bare` leaves local branches that follow nothing.
+        // `git clone --bare` makes local branches that have no upstream.
         if published.is_some() && repo.upstream(&branch).is_none() {
             create.upstream = remote.clone().zip(Some(branch.clone()));
         }
@@ -136,7 +137,7 @@ impl Operation for CreateInLayout {
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
-        // A failed post-checkout hook leaves a worktree that is whole.
+        // If the post-checkout hook fails, the worktree is complete and is still provisioned.
         let made = work.create.apply(tx, &mut work.site);
         let there = match tx.repo().open_worktree(&work.site.root) {
             Ok(there) => there,

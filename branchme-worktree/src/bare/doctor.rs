@@ -11,17 +11,19 @@ use super::enter::UseWorktree;
 use crate::RemoveWorktree;
 use crate::layout::{GIT_DIR, Layout, linked_worktrees};
 
-/// Looks for what is amiss in a layout.
+/// Looks for problems in a layout. It changes nothing.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Diagnose;
 
-/// Makes the missing links and drops the entries of missing folders, unless they hold work.
+/// Makes the missing links, and prunes the worktrees whose folder is gone, unless that would lose
+/// work.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Repair;
 
-/// What was amiss before any mending. Worktrees go by their path below the root.
+/// The problems of a layout, as they were before any repair. A worktree is named by its path below
+/// the root.
 #[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -30,7 +32,7 @@ pub struct Findings {
     pub missing_links: Vec<WorktreeFiles>,
     /// Real files that are in a link's way.
     pub conflicts: Vec<WorktreeFiles>,
-    /// Worktrees on no branch.
+    /// Worktrees with a detached `HEAD`.
     pub detached: Vec<DetachedWorktree>,
     /// Worktrees whose folder is gone.
     pub prunable: Vec<String>,
@@ -38,7 +40,7 @@ pub struct Findings {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<String>")]
     pub unlinked: Vec<Utf8PathBuf>,
-    /// What was mended.
+    /// What was repaired; `None` from [`Diagnose`].
     pub fixed: Option<Repairs>,
     #[serde(skip)]
     root: Utf8PathBuf,
@@ -75,7 +77,7 @@ pub struct Repairs {
 }
 
 impl Findings {
-    /// Each finding, and then what was mended, in words.
+    /// One line for each finding, and then one for the repairs.
     pub fn lines(&self) -> Vec<String> {
         let files = |WorktreeFiles { worktree, files }: &WorktreeFiles, what: &str| {
             format!("{worktree}: {what}: {}", text::enumerate(files.iter().take(5), files.len()))
@@ -177,7 +179,8 @@ impl Operation for Repair {
     type Work = Findings;
     type Outcome = Findings;
 
-    /// Only those of what it mends, so that it waits for no agent at work elsewhere.
+    /// Locks only the worktrees that it repairs, so that it doesn't wait for agents that work in
+    /// others.
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         let Findings { missing_links, prunable, root, .. } = Diagnose.read(repo)?;
         let mut locks = Vec::from_iter(

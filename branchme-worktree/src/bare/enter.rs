@@ -10,7 +10,8 @@ use super::state::LayoutWorktree;
 use crate::Provisioned;
 use crate::layout::Layout;
 
-/// Readies a worktree that exists: restores its links, and can bring the caller's changes along.
+/// Prepares an existing worktree for work: it restores the links to shared files, and can move the
+/// caller's changes there.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct UseWorktree {
@@ -44,7 +45,7 @@ pub struct Work {
 }
 
 impl UseWorktree {
-    /// Readies the worktree called `name`.
+    /// Prepares the worktree called `name`.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), move_changes: false, must_link: false }
     }

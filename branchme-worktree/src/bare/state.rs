@@ -13,21 +13,21 @@ pub struct ReadLayout {
     pub probe: Probe,
 }
 
-/// Which worktrees to look into.
+/// Which worktrees' status to read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Probe {
-    /// None.
+    /// No worktree.
     #[default]
     None,
-    /// The caller's.
+    /// The caller's worktree.
     Active,
-    /// Each one.
+    /// Every worktree.
     All,
 }
 
-/// A bare layout as the caller finds it.
+/// A bare layout with its settings and worktrees.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -70,7 +70,7 @@ pub struct LayoutWorktree {
     pub live: Option<Live>,
 }
 
-/// What takes a look into a worktree.
+/// The status of a worktree, which is read only if a [`Probe`] asks for it.
 #[derive(Clone, Copy, Debug, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]

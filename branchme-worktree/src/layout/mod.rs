@@ -25,11 +25,11 @@ pub struct Layout {
     pub root: Utf8PathBuf,
     /// The branch that `.bare/HEAD` names.
     pub default_branch: String,
-    /// The settings. One with a mistake has its default.
+    /// The settings. A setting with an invalid value keeps its default.
     pub settings: LayoutSettings,
-    /// What is wrong with them, each naming its file.
+    /// The invalid settings. Each message names its file.
     pub mistakes: Vec<String>,
-    /// The keys that mean nothing here.
+    /// A warning for each key that is not a known setting.
     pub unknown_keys: Vec<String>,
 }
 
@@ -39,7 +39,7 @@ impl Layout {
         let git_dir = repo.common_dir();
         let root = git_dir.parent().filter(|_| git_dir.ends_with(GIT_DIR) && repo.is_bare())?;
         let head = std::fs::read_to_string(git_dir.join("HEAD")).unwrap_or_default();
-        // With reftable the file is a stand-in.
+        // With reftable, the `HEAD` file holds a placeholder and not the branch.
         let named = head.trim().strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid");
         let default_branch = named
             .map(str::to_owned)
@@ -81,7 +81,8 @@ impl Layout {
         })
     }
 
-    /// For a change, which must not go by a setting that the user didn't mean.
+    /// Like [`Self::require`], but refuses invalid settings, so that no change follows a default
+    /// that the user meant to override.
     pub(crate) fn require_valid(repo: &Repo) -> Result<Self> {
         let layout = Self::require(repo)?;
         require_no_mistakes(&layout.mistakes).map(|()| layout)
@@ -91,7 +92,7 @@ impl Layout {
         SharedEnv::within(&self.root, &self.settings.shared_env)
     }
 
-    /// Takes over the keys that `file` sets. Lists replace what was there.
+    /// Applies the keys that `file` sets. A list replaces the earlier list.
     pub(crate) fn apply(&mut self, file: &str, values: &[(String, String)]) {
         for (position, (key, value)) in values.iter().enumerate() {
             let is_first = !values[..position].iter().any(|(earlier, _)| earlier == key);
@@ -124,7 +125,8 @@ impl Layout {
         worktree.path.strip_prefix(&self.root).unwrap_or(&worktree.path).to_string()
     }
 
-    /// The worktree with this branch, else this path below the root, else this absolute path.
+    /// Finds a worktree by its branch, by its path below the root, or by its absolute path, in that
+    /// order.
     pub(crate) fn find(&self, repo: &Repo, name: &str) -> Result<Worktree> {
         let all = linked_worktrees(repo)?;
         let path = AbsolutePath::new(self.root.join(name)).and_then(|path| path.resolved()).ok();

@@ -1,4 +1,5 @@
-//! `[bare-worktrees]` in Git configuration, over the `defaults` of a global JSON file.
+//! The settings of a bare layout. `[bare-worktrees]` in Git configuration overrides the `defaults`
+//! of a global JSON file.
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -36,7 +37,7 @@ pub struct LayoutSettings {
     pub copy: Vec<String>,
     /// The shell commands that run in a new worktree.
     pub post_create: Vec<String>,
-    /// Whether links are made without being asked for.
+    /// Whether shared files are linked automatically when a worktree is created or used.
     pub auto_link: bool,
 }
 
@@ -62,7 +63,8 @@ pub struct GlobalSettings {
 }
 
 impl GlobalSettings {
-    /// Reads the file, if there is one. What has a mistake is left out.
+    /// Reads the file, if there is one. Invalid values are skipped, and listed in
+    /// [`Self::mistakes`].
     pub fn read(environment: &Environment) -> Self {
         let Ok(file) = agent_dir::find(environment).map(|folder| folder.join(GLOBAL_FILE)) else {
             return Self::default();
@@ -75,36 +77,36 @@ impl GlobalSettings {
                 serde_json::from_str(&text::decode(&bytes)).map_err(|cause| cause.to_string())
             }
         };
-        let mut flaws = Vec::from_iter(members.as_ref().err().cloned());
+        let mut mistakes = Vec::from_iter(members.as_ref().err().cloned());
         for (key, value) in members.unwrap_or_default() {
             match (key.as_str(), value) {
                 (_, Value::Null) | ("$schema", _) => {}
                 ("warnWhenNotBare", Value::Bool(flag)) => global.warn_when_not_bare = Some(flag),
                 ("systemPrompt", Value::Bool(flag)) => global.system_prompt = Some(flag),
                 ("warnWhenNotBare" | "systemPrompt", _) => {
-                    flaws.push(format!("{key} must be true or false"))
+                    mistakes.push(format!("{key} must be true or false"))
                 }
                 ("systemPromptFile", Value::String(path)) => {
                     let path = agent_dir::expand_home(&path, environment);
                     global.system_prompt_file =
                         Some(file.with_file_name("").as_std_path().join(path));
                 }
-                ("systemPromptFile", _) => flaws.push(format!("{key} must be a path")),
+                ("systemPromptFile", _) => mistakes.push(format!("{key} must be a path")),
                 ("defaults", Value::Object(defaults)) => {
                     for (key, value) in defaults {
                         match as_config(&key, &value) {
                             Some(values) => global.defaults.extend(values),
-                            None => flaws.push(format!(
+                            None => mistakes.push(format!(
                                 "defaults.{key} must be text, true or false, or a list of texts"
                             )),
                         }
                     }
                 }
-                ("defaults", _) => flaws.push(format!("{key} must be an object")),
+                ("defaults", _) => mistakes.push(format!("{key} must be an object")),
                 _ => global.unknown_keys.push(format!("{file}: {key} is no setting")),
             }
         }
-        global.mistakes = flaws.iter().map(|flaw| format!("{file}: {flaw}")).collect();
+        global.mistakes = mistakes.iter().map(|mistake| format!("{file}: {mistake}")).collect();
         global
     }
 }
@@ -138,7 +140,8 @@ impl LayoutSettings {
         }
     }
 
-    /// Says whether it knows `key`, or what it expected of `value`.
+    /// Sets `key`, and returns whether it is a known setting. The error describes the expected
+    /// value.
     pub(super) fn set(
         &mut self,
         root: &Utf8Path,

@@ -17,8 +17,8 @@ pub struct CreateManaged {
     pub name: ManagedName,
     /// What it checks out.
     pub mode: Mode,
-    /// The content id of the setup script that the user has reviewed. A host that can ask
-    /// has the user confirm it too.
+    /// The blob id of the setup script that the user has reviewed. If the host can ask, the user
+    /// must confirm it too.
     pub approved_script: Option<ObjectId>,
 }
 
@@ -30,7 +30,7 @@ pub enum Mode {
     NewBranch(BranchName, Revision),
     /// A local branch that no worktree has.
     ExistingBranch(BranchName),
-    /// This revision, on no branch.
+    /// This revision, with a detached `HEAD`.
     Detached(Revision),
 }
 
@@ -54,7 +54,8 @@ pub struct Work {
 }
 
 impl Mode {
-    /// Its name in the tool and for the script, the branch, and the base as the caller gave it.
+    /// Returns the mode's name, as the tool and the script see it, then the branch, and then the
+    /// base as the caller gave it.
     pub fn parts(&self) -> (&'static str, Option<&BranchName>, &str) {
         match self {
             Self::NewBranch(branch, base) => ("new-branch", Some(branch), base.as_str()),
@@ -129,7 +130,8 @@ impl Operation for CreateManaged {
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         super::main_worktree(repo)?;
-        // Before the path is resolved, so that a link in its place leads nowhere.
+        // This is checked before the path is resolved, so that a symlink in its place is never
+        // followed.
         if self.path(repo)?.is_symlink() {
             destination::require_nothing_at(&self.path(repo)?)?;
         }
@@ -149,7 +151,8 @@ impl Operation for CreateManaged {
         let plan = plan.map(|site| Work { create, site, script: script.clone() });
         let Some(script) = script else { return Ok(plan) };
         script.require_approval(self.approved_script)?;
-        // A model can repeat the id, so that alone is consent only where nobody can be asked.
+        // A model can copy the blob id from the refusal, so the id alone is enough only if the user
+        // can't be asked.
         Ok(plan
             .and([format_args!("run {script} before and after, with your rights")])
             .asking()

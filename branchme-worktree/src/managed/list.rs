@@ -16,7 +16,7 @@ pub struct ListManaged;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Managed {
-    /// Its registration.
+    /// The worktree, as `git worktree list` shows it.
     pub worktree: Worktree,
     /// When it was made.
     pub created_at: Timestamp,

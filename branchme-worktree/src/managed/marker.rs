@@ -13,7 +13,8 @@ pub(super) const FILE: &str = "pi-worktree-manager.json";
 #[derive(Clone, Debug)]
 pub(super) struct Marker {
     pub created_at: Timestamp,
-    /// Our own key: the branch that was made with the worktree, or null. The original has none.
+    /// The branch that was created with the worktree, or null. Markers from `pi-worktree` lack this
+    /// key.
     created_branch: Option<Value>,
 }
 
@@ -30,21 +31,23 @@ impl Marker {
     pub(super) fn read(git_dir: &Utf8Path) -> Option<Self> {
         let marker: Value =
             serde_json::from_slice(&std::fs::read(git_dir.join(FILE)).ok()?).ok()?;
-        let time = marker["createdAt"].as_str().filter(|time| is_spelt_out(time.as_bytes()))?;
+        let time =
+            marker["createdAt"].as_str().filter(|time| is_full_timestamp(time.as_bytes()))?;
         let (created_at, created_branch) =
             (time.parse().ok()?, marker.get("createdBranch").cloned());
         (marker["schemaVersion"].as_f64() == Some(1.0))
             .then_some(Self { created_at, created_branch })
     }
 
-    /// Whether `branch` goes with the worktree. Where the marker doesn't say, any does.
+    /// Whether `branch` is deleted with the worktree. If the marker names no created branch at all,
+    /// any branch is.
     pub(super) fn owns(&self, branch: &BranchName) -> bool {
         self.created_branch.as_ref().is_none_or(|created| created == branch.as_str())
     }
 }
 
 /// Whether it has the `T`, the seconds and the whole offset, which ISO 8601 could leave out.
-fn is_spelt_out(time: &[u8]) -> bool {
+fn is_full_timestamp(time: &[u8]) -> bool {
     time.get(10) == Some(&b'T')
         && time.get(16) == Some(&b':')
         && matches!(time, [.., b'Z'] | [.., b'+' | b'-', _, _, b':', _, _])

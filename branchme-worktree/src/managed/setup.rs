@@ -18,7 +18,7 @@ pub struct SetupScript {
     /// Where it is.
     #[schemars(with = "String")]
     pub path: Utf8PathBuf,
-    /// The file that this leads to.
+    /// The same path with symlinks resolved.
     #[schemars(with = "String")]
     pub resolved_path: Utf8PathBuf,
     /// The id that `git hash-object` gives its content.

@@ -24,7 +24,7 @@ pub(super) fn included(source: &Repo) -> Result<Vec<RepoPath>> {
     let list = source.git(["ls-files", "-z", "--others", "--ignored", "--exclude-from"]);
     let listed = list.arg(patterns.path()).read()?;
 
-    // A final slash is a repository.
+    // Git lists a nested repository with a final slash, and those are not copied.
     let files = RepoPath::split_nul(&listed).filter(|path| !path.as_bytes().ends_with(b"/"));
     ignored_among(source, &Vec::from_iter(files))
 }

@@ -1,8 +1,8 @@
-//! Keeps what a worktree was given out of commits, also on a branch that doesn't ignore it.
+//! Keeps linked and copied files out of commits, even on a branch that doesn't ignore them.
 //!
-//! Our own commits go by a record in the worktree's Git directory. For plain Git's sake, what is
-//! not ignored goes into `info/exclude`. All worktrees share that file, but the one alternative,
-//! a `core.excludesFile` for this worktree, would turn the user's global one off.
+//! BranchMe's commits consult a record in the worktree's Git directory. Plain Git doesn't, so files
+//! that are not ignored are also added to `info/exclude`. All worktrees share that file. The only
+//! alternative, a `core.excludesFile` for this worktree, would turn off the user's global one.
 
 use std::collections::BTreeSet;
 use std::fs::{self, OpenOptions};
@@ -39,7 +39,7 @@ fn exclude(
     if exposed.is_empty() {
         return Ok(None);
     }
-    // One line serves for a folder of many files, unless this branch keeps its own there.
+    // One line excludes a whole folder, unless this branch tracks files in it.
     let tracked = BTreeSet::from_iter(there.index()?.keys().flat_map(RepoPath::folders));
     let folders = BTreeSet::from_iter(exposed.iter().flat_map(RepoPath::folders));
     let whole = BTreeSet::from_iter(ignored_at_source(&Vec::from_iter(&folders - &tracked))?);
@@ -82,7 +82,8 @@ fn pattern(path: &RepoPath) -> Vec<u8> {
     line
 }
 
-/// Adds the `lines` that `file` lacks in one write, which another worktree's can't tear.
+/// Appends the `lines` that `file` lacks. It makes one write, so that another worktree's lines
+/// can't land in the middle.
 fn append(file: &std::path::Path, lines: impl Iterator<Item = Vec<u8>>) -> io::Result<()> {
     super::make_folder_for(file)?;
     let mut writer = OpenOptions::new().create(true).append(true).open(file)?;

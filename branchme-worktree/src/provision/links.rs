@@ -10,17 +10,17 @@ use serde::Serialize;
 use super::exclude::keep_uncommitted;
 use super::{files_at, inner_path, make_folder_for, place};
 
-/// How the shared env files stand in one worktree.
+/// The state of the links to shared env files in one worktree.
 #[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Links {
-    /// The links that were made, or in a survey those that are missing.
+    /// The links that were made. If the worktree was only inspected, those that are missing.
     pub linked: Vec<RepoPath>,
     /// The links that were right already.
     pub kept: Vec<RepoPath>,
     /// The paths at which a real file is in the way, or linking failed.
     pub conflicts: Vec<RepoPath>,
-    /// What it took to keep the new links out of commits.
+    /// A warning about how the new links are kept out of commits.
     #[serde(skip)]
     exclusion: Option<String>,
 }

@@ -38,7 +38,8 @@ pub(crate) struct Provisioner {
 }
 
 impl Provisioner {
-    /// The worktree is usable without them, so what fails is a warning.
+    /// Links and copies the files into `there`. The worktree is usable without them, so a failure
+    /// is only a warning.
     pub(crate) fn provision(&self, tx: &Transaction<'_>, there: &Repo) -> Provisioned {
         let links = if self.auto_link { self.shared.link_into(there) } else { Links::default() };
         links.warning().iter().for_each(|warning| tx.warn(warning));
@@ -76,8 +77,8 @@ impl Provisioner {
         provisioned
     }
 
-    /// Whether all at `path` in the worktree at `root` is links to shared files and unedited
-    /// copies, so that deleting it loses nothing.
+    /// Whether `path`, in the worktree at `root`, holds only links to shared files and unedited
+    /// copies. Deleting it then loses nothing.
     pub(crate) fn can_replace(&self, root: &Utf8Path, path: &RepoPath) -> bool {
         let source = self.source.as_deref().filter(|source| {
             *source != root
@@ -92,7 +93,7 @@ impl Provisioner {
     }
 }
 
-/// A path from a setting, which people write with `./` or a final slash too.
+/// Parses a path from a setting, which may start with `./` or end with a slash.
 pub(crate) fn inner_path(setting: &str) -> Result<RepoPath> {
     setting.trim_start_matches("./").trim_end_matches('/').parse()
 }
