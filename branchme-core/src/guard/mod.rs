@@ -39,7 +39,7 @@ use owner::Owners;
 pub use rules::Rules;
 
 use crate::session::contain_panic;
-use crate::{Session, text};
+use crate::{Error, Session, Toolbox, text};
 
 /// The guard's answer. It serialises to `{"decision": "allow"}` or `{"decision": "deny", "reason"}`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -55,30 +55,53 @@ pub enum Decision {
     },
 }
 
-impl Session {
-    /// Judges a shell command that would start in the working directory.
-    pub fn guard(&self, command: &str, rules: Rules) -> Decision {
-        self.decide(|| walk::judge(command, &Owners::new(&self.toolbox, rules)))
+impl Toolbox {
+    /// Judges a shell command that would start in the working directory. It never runs the command.
+    ///
+    /// If the judgement can't be started, for example without a Tokio runtime, the command is denied
+    /// with that reason. A panic in the guard is contained, and allows the command.
+    pub async fn guard(&self, command: &str, rules: Rules) -> Decision {
+        let command = command.to_owned();
+        let decided = self.spawn(move |session| Ok(session.guard(&command, rules))).await;
+        decided.unwrap_or_else(Decision::unchecked)
     }
 
-    /// Judges an edit or write of the file at `path`, which may be relative to the working directory.
+    /// Judges an edit or write of the file at `path`, which may be relative to the working
+    /// directory. It handles failures as [`Self::guard`] does.
+    pub async fn guard_write(&self, path: impl AsRef<Path>, rules: Rules) -> Decision {
+        let path = path.as_ref().to_owned();
+        let decided = self.spawn(move |session| Ok(session.guard_write(path, rules))).await;
+        decided.unwrap_or_else(Decision::unchecked)
+    }
+}
+
+impl Decision {
+    fn unchecked(error: Error) -> Self {
+        Self::Deny { reason: format!("The guard could not check this: {error}.") }
+    }
+}
+
+impl Session {
+    /// See [`Toolbox::guard`].
+    pub fn guard(&self, command: &str, rules: Rules) -> Decision {
+        self.decide(rules, |owners| walk::judge(command, owners))
+    }
+
+    /// See [`Toolbox::guard_write`].
     pub fn guard_write(&self, path: impl AsRef<Path>, rules: Rules) -> Decision {
-        self.decide(|| {
-            let owners = Owners::new(&self.toolbox, rules);
-            protection::write(&owners, &paths::resolve(owners.start(), path.as_ref(), true))
+        self.decide(rules, |owners| {
+            protection::write(owners, &paths::resolve(owners.start(), path.as_ref(), true))
         })
     }
 
-    fn decide(&self, judge: impl FnOnce() -> Judged) -> Decision {
-        match contain_panic(|| Ok(judge())) {
-            Ok(Err(Denial(reason))) => Decision::Deny {
-                reason: text::line(
-                    &self.toolbox.environment.hide_tokens(&reason),
-                    text::SUMMARY_LIMIT,
-                ),
-            },
+    fn decide(&self, rules: Rules, judge: impl FnOnce(&Owners) -> Judged) -> Decision {
+        match contain_panic(|| Ok(judge(&Owners::new(&self.toolbox, rules)))) {
+            Ok(Err(Denial(reason))) => {
+                let reason = self.toolbox.environment.hide_tokens(&reason);
+                Decision::Deny { reason: text::line(&reason, text::SUMMARY_LIMIT) }
+            }
             // A bug in the guard must not block every command.
-            _ => Decision::Allow,
+            Ok(Ok(())) | Err(_) => Decision::Allow,
         }
     }
 }

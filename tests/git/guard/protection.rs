@@ -173,3 +173,26 @@ fn a_layouts_own_rule_can_be_lifted_but_not_the_users() {
     let denied = |dir: &Dir| reason(dir, "rm f", Rules::WithoutLayout).is_some();
     assert_eq!(Project::both().map(|project| denied(&project.main)), [false, true]);
 }
+
+#[test]
+fn the_async_guard_agrees_with_the_blocking_one() {
+    let Project { main, task } = Project::bare();
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    for (dir, is_allowed) in [(&main, false), (&task, true)] {
+        let (toolbox, session) = (dir.toolbox(), dir.session());
+        let command = runtime.block_on(toolbox.guard("rm f", Rules::All));
+        let write = runtime.block_on(toolbox.guard_write("f", Rules::All));
+        assert_eq!([&command, &write].map(|it| *it == Decision::Allow), [is_allowed; 2]);
+        assert_eq!(command, session.guard("rm f", Rules::All));
+        assert_eq!(write, session.guard_write("f", Rules::All));
+    }
+}
+
+#[test]
+fn the_async_guard_allows_nothing_unchecked() {
+    let toolbox = Project::bare().task.toolbox();
+    let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+    let decided = std::pin::pin!(toolbox.guard("ls", Rules::All)).poll(&mut context);
+    let std::task::Poll::Ready(Decision::Deny { reason }) = decided else { panic!("{decided:?}") };
+    assert!(reason.contains("Tokio runtime"), "{reason}");
+}
