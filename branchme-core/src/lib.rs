@@ -78,7 +78,7 @@ pub use {camino, jiff, serde_json};
 
 /// The requests that a [`Toolbox`] takes, and what they give back.
 pub mod ops {
-    pub use branchme_git::journal::{Copied, CopySaved, Expire, Expired, Kept};
+    pub use branchme_git::journal::Kept;
     pub use branchme_git::ops::*;
     pub use branchme_worktree::{
         Checkout, CreateWorktree, Created, Links, ListWorktrees, Provisioned, RemoveWorktree,

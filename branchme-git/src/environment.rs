@@ -95,7 +95,6 @@ impl Environment {
 
     /// Replaces the token that stops long reads, such as a large diff or a request to GitHub.
     #[must_use]
-    #[doc(hidden)]
     pub fn with_cancel(self, cancel: &Cancel) -> Self {
         Self { cancel: cancel.clone(), ..self }
     }
@@ -135,7 +134,6 @@ impl Environment {
 
     /// `text` without the values of the token variables, whatever they look like.
     /// Do this before cutting it, since half a token is not recognised.
-    #[doc(hidden)]
     pub fn hide_tokens(&self, text: &str) -> String {
         TOKEN_VARIABLES
             .iter()

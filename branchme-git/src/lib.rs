@@ -19,7 +19,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#[doc(hidden)]
 pub mod credentials;
 mod driver;
 mod environment;
@@ -35,17 +34,14 @@ pub mod ops;
 mod parallel;
 mod platform;
 mod policy;
-#[doc(hidden)]
 pub mod process;
 pub mod repo;
-#[doc(hidden)]
 pub mod secrets;
 mod settings;
 mod sharing;
-#[doc(hidden)]
 pub mod text;
 
-pub use driver::{Driver, Operation, Plan, Preview, Query, Receipt, Transaction, finished};
+pub use driver::{Carry, Driver, Operation, Plan, Preview, Query, Receipt, Transaction, finished};
 pub use environment::{Cancel, Environment};
 pub use error::{Code, Error, IoContext, Result, State, verify_that};
 pub use host::{Answer, Host, Step, Unattended};
@@ -54,9 +50,9 @@ pub use name::{
     AbsolutePath, Base, BranchName, Fingerprint, LiteralPath, ObjectId, RemoteName, RepoPath,
     Revision,
 };
-pub use platform::RunningProcess;
-#[doc(hidden)]
-pub use platform::{IS_POSIX, all_processes, is_terminal_busy, processes_in, symlink};
+pub use platform::{
+    IS_POSIX, RunningProcess, all_processes, is_terminal_busy, processes_in, symlink,
+};
 pub use policy::{Effect, Policy, Toolset};
 pub use repo::Repo;
 pub use settings::Settings;

@@ -1,6 +1,7 @@
 use branchme_git::journal::{
-    Change, CopySaved, Entry, Files, Journal, Span, StaleLocks, Undoable, WorktreeState,
+    Change, Entry, Files, Journal, Span, StaleLocks, Undoable, WorktreeState,
 };
+use branchme_git::ops::CopySaved;
 use branchme_git::repo::Head;
 use branchme_worktree::{Loss, require_free};
 use camino::{Utf8Path, Utf8PathBuf};

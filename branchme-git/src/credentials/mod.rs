@@ -79,7 +79,6 @@ pub fn gh_host(environment: &Environment) -> Option<String> {
 impl Repo {
     /// The token for the GitHub at `host[:port]`, from the environment or else the root's `.env`.
     /// `None` also where the environment doesn't vouch for the host.
-    #[doc(hidden)]
     pub fn github_token(&self, host: &str) -> Result<Option<Token>> {
         let environment = self.environment();
         let host_in = |variable| secure_host(environment.get(variable)?);
@@ -118,7 +117,6 @@ impl Repo {
     }
 
     /// Whether `BRANCHME_PR_AUTOFILL` is on, in the environment or else the root's `.env`.
-    #[doc(hidden)]
     pub fn autofills_pull_requests(&self) -> Result<bool> {
         let in_environment =
             self.environment().get_os(AUTOFILL).map(|value| value.to_string_lossy().into_owned());

@@ -7,16 +7,24 @@
 //! The plan is made under the locks. Without them it would see another agent's merge half done,
 //! and refuse a worktree as dirty that is clean a moment later.
 
+mod carry;
+mod edits;
+mod expiry;
 mod network;
 mod operation;
+mod pins;
 mod plan;
+mod recovery;
 mod refs;
 mod registry;
+mod removal;
+mod restore;
 mod steps;
 mod transaction;
 
 use camino::Utf8Path;
 
+pub use carry::Carry;
 pub use network::{Fetched, RefUpdate};
 pub use operation::{Operation, Preview, Query, Receipt, finished};
 pub use plan::Plan;
@@ -32,6 +40,10 @@ const ATTEMPTS: usize = 3;
 ///
 /// It enforces exactly the policy that it is given. To honour the user's Git configuration as
 /// well, add [`Settings::policy`](crate::Settings::policy) to it.
+///
+/// Each call is a `tracing` span named `read`, `preview` or `run`, with the field `tool`. In a
+/// run, each [`Step`] is a debug event with the field `step`, and each composed operation is a
+/// child span named `compose`.
 #[derive(Clone, Copy)]
 pub struct Driver<'a> {
     policy: &'a Policy,
@@ -54,6 +66,7 @@ impl<'a> Driver<'a> {
 
     /// Answers `query`. It takes no lock.
     pub fn read<Q: Query>(&self, repo: &Repo, query: &Q) -> Result<Q::Answer> {
+        let _span = tracing::info_span!("read", tool = Q::NAME).entered();
         self.cancel.check()?;
         self.judge(repo, Q::NAME, Q::TOOLSET, &query.effects())?;
         repo.under(self.policy, |repo| repo.read_until_cancelled(self.cancel, |it| query.read(it)))
@@ -61,6 +74,7 @@ impl<'a> Driver<'a> {
 
     /// Says what `operation` would do, or why it would be refused. It takes no lock.
     pub fn preview<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Preview> {
+        let _span = tracing::info_span!("preview", tool = O::NAME).entered();
         self.judge(repo, O::NAME, O::TOOLSET, &operation.effects())?;
         repo.under(self.policy, |repo| {
             operation.locks(repo)?;
@@ -70,6 +84,7 @@ impl<'a> Driver<'a> {
 
     /// Runs `operation`.
     pub fn run<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Receipt<O::Outcome>> {
+        let _span = tracing::info_span!("run", tool = O::NAME).entered();
         self.judge(repo, O::NAME, O::TOOLSET, &operation.effects())?;
         self.cancel.check()?;
         repo.under(self.policy, |repo| self.run_judged(repo, operation))
@@ -80,7 +95,7 @@ impl<'a> Driver<'a> {
         let remarks = operation.fetch_first(self, repo);
         loop {
             let mut tx = self.begin(repo, operation)?;
-            self.host.progress(O::NAME, Step::Plan);
+            self.report(O::NAME, Step::Plan);
             let plan = self.plan(tx.repo(), operation)?;
 
             let question = plan.intent.question(operation);
@@ -98,7 +113,10 @@ impl<'a> Driver<'a> {
                     if asks {
                         self.confirm(&question.preview, is_required, plan.intent.unless_confirmed)?;
                     }
-                    operation.prepare(self.host, repo, &plan.work)?;
+                    if plan.intent.prepares {
+                        tracing::debug_span!("prepare")
+                            .in_scope(|| operation.prepare(self.host, repo, &plan.work))?;
+                    }
                     confirmed = Some(question);
                 }
                 _ => {
@@ -109,7 +127,8 @@ impl<'a> Driver<'a> {
                     let mut receipt =
                         tx.finish(result).map_err(|error| blame_a_crash(repo, error))?;
                     if follows_up
-                        && let Err(error) = operation.follow_up(self.host, repo, &mut receipt)
+                        && let Err(error) = tracing::debug_span!("follow_up")
+                            .in_scope(|| operation.follow_up(self.host, repo, &mut receipt))
                     {
                         return Err(error
                             .with_state(crate::State::Partial)
@@ -126,6 +145,12 @@ impl<'a> Driver<'a> {
         let plan = repo.read_until_cancelled(self.cancel, |repo| operation.plan(repo))?;
         plan.intent.judge(O::NAME, self.policy, operation.undoes().is_some())?;
         Ok(plan)
+    }
+
+    /// Tells the host and the trace that `tool` begins `step`.
+    fn report(&self, tool: &str, step: Step) {
+        tracing::debug!(?step);
+        self.host.progress(tool, step);
     }
 
     fn judge(&self, repo: &Repo, tool: &str, toolset: Toolset, effects: &[Effect]) -> Result<()> {
@@ -157,7 +182,7 @@ impl<'a> Driver<'a> {
     }
 
     fn confirm(&self, preview: &Preview, is_required: bool, refusal: Option<Error>) -> Result<()> {
-        let answer = self.host.confirm(preview);
+        let answer = tracing::debug_span!("confirm").in_scope(|| self.host.confirm(preview));
         self.cancel.check()?;
         let refuse = |why: &str| {
             Error::new(Code::NotConfirmed, format_args!("{why} to {}", preview.summary))
@@ -186,11 +211,11 @@ impl<'a> Driver<'a> {
         let mut locks = sorted(operation.locks(repo)?);
         for _ in 0..ATTEMPTS {
             self.cancel.check()?;
-            self.host.progress(O::NAME, Step::Lock);
+            self.report(O::NAME, Step::Lock);
             let mut tx = Transaction::begin(*self, repo, O::NAME, locks.clone())?;
             let needed = sorted(operation.locks(tx.repo())?);
             if needed.iter().all(|lock| locks.contains(lock)) {
-                let interrupted = journal::reconcile(&tx, &locks, operation.undoes())?;
+                let interrupted = recovery::reconcile(&tx, &locks, operation.undoes())?;
                 tx.set_undoing(operation.undoes(), interrupted);
                 return Ok(tx);
             }

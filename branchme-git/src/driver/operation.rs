@@ -30,7 +30,6 @@ pub trait Operation {
     /// The toolset that it belongs to.
     const TOOLSET: Toolset = Toolset::Git;
     /// What the plan hands to `apply`, and `apply` to `verify`.
-    #[doc(hidden)]
     type Work;
     /// What it reports.
     type Outcome;
@@ -45,44 +44,36 @@ pub trait Operation {
     }
 
     /// The operation that this one takes back, if it is an undo.
-    #[doc(hidden)]
     fn undoes(&self) -> Option<&OperationId> {
         None
     }
 
     /// Runs first, with no lock held, to fetch what the plan will read. It gives warnings.
-    #[doc(hidden)]
     fn fetch_first(&self, _driver: &Driver<'_>, _repo: &Repo) -> Vec<String> {
         Vec::new()
     }
 
     /// The locks that it needs. It is asked again under them, so keep it cheap.
-    #[doc(hidden)]
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>>;
 
     /// Only reads. Refuses, or says what will change.
-    #[doc(hidden)]
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>>;
 
     /// Runs a user's script with no lock held, once a [preparing](Plan::preparing) plan is
     /// confirmed. The plan is then made again.
-    #[doc(hidden)]
     fn prepare(&self, _host: &dyn Host, _repo: &Repo, _work: &Self::Work) -> Result<()> {
         Ok(())
     }
 
     /// Acts, once. The driver works out what a failure left behind.
-    #[doc(hidden)]
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Self::Work) -> Result<()>;
 
     /// Reads the result back. It is also asked when `apply` failed after changing something,
     /// since Git reports failure for, say, a `post-checkout` hook's sake.
-    #[doc(hidden)]
     fn verify(&self, repo: &Repo, work: &Self::Work) -> Result<Self::Outcome>;
 
     /// Runs a user's script after the change, with no lock held, if the plan
     /// [says so](Plan::following_up). A failure makes the call partial.
-    #[doc(hidden)]
     fn follow_up(
         &self,
         _host: &dyn Host,

@@ -43,7 +43,7 @@ impl Transaction<'_> {
         let _repository = self.lock_repository_until(&crate::Cancel::default())?;
         let present = repo.own_config()?.section(section);
         let write = |git| {
-            self.host().progress(self.tool(), crate::Step::Apply);
+            self.report(crate::Step::Apply);
             self.attempt_uncancellable(git)?.success().map(drop)
         };
         let additions = match values.strip_prefix(present.as_slice()) {

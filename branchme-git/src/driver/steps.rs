@@ -17,6 +17,7 @@ impl Transaction<'_> {
     /// a confirmation is refused unless the outer plan [announced it](Plan::with_step), and a step
     /// that has a script is always refused.
     pub fn compose<O: Operation>(&mut self, operation: &O) -> Result<O::Outcome> {
+        let _span = tracing::info_span!("compose", tool = O::NAME).entered();
         self.driver.policy.judge_effects(O::NAME, &operation.effects())?;
         self.repo = self.repo.reopen()?;
         if let Some(lock) = operation.locks(&self.repo)?.iter().find(|lock| !self.holds(lock)) {
@@ -60,7 +61,7 @@ impl Transaction<'_> {
         let Intent { summary, changes, pins, warnings, lacks_reflog_action, .. } = intent;
         self.open.entry.lacks_reflog_action |= lacks_reflog_action;
         self.cancel().check()?;
-        self.driver.host.progress(self.tool, Step::Record);
+        self.report(Step::Record);
         if self.open.entry.summary.is_empty() {
             self.open.entry.summary = summary;
         }
@@ -74,7 +75,7 @@ impl Transaction<'_> {
         let first = self.open.entry.changes.len().saturating_sub(count);
         let applied = self.pin(&pins).and_then(|()| operation.apply(self, &mut work));
 
-        self.driver.host.progress(self.tool, Step::Verify);
+        self.report(Step::Verify);
         self.is_settled = false;
         let uncertain = |error: Error| error.with_state(State::Uncertain);
         // Undoing `init_repository` leaves nothing to open.
@@ -235,7 +236,7 @@ impl Transaction<'_> {
 
     /// Closes the journal entry, and completes the result with what it says.
     pub(super) fn finish<T>(mut self, result: Result<T>) -> Result<Receipt<T>> {
-        self.driver.host.progress(self.tool, Step::Finish);
+        self.report(Step::Finish);
         let id = self.id().clone();
         if !self.is_settled && self.open.is_open() {
             // The entry stays open, for the next call to reconcile.
@@ -253,7 +254,7 @@ impl Transaction<'_> {
         let has_changed = self.open.entry.changes.iter().any(|change| !change.is_unchanged());
         if has_changed {
             match self.open.close(if result.is_ok() { Ending::Done } else { Ending::Failed }) {
-                Ok(bytes) => self.expire_in_passing(bytes + self.saved_bytes),
+                Ok(bytes) => self.expire_if_due(bytes + self.saved_bytes),
                 Err(error) => self.warn(format_args!(
                     "the journal entry is left for the next call to close: {error}"
                 )),
@@ -261,7 +262,7 @@ impl Transaction<'_> {
         } else {
             self.open.discard();
             if self.saved_bytes > 0 {
-                self.expire_in_passing(self.saved_bytes);
+                self.expire_if_due(self.saved_bytes);
             }
         }
 

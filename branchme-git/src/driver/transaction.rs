@@ -110,7 +110,7 @@ impl<'a> Transaction<'a> {
 
     /// Runs a changing command, whatever its exit code.
     pub fn attempt(&self, command: Command) -> Result<Output> {
-        self.driver.host.progress(self.tool, Step::Apply);
+        self.report(Step::Apply);
         self.attempt_uncancellable(if self.is_cancellable.get() {
             command.cancel(self.driver.cancel)
         } else {
@@ -193,8 +193,8 @@ impl<'a> Transaction<'a> {
         self.open.entry.changes.iter().rfind(|change| matches!(change, Change::Checkout { .. }))
     }
 
-    pub(crate) fn tool(&self) -> &'static str {
-        self.tool
+    pub(super) fn report(&self, step: Step) {
+        self.driver.report(self.tool, step);
     }
 
     pub(crate) fn locker(&self) -> &Locker {

@@ -74,7 +74,6 @@ impl Error {
     }
 
     /// An error about some paths: a few in the message, more in `facts.paths`.
-    #[doc(hidden)]
     pub fn about_paths<P: Display>(
         code: Code,
         message: impl Display,

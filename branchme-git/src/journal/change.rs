@@ -19,7 +19,7 @@ pub struct Span<T> {
 }
 
 impl<T: Clone + PartialEq> Span<T> {
-    pub(super) fn open(before: T) -> Self {
+    pub(crate) fn open(before: T) -> Self {
         Self { after: before.clone(), before }
     }
 
@@ -100,20 +100,17 @@ pub enum Change {
 
 impl Change {
     /// A ref that goes from `before` to `after`.
-    #[doc(hidden)]
     pub fn set_ref(name: String, before: Option<ObjectId>, after: Option<ObjectId>) -> Self {
         Self::Ref { name, span: Span { before, after } }
     }
 
     /// A ref that Git moves to a commit not known yet. Recovery knows the move for ours only
     /// if the command [named the operation in the reflog](crate::Transaction::with_reflog_action).
-    #[doc(hidden)]
     pub fn advance_ref(name: String, before: Option<ObjectId>) -> Self {
         Self::Ref { name, span: Span::open(before) }
     }
 
     /// A section of configuration that comes to hold `goal`.
-    #[doc(hidden)]
     pub fn config(repo: &Repo, section: String, goal: Vec<(String, String)>) -> Result<Self> {
         Ok(Self::Config {
             span: Span { before: repo.own_config()?.section(&section), after: goal },
@@ -140,13 +137,11 @@ impl Change {
     }
 
     /// Whether it is the change of this section of configuration.
-    #[doc(hidden)]
     pub fn is_about_section(&self, name: &str) -> bool {
         matches!(self, Self::Config { section, .. } if section == name)
     }
 
     /// Whether an undo needs it. An unmoved `HEAD` says which branch the rest was done on.
-    #[doc(hidden)]
     pub fn is_worth_keeping(&self) -> bool {
         match self {
             Self::Head { .. } => true,
@@ -166,7 +161,6 @@ impl Change {
     }
 
     /// The worktree that it moves aside.
-    #[doc(hidden)]
     pub fn kept_worktree(&self) -> Option<&KeptState> {
         match self {
             Self::Worktree { span, .. } => span.before.as_ref()?.kept.as_ref(),
@@ -176,7 +170,6 @@ impl Change {
 
     /// The `HEAD` of `repo`'s worktree, which ends on `goal` with no merge paused.
     /// `None` leaves it on its branch, at a commit not known yet.
-    #[doc(hidden)]
     pub fn head(repo: &Repo, goal: Option<Head>) -> Result<Self> {
         let before = Position::read(repo)?;
         let after = Position::at(goal.unwrap_or_else(|| before.head.clone()));
@@ -191,7 +184,6 @@ impl Change {
     /// Adds to a change of `HEAD` that it ends in a new commit, so that recovery doesn't take
     /// the staging before it for the whole.
     #[must_use]
-    #[doc(hidden)]
     pub fn committing(mut self) -> Self {
         if let Self::Head { commits, .. } = &mut self {
             *commits = true;
@@ -210,7 +202,6 @@ impl Change {
     }
 
     /// The rebase or revert that this change began, if it is still open.
-    #[doc(hidden)]
     pub fn left_paused(&self, repo: &Repo) -> Result<Option<Paused>> {
         let Self::Head { worktree, span, pauses: Some(paused), .. } = self else { return Ok(None) };
         let is_open = repo.within(worktree, |there| match (paused, span.before.head.commit) {
@@ -222,7 +213,6 @@ impl Change {
 
     /// Whether it only moves a remote-tracking ref. Those are a cache that all worktrees share:
     /// a fetch doesn't make a refused call partial, and a later fetch blocks no undo.
-    #[doc(hidden)]
     pub fn is_fetch(&self) -> bool {
         matches!(self, Self::Ref { name, .. } if name.starts_with("refs/remotes/"))
     }
@@ -259,7 +249,6 @@ impl Change {
     }
 
     /// The index and files of `repo`'s worktree, of which Git may write those in `scope`.
-    #[doc(hidden)]
     pub fn checkout(repo: &Repo, scope: impl IntoIterator<Item = RepoPath>) -> Result<Self> {
         let scope = scope.into_iter().collect();
         let before = Contents::read(repo, &scope)?;
@@ -272,7 +261,6 @@ impl Change {
     }
 
     /// The index entries of `paths`.
-    #[doc(hidden)]
     pub fn index<'a>(repo: &Repo, paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<Self> {
         Ok(Self::Index {
             worktree: repo.root()?.to_owned(),
@@ -281,7 +269,6 @@ impl Change {
     }
 
     /// The files at `paths`.
-    #[doc(hidden)]
     pub fn files<'a>(repo: &Repo, paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<Self> {
         let root = repo.root()?;
         Ok(Self::Files {
@@ -291,7 +278,6 @@ impl Change {
     }
 
     /// A worktree that is added with `head`.
-    #[doc(hidden)]
     pub fn add_worktree(worktree: Utf8PathBuf, head: Head) -> Self {
         Self::Worktree {
             worktree,
@@ -304,7 +290,6 @@ impl Change {
     }
 
     /// The same change, with `after` as things stand now.
-    #[doc(hidden)]
     pub fn reread(&self, repo: &Repo) -> Result<Self> {
         let mut change = self.clone();
         match &mut change {
@@ -350,7 +335,7 @@ impl Change {
                     ),
                 };
             }
-            Self::Repository { files } => *files = crate::ops::git_dir_files(repo)?,
+            Self::Repository { files } => *files = super::file::git_dir_files(repo)?,
             Self::WorktreeFor { head } => {
                 let made = head.branch.as_ref().map(|branch| repo.worktree_with(branch));
                 if let Some(made) = made.transpose()?.flatten().filter(|made| !made.is_main) {
@@ -363,7 +348,6 @@ impl Change {
     }
 
     /// Whether `after` equals `before`.
-    #[doc(hidden)]
     pub fn is_unchanged(&self) -> bool {
         match self {
             Self::Ref { span, .. } => span.is_unchanged(),
@@ -384,7 +368,6 @@ impl Change {
 
     /// The change that takes this one back.
     #[must_use]
-    #[doc(hidden)]
     pub fn reversed(mut self) -> Self {
         match &mut self {
             Self::Ref { span, .. } => span.reverse(),
@@ -407,7 +390,6 @@ impl Change {
 
     /// The paths whose file or index entry differs between `before` and `after`, apart from
     /// those that simply follow a commit.
-    #[doc(hidden)]
     pub fn paths(&self) -> BTreeSet<&RepoPath> {
         match self {
             Self::Checkout { span: Span { before, after }, .. } => {
@@ -426,7 +408,6 @@ impl Change {
     }
 
     /// The worktree that it is about.
-    #[doc(hidden)]
     pub fn worktree(&self) -> Option<&Utf8Path> {
         match self {
             Self::Head { worktree, .. }
@@ -452,7 +433,6 @@ impl Change {
     }
 
     /// The branches that it moves, checks out or leaves.
-    #[doc(hidden)]
     pub fn branches(&self) -> Vec<BranchName> {
         match self {
             Self::Ref { name, .. } => Vec::from_iter(BranchName::from_ref(name)),
@@ -473,7 +453,6 @@ impl Change {
     }
 
     /// The locks that making or undoing it needs.
-    #[doc(hidden)]
     pub fn locks(&self, repo: &Repo) -> Vec<Lock> {
         let is_tracked_by = |remote: &&str| matches!(self, Self::Ref { name, .. } if name.starts_with(&format!("refs/remotes/{remote}/")));
         let remote = repo
@@ -486,7 +465,6 @@ impl Change {
     }
 
     /// What an undo of it can't bring back.
-    #[doc(hidden)]
     pub fn beyond_undo(&self) -> &[String] {
         match self {
             Self::Worktree { span: Span { before: Some(state), .. }, .. } => &state.unsaved,
@@ -507,7 +485,7 @@ impl Change {
 }
 
 impl<V: PartialEq> Span<std::collections::BTreeMap<RepoPath, V>> {
-    pub(super) fn keep_differences(&mut self) {
+    pub(crate) fn keep_differences(&mut self) {
         self.before.retain(|path, before| self.after.get(path) != Some(before));
         self.after.retain(|path, _| self.before.contains_key(path));
     }

@@ -16,7 +16,7 @@ use crate::{ObjectId, Repo, RepoPath, Result, folders, parallel, platform};
 
 /// Committed files, by their paths from the outermost worktree's root.
 #[derive(Debug, Default)]
-pub(super) struct Committed(Vec<(RepoPath, u32, Expected)>);
+pub(crate) struct Committed(Vec<(RepoPath, u32, Expected)>);
 
 #[derive(Debug)]
 enum Expected {
@@ -58,7 +58,7 @@ impl Committed {
     }
 
     /// Deletes those below `root` that are as expected, and the folders that this empties.
-    pub(super) fn delete_from(&self, root: &Utf8Path) {
+    pub(crate) fn delete_from(&self, root: &Utf8Path) {
         let folders = BTreeSet::from_iter(self.0.iter().flat_map(|(path, ..)| path.folders()));
         let links = Vec::from_iter(folders.iter().filter(|it| it.under(root).is_symlink()));
         let is_behind_a_link = |path: &RepoPath| links.iter().any(|link| path.is_within(link));

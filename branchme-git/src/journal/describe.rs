@@ -70,7 +70,6 @@ impl fmt::Display for Change {
 
 impl Change {
     /// Says how `now`, a [reread](Self::reread) of this change, differs from what it left.
-    #[doc(hidden)]
     pub fn moved_since(&self, now: &Self) -> Option<String> {
         let at = |commit: Option<ObjectId>| {
             commit.map_or("gone".to_owned(), |id| format!("at {}", id.short()))

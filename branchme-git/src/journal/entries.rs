@@ -72,14 +72,12 @@ impl Journal {
     }
 
     /// The files that operation `id` saved.
-    #[doc(hidden)]
     pub fn saved_files(&self, id: &OperationId) -> SavedFiles {
         let empty = |_| self.saved_files_with(id, Default::default());
         self.entry(id).map_or_else(empty, |entry| self.saved_files_of(&entry))
     }
 
     /// The files that `entry` saved.
-    #[doc(hidden)]
     pub fn saved_files_of(&self, entry: &Entry) -> SavedFiles {
         let mut saved = self.saved_files_with(&entry.id, entry.blobs.clone());
         let has_kept = entry.changes.iter().any(|change| change.kept_worktree().is_some());
@@ -106,7 +104,7 @@ impl Journal {
     }
 
     /// The place in which operation `id` is to keep the worktree called `name`.
-    pub(super) fn make_room_for(&self, id: &OperationId, name: &RepoPath) -> Result<KeptWorktree> {
+    pub(crate) fn make_room_for(&self, id: &OperationId, name: &RepoPath) -> Result<KeptWorktree> {
         let made = self.sharing.create_folder(self.kept().as_ref()).doing("make", self.kept());
         made.map_err(super::unavailable)?;
         Ok(self.saved_files_with(id, Default::default()).worktree(name))
@@ -160,7 +158,7 @@ impl Journal {
     }
 
     /// The unfinished entries that can be read, oldest first.
-    pub(super) fn open_entries(&self) -> impl Iterator<Item = Entry> + '_ {
+    pub(crate) fn open_entries(&self) -> impl Iterator<Item = Entry> + '_ {
         let mut ids = ids_in(&self.unfinished(), ".json");
         ids.sort_unstable();
         ids.into_iter()
@@ -250,7 +248,7 @@ impl OpenEntry {
         Ok(size)
     }
 
-    pub(super) fn file_away(&self) -> Result<()> {
+    pub(crate) fn file_away(&self) -> Result<()> {
         let (id, finished) = (&self.entry.id, self.journal.finished());
         (self.journal.sharing.create_folder(finished.as_ref()))
             .and_then(|()| {

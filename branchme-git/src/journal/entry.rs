@@ -125,11 +125,9 @@ pub struct Entry {
     /// When it began.
     pub started_at: Timestamp,
     /// The locks that it held.
-    #[doc(hidden)]
     pub locks: Vec<Lock>,
     /// What it touched.
     #[serde(rename = "effects")]
-    #[doc(hidden)]
     pub changes: Vec<Change>,
     /// The staged content that it saved.
     #[serde(default, skip_serializing_if = "Blobs::is_empty")]

@@ -1,50 +1,22 @@
-//! Lets go of old entries, and of the content that only they needed.
+//! Deletes old entries, and the content that only they needed.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::ErrorKind;
 use std::time::{Duration, SystemTime};
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::entries::{file_of, ids_in};
 use super::kept::KeptWorktree;
 use super::{Journal, OperationId};
-use crate::{
-    Code, Effect, Error, Lock, Operation, Plan, Repo, Result, Settings, Transaction, folders, text,
-};
+use crate::{Settings, folders, text};
 
-/// How often a passing call looks at every entry, and how long half-written files are left alone.
+/// How often an ordinary change looks at every entry, and how long half-written files are left alone.
 const INTERVAL: Duration = Duration::from_secs(60 * 60);
 /// The size limit expires no entry that is younger, so an id that was just printed works.
 const GRACE: Duration = Duration::from_secs(24 * 60 * 60);
-
-/// Expires old journal entries now. Changes do it in passing, so this is seldom needed.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Expire {
-    /// Whether every finished entry goes, whatever its age. Nothing can be undone afterwards, so
-    /// the [`Host`](crate::Host) must say yes.
-    pub all: bool,
-    /// Whether the user has agreed to that already.
-    pub is_confirmed: bool,
-}
-
-/// What expiry removed and left.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Expired {
-    /// Entries removed.
-    pub removed: usize,
-    /// Their size, saved files included.
-    pub removed_bytes: u64,
-    /// Entries left.
-    pub kept: usize,
-    /// Their size, saved files included.
-    pub kept_bytes: u64,
-}
 
 /// How much the journal holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -63,57 +35,7 @@ impl std::fmt::Display for Holdings {
     }
 }
 
-impl Expire {
-    /// Expires every finished entry.
-    pub fn all(is_confirmed: bool) -> Self {
-        Self { all: true, is_confirmed }
-    }
-}
-
-impl Operation for Expire {
-    const NAME: &'static str = "gc";
-    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
-    type Work = Expired;
-    type Outcome = Expired;
-
-    fn locks(&self, _: &Repo) -> Result<Vec<Lock>> {
-        Ok(Vec::new())
-    }
-
-    fn plan(&self, repo: &Repo) -> Result<Plan<Expired>> {
-        if !self.all {
-            return Ok(Plan::new("expire old journal entries", Expired::default()));
-        }
-        let held = Journal::of(repo).holdings();
-        let summary = format!("delete all that is held for undo, for good: {held}");
-        let refusal = (!self.is_confirmed && held.bytes > 0).then(|| {
-            Error::new(Code::NotConfirmed, format_args!("nobody could be asked to {summary}"))
-        });
-        Ok(Plan::new(summary, Expired::default()).unless_confirmed(refusal))
-    }
-
-    fn apply(&self, tx: &mut Transaction<'_>, expired: &mut Expired) -> Result<()> {
-        let journal = Journal::of(tx.repo());
-        let before = journal.holdings();
-        let removed =
-            tx.sweep(if self.all { Duration::ZERO } else { tx.settings().journal_age })?;
-        let Holdings { operations: kept, bytes: kept_bytes } = journal.holdings();
-        let removed_bytes = before.bytes.saturating_sub(kept_bytes);
-        *expired = Expired { removed, removed_bytes, kept, kept_bytes };
-        for id in ids_in(&journal.kept(), "").iter().filter(|id| self.all && journal.is_orphan(id))
-        {
-            let folder = journal.kept().join(id.as_str());
-            tx.warn(format_args!("{folder} holds files that only their owner can delete"));
-        }
-        Ok(())
-    }
-
-    fn verify(&self, _: &Repo, expired: &Expired) -> Result<Expired> {
-        Ok(*expired)
-    }
-}
-
-/// A running total, so that a passing call need not measure the journal. It is updated without
+/// A running total, so that each change need not measure the journal. It is updated without
 /// a lock: a lost update only leaves the work to the next sweep.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -122,37 +44,43 @@ struct Usage {
     bytes: u64,
 }
 
-impl Transaction<'_> {
-    /// Counts `added` bytes, and sweeps if that is due.
-    pub(crate) fn expire_in_passing(&self, added: u64) {
-        let journal = Journal::of(self.repo());
-        let Settings { journal_age, journal_size, .. } = *self.settings();
+/// What a sweep removed.
+pub(crate) struct Swept {
+    /// How many entries went.
+    pub removed: usize,
+    /// No entry needs a commit that was pinned before this time.
+    pub oldest_needed: SystemTime,
+}
+
+impl Journal {
+    /// Adds `added` bytes to the running total, unless a sweep is due: then it returns `false`.
+    pub(crate) fn try_count(&self, added: u64, settings: &Settings, now: SystemTime) -> bool {
+        let Settings { journal_age, journal_size, .. } = *settings;
         let can_wait = |usage: &Usage| {
-            let age = self.repo().environment().now().duration_since(usage.swept_at);
+            let age = now.duration_since(usage.swept_at);
             // A journal that the last sweep left over the limit has only young entries.
             let passes_limit =
                 usage.bytes <= journal_size && usage.bytes.saturating_add(added) > journal_size;
             age.is_ok_and(|age| age < INTERVAL.min(journal_age)) && !passes_limit
         };
-        match journal.usage().filter(can_wait) {
-            Some(usage) => journal.note(&Usage { bytes: usage.bytes + added, ..usage }),
-            None => {
-                if let Err(error) = self.sweep(journal_age) {
-                    tracing::warn!("expiry failed: {error}");
-                }
-            }
-        }
+        let Some(usage) = self.usage().filter(can_wait) else { return false };
+        self.note(&Usage { bytes: usage.bytes + added, ..usage });
+        true
     }
 
-    /// Expires the entries that are older than `age`, and past the size limit the oldest others.
-    /// Returns how many went.
-    fn sweep(&self, age: Duration) -> Result<usize> {
-        let (journal, limit) = (Journal::of(self.repo()), self.settings().journal_size);
-        let now = self.repo().environment().now();
+    /// Expires the entries that are older than `age`, and the oldest others while the journal
+    /// holds more than `limit` bytes. The `current` operation's entry always stays.
+    pub(crate) fn sweep(
+        &self,
+        age: Duration,
+        limit: u64,
+        now: SystemTime,
+        current: &OperationId,
+    ) -> Swept {
         let is_older =
             |id: &OperationId, age| now.duration_since(id.time()).is_ok_and(|since| since >= age);
 
-        let entries = journal.sizes();
+        let entries = self.sizes();
         // Going a little below the limit spares the next calls a sweep each.
         let is_full = entries.iter().map(|(_, size)| size).sum::<u64>() > limit;
         let room = if is_full { limit / 10 * 9 } else { u64::MAX };
@@ -160,29 +88,30 @@ impl Transaction<'_> {
         let (mut removed, mut bytes, mut oldest_kept) = (0, 0, now);
         for (id, size) in &entries {
             // A removed worktree was on the disk already, so it takes no room that wasn't taken.
-            let is_spared = !is_older(id, GRACE) || journal.kept().join(id.as_str()).exists();
+            let is_spared = !is_older(id, GRACE) || self.kept().join(id.as_str()).exists();
             let fits = removed == 0 && bytes + size <= room;
-            if id == self.id() || !is_older(id, age) && (is_spared || fits) {
+            if id == current || !is_older(id, age) && (is_spared || fits) {
                 (bytes, oldest_kept) = (bytes + size, id.time());
-            } else if fs::remove_file(file_of(&journal.finished(), id)).is_ok() {
+            } else if fs::remove_file(file_of(&self.finished(), id)).is_ok() {
                 removed += 1;
-                journal.delete_files_of(id);
+                self.delete_files_of(id);
             }
         }
-        journal.remove_leftovers(|id| is_older(id, INTERVAL.min(age)), |id| is_older(id, age));
-        journal.sweep_store();
-        journal.note(&Usage { swept_at: now, bytes });
+        self.remove_leftovers(|id| is_older(id, INTERVAL.min(age)), |id| is_older(id, age));
+        self.sweep_store();
+        self.note(&Usage { swept_at: now, bytes });
 
-        if removed > 0 {
-            let open = ids_in(&journal.unfinished(), ".live");
-            let oldest_open = open.iter().map(OperationId::time).min();
-            self.unpin_before(oldest_open.map_or(oldest_kept, |open| open.min(oldest_kept)))?;
-        }
-        Ok(removed)
+        let open = ids_in(&self.unfinished(), ".live");
+        let oldest_needed = open.iter().map(OperationId::time).fold(oldest_kept, SystemTime::min);
+        Swept { removed, oldest_needed }
     }
-}
 
-impl Journal {
+    /// The folders of removed worktrees that are left although their entry is gone.
+    pub(crate) fn orphaned_folders(&self) -> Vec<Utf8PathBuf> {
+        let orphans = ids_in(&self.kept(), "").into_iter().filter(|id| self.is_orphan(id));
+        orphans.map(|id| self.kept().join(id.as_str())).collect()
+    }
+
     /// Measures all that is held for undo.
     pub fn holdings(&self) -> Holdings {
         let kept = ids_in(&self.kept(), "").into_iter().flat_map(|id| self.worktrees_kept_by(&id));

@@ -6,8 +6,12 @@ use bstr::ByteSlice;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
 
-use crate::{IoContext, RepoPath, Result, platform};
+use crate::{IoContext, Repo, RepoPath, Result, platform};
+
+/// A Git directory with more files than this is certainly no longer new.
+const MOST_FILES: usize = 64;
 
 /// What is at a path in a worktree.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,6 +77,32 @@ impl FileState {
     ) -> Result<Files> {
         paths.into_iter().map(|path| Ok((path.clone(), Self::read(root, path)?))).collect()
     }
+}
+
+/// The files in the Git directory apart from ours, by which undo knows that it is unused.
+pub(super) fn git_dir_files(repo: &Repo) -> Result<Files> {
+    let (git_dir, ours) = (repo.common_dir(), repo.state_dir());
+    let mut files = Files::new();
+    for entry in WalkDir::new(git_dir)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| entry.path() != ours)
+    {
+        let entry = entry.doing("list", git_dir)?;
+        if let Some(path) =
+            RepoPath::below(git_dir, entry.path()).filter(|_| !entry.file_type().is_dir())
+        {
+            let is_object = path.as_bytes().starts_with(b"objects/");
+            files.insert(
+                path.clone(),
+                if is_object { FileState::Indexed } else { FileState::read(git_dir, &path)? },
+            );
+        }
+        if files.len() > MOST_FILES {
+            break;
+        }
+    }
+    Ok(files)
 }
 
 /// The SHA-256 and the length of what was copied.

@@ -12,7 +12,7 @@ const ELSEWHERE_PREFIX: &str = ".branchme-kept-";
 
 /// The place of one removed worktree, in `kept/<operation id>/<its name in Git's registry>`.
 #[derive(Debug)]
-pub(super) struct KeptWorktree {
+pub(crate) struct KeptWorktree {
     folder: Utf8PathBuf,
 }
 
@@ -27,12 +27,12 @@ impl KeptWorktree {
     }
 
     /// Its own Git directory, with its index, reflog, settings and submodules.
-    pub(super) fn git_dir(&self) -> Utf8PathBuf {
+    pub(crate) fn git_dir(&self) -> Utf8PathBuf {
         self.folder.join("git")
     }
 
     /// Its files.
-    pub(super) fn files(&self) -> Utf8PathBuf {
+    pub(crate) fn files(&self) -> Utf8PathBuf {
         self.elsewhere().as_ref().unwrap_or(&self.folder).join("files")
     }
 
@@ -59,7 +59,7 @@ impl KeptWorktree {
     ///
     /// No rename leaves a file system. So a worktree on another one stays there, in a hidden
     /// folder beside its old place.
-    pub(super) fn take_files(&self, root: &Utf8Path) -> io::Result<()> {
+    pub(crate) fn take_files(&self, root: &Utf8Path) -> io::Result<()> {
         folders::create_private(self.folder.as_ref())?;
         if root.symlink_metadata().is_err() {
             return fs::create_dir(self.files());
@@ -85,7 +85,7 @@ impl KeptWorktree {
     }
 
     /// Moves the files back to `root`, where nothing may be.
-    pub(super) fn return_files(&self, root: &Utf8Path) -> io::Result<()> {
+    pub(crate) fn return_files(&self, root: &Utf8Path) -> io::Result<()> {
         if root.symlink_metadata().is_ok() {
             return Err(io::ErrorKind::AlreadyExists.into());
         }
@@ -95,7 +95,7 @@ impl KeptWorktree {
 
     /// Cuts the files off from the repository, since a shell may still be among them. Their link
     /// would otherwise lead to the next worktree that gets this name.
-    pub(super) fn disconnect(&self, notice: &str) -> io::Result<()> {
+    pub(crate) fn disconnect(&self, notice: &str) -> io::Result<()> {
         let (files, blank) = (self.files(), self.folder.join("blank"));
         folders::delete(files.join(".git").as_ref());
         if files.read_dir()?.next().is_some() {
@@ -115,7 +115,7 @@ impl KeptWorktree {
     }
 
     /// Deletes it, unless it still has files.
-    pub(super) fn delete_if_vacated(&self) {
+    pub(crate) fn delete_if_vacated(&self) {
         if !self.files().exists() {
             self.delete();
         }

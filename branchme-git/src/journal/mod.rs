@@ -3,10 +3,13 @@
 //! An operation declares what it may touch as [`Change`]s. The driver notes how each stood
 //! before, saves what could be destroyed, and notes how it stands after. Undo then needs no
 //! knowledge of the operation: it checks `after` and restores `before`.
+//!
+//! This module holds the records and the saved files. It runs no changing command: the
+//! [`Driver`](crate::Driver) is built on it, and does that.
 
-mod carry;
 mod change;
 mod committed;
+mod completion;
 mod copy_out;
 mod describe;
 mod edits;
@@ -14,37 +17,40 @@ mod entries;
 mod entry;
 mod expiry;
 mod file;
-mod keep;
+mod inventory;
 mod kept;
 mod position;
-mod recovery;
 mod relocate;
-mod removal;
-mod restore;
 mod saved_files;
 mod snapshot;
 mod stale_locks;
 mod store;
 mod worktree_state;
 
-pub use carry::Carry;
 pub use change::{Change, Span};
-pub use copy_out::{Copied, CopySaved};
 pub use entries::Journal;
-pub(crate) use entries::OpenEntry;
 pub use entry::{Actor, Ending, Entry, OperationId, Undoable};
-pub use expiry::{Expire, Expired, Holdings};
+pub use expiry::Holdings;
 pub use file::{FileState, Files};
+pub use inventory::{Inventory, Kept};
 pub use position::{Position, Sequence};
-pub(crate) use recovery::reconcile;
-pub use removal::{Inventory, Kept};
 pub use saved_files::SavedFiles;
 pub use snapshot::{Contents, Uncommitted};
 pub use stale_locks::StaleLocks;
-pub(crate) use store::Writer;
 pub use worktree_state::{KeptState, WorktreeState};
 
+pub(crate) use completion::{Completion, assess};
+pub(crate) use edits::{present, sort_differences};
+pub(crate) use entries::OpenEntry;
+pub(crate) use kept::KeptWorktree;
+pub(crate) use position::{MERGE_FILES, SEQUENCE_FILES, SEQUENCE_REFS};
+pub(crate) use snapshot::differing;
+pub(crate) use store::Writer;
+
 use crate::{Code, Error};
+
+/// The ref whose reflog keeps pinned commits from `git gc`.
+pub(crate) const KEEP_REF: &str = "refs/branchme/keep";
 
 /// Rewords a failure to write our own files.
 pub(crate) fn unavailable(error: Error) -> Error {

@@ -6,16 +6,17 @@ use std::fs;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::{FileState, Files, SavedFiles, Span};
+use super::{FileState, Files};
 use crate::repo::{Head, Paused};
-use crate::{IoContext, ObjectId, Repo, RepoPath, Result, Transaction, folders};
+use crate::{ObjectId, Repo, RepoPath, Result};
 
 /// The files in which Git keeps a paused merge. `MERGE_HEAD` is last, as it is the sign of one.
-const MERGE_FILES: [&str; 3] = ["MERGE_MSG", "MERGE_MODE", "MERGE_HEAD"];
+pub(crate) const MERGE_FILES: [&str; 3] = ["MERGE_MSG", "MERGE_MODE", "MERGE_HEAD"];
 /// What Git keeps of a paused rebase, cherry-pick or revert, besides its refs.
-const SEQUENCE_FILES: [&str; 4] = ["rebase-merge", "rebase-apply", "sequencer", "MERGE_MSG"];
+pub(crate) const SEQUENCE_FILES: [&str; 4] =
+    ["rebase-merge", "rebase-apply", "sequencer", "MERGE_MSG"];
 /// These are files too, unless the repository keeps its refs in a reftable.
-const SEQUENCE_REFS: [&str; 3] = ["CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"];
+pub(crate) const SEQUENCE_REFS: [&str; 3] = ["CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"];
 
 /// A worktree's `HEAD`, and the operation that is paused there.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,56 +87,5 @@ impl Sequence {
             refs.extend(repo.ask_git_for(name)?.map(|commit| (name.to_owned(), commit)));
         }
         Ok(Some(Self { kind, files: FileState::read_all(git_dir, &paths)?, refs }))
-    }
-}
-
-impl Transaction<'_> {
-    /// Moves `there`'s `HEAD` and what is paused there. The branch itself is not moved.
-    pub fn restore_position(
-        &self,
-        there: &Repo,
-        Span { before, after }: &Span<Position>,
-        saved_files: &SavedFiles,
-    ) -> Result<()> {
-        let reason = format!("branchme: undo ({})", self.id());
-        let set = |name: &str, commit: ObjectId| {
-            let commit = commit.to_string();
-            self.run(there.git(["update-ref", "--no-deref", "-m", &reason, name, &commit]))
-        };
-        match (&after.head.branch, after.head.commit) {
-            (Some(branch), _) if before.head.branch.as_ref() != Some(branch) => {
-                self.run(there.git(["symbolic-ref", "-m", &reason, "HEAD", &branch.full_ref()]))?;
-            }
-            (None, Some(commit)) if before.head != after.head => drop(set("HEAD", commit)?),
-            _ => {}
-        }
-
-        if let Some(ending) = &before.sequence {
-            for name in SEQUENCE_FILES.iter().chain(&SEQUENCE_REFS) {
-                folders::delete(there.git_dir().join(name).as_ref());
-            }
-            for name in ending.refs.keys() {
-                self.run(there.git(["update-ref", "--no-deref", "-d", name]))?;
-            }
-        }
-        if let Some(resumed) = &after.sequence {
-            for (path, state) in &resumed.files {
-                folders::delete(&path.under(there.git_dir()));
-                saved_files.write(there.git_dir(), path, state)?;
-            }
-            resumed.refs.iter().try_for_each(|(name, commit)| set(name, *commit).map(drop))?;
-        }
-
-        for name in MERGE_FILES {
-            let file = there.git_dir().join(name);
-            match after.merge.get(name) {
-                Some(content) => fs::write(&file, content).doing("write", &file)?,
-                None if before.merge.contains_key(name) && file.exists() => {
-                    fs::remove_file(&file).doing("delete", &file)?;
-                }
-                None => {}
-            }
-        }
-        Ok(())
     }
 }

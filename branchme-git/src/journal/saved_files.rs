@@ -123,7 +123,7 @@ impl Writer {
     }
 
     /// Saves the file that was `seen` at `path`, and returns the state that its copy has.
-    pub(super) fn save_as_it_is(
+    pub(crate) fn save_as_it_is(
         &mut self,
         root: &Utf8Path,
         path: &RepoPath,
@@ -149,7 +149,7 @@ impl SavedFiles {
     }
 
     /// The removed worktree that Git's registry had under `name`.
-    pub(super) fn worktree(&self, name: &RepoPath) -> KeptWorktree {
+    pub(crate) fn worktree(&self, name: &RepoPath) -> KeptWorktree {
         KeptWorktree::at(self.kept.join(name.to_string()))
     }
 
@@ -180,12 +180,12 @@ impl SavedFiles {
     }
 
     /// The saved copy of a staged blob, if it needed one.
-    pub(super) fn blob(&self, blob: ObjectId) -> Option<Utf8PathBuf> {
+    pub(crate) fn blob(&self, blob: ObjectId) -> Option<Utf8PathBuf> {
         self.find(&self.blobs.get(&blob).cloned().unwrap_or_else(|| format!("blob-{blob}")))
     }
 
     /// The saved copy of what a staged pointer of Git LFS stands for.
-    pub(super) fn lfs_object(&self, pointer: &Utf8Path) -> Option<Utf8PathBuf> {
+    pub(crate) fn lfs_object(&self, pointer: &Utf8Path) -> Option<Utf8PathBuf> {
         let is_short = pointer.metadata().ok()?.len() < 1024;
         let text = is_short.then(|| fs::read_to_string(pointer).ok())??;
         let oid = text.lines().find_map(|line| line.strip_prefix("oid sha256:"))?;
@@ -193,7 +193,7 @@ impl SavedFiles {
     }
 
     /// Makes the file that `state` describes, where there is none now.
-    pub(super) fn write(&self, root: &Utf8Path, path: &RepoPath, state: &FileState) -> Result<()> {
+    pub(crate) fn write(&self, root: &Utf8Path, path: &RepoPath, state: &FileState) -> Result<()> {
         let file = path.under(root);
         let make_folder = || {
             if path.folders().any(|folder| folder.under(root).is_symlink()) {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::FileState;
-use crate::repo::{Index, IndexEntry, Status};
+use super::{FileState, Files, Span};
+use crate::repo::{Index, IndexEntry, Status, TreeChange};
 use crate::{ObjectId, Repo, RepoPath, Result};
 
 /// A path at which the index or the file is not as in the commit.
@@ -27,7 +27,7 @@ impl Uncommitted {
     }
 
     /// The state of a path that is just as a tree's `entries` say.
-    pub(super) fn clean(entries: Option<&Vec<IndexEntry>>) -> Self {
+    pub(crate) fn clean(entries: Option<&Vec<IndexEntry>>) -> Self {
         match entries {
             Some(entries) => Self::new(entries.clone(), FileState::Indexed),
             None => Self::new(Vec::new(), FileState::Missing),
@@ -61,12 +61,12 @@ pub struct Contents {
     pub uncommitted: BTreeMap<RepoPath, Uncommitted>,
     /// The files that Git holds to be unchanged, though a filter has them differ from their blobs.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub filtered: super::Files,
+    pub filtered: Files,
 }
 
 impl Contents {
     /// Just what `commit` has.
-    pub(super) fn of(commit: Option<ObjectId>) -> Self {
+    pub(crate) fn of(commit: Option<ObjectId>) -> Self {
         Self { commit, uncommitted: BTreeMap::new(), filtered: BTreeMap::new() }
     }
 
@@ -121,7 +121,7 @@ pub(super) fn uncommitted_tracked(
 }
 
 /// The keys at which two maps differ.
-pub(super) fn differing<'a, V: PartialEq>(
+pub(crate) fn differing<'a, V: PartialEq>(
     a: &'a BTreeMap<RepoPath, V>,
     b: &'a BTreeMap<RepoPath, V>,
 ) -> BTreeSet<&'a RepoPath> {
@@ -137,4 +137,23 @@ pub(super) fn differing_for_git<'a>(
         uncommitted.map(|uncommitted| (&uncommitted.index, uncommitted.file_for_git()))
     };
     differing(a, b).into_iter().filter(|path| seen(a.get(path)) != seen(b.get(path))).collect()
+}
+
+impl Span<Contents> {
+    /// Refuses if going from `before` to `after` in `there` would overwrite what neither describes.
+    pub fn require_clear_way(&self, there: &Repo) -> Result<()> {
+        let mut changes = there.tree_changes(self.before.commit, self.after.commit)?;
+        let dirty = self.before.uncommitted.keys().chain(self.after.uncommitted.keys());
+        changes.extend(dirty.map(|path| TreeChange::write(path.clone(), there)));
+        there.require_clear_way_but(&changes, |path| self.before.uncommitted.contains_key(path))
+    }
+}
+
+impl Span<Files> {
+    /// Refuses if writing `after` in `there` would overwrite what `before` doesn't describe.
+    pub fn require_clear_way(&self, there: &Repo) -> Result<()> {
+        let changes: Vec<_> =
+            self.after.keys().map(|path| TreeChange::write(path.clone(), there)).collect();
+        there.require_clear_way_but(&changes, |path| self.before.contains_key(path))
+    }
 }

@@ -3,8 +3,7 @@ use std::time::{Duration, SystemTime};
 
 use camino::Utf8PathBuf;
 
-use super::keep::KEEP_REF;
-use super::{Change, Entry};
+use super::{Change, Entry, KEEP_REF};
 use crate::{Code, Error, IoContext, Lock, Repo, Result, processes_in};
 
 /// The coarse clock that stamps files may lag the one that dated the entry.
@@ -19,14 +18,15 @@ pub struct StaleLocks(Vec<Utf8PathBuf>);
 
 impl Entry {
     /// When its programs could have been writing files.
-    pub(super) fn lifetime(&self, repo: &Repo) -> Result<std::ops::Range<SystemTime>> {
+    pub(crate) fn lifetime(&self, repo: &Repo) -> Result<std::ops::Range<SystemTime>> {
         let began = self.id.time();
         Ok(began - CLOCK_SLACK..began + repo.settings()?.timeout + CLOCK_SLACK)
     }
 }
 
 impl StaleLocks {
-    /// Those on what `entry` touches that were made while it could have been running.
+    /// Finds the lock files that `entry`'s Git may have left behind: those on a ref, index or
+    /// configuration that it touches, and dated within the time that it could have been running.
     pub fn of(repo: &Repo, entry: &Entry) -> Result<Self> {
         let common = repo.common_dir();
         let mut candidates = vec![common.join(format!("{KEEP_REF}.lock"))];
@@ -92,7 +92,7 @@ impl StaleLocks {
         ))
     }
 
-    /// Whether there are none.
+    /// Whether no lock file was found.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -120,7 +120,7 @@ impl StaleLocks {
         }
     }
 
-    /// Deletes them. Only the explicit rollback of their operation may.
+    /// Deletes the lock files. Call it only when the user asks to roll their operation back.
     pub fn clear(&self) -> Result<()> {
         self.0.iter().try_for_each(|file| fs::remove_file(file).doing("delete", file))
     }

@@ -127,7 +127,7 @@ impl WorktreeState {
     }
 
     /// The untracked, edited and ignored files that it describes.
-    pub(super) fn files(&self) -> impl Iterator<Item = (&RepoPath, &FileState)> {
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&RepoPath, &FileState)> {
         self.uncommitted
             .iter()
             .map(|(path, uncommitted)| (path, &uncommitted.file))

@@ -22,17 +22,14 @@ pub struct BranchName(String);
 
 impl BranchName {
     /// The names that a long-lived, shared branch usually has, likeliest first.
-    #[doc(hidden)]
     pub const LONG_LIVED: [&str; 4] = ["main", "master", "trunk", "develop"];
 
     /// The branch that a full ref from Git names, whether or not we would accept it as input.
-    #[doc(hidden)]
     pub fn from_ref(full_name: &str) -> Option<Self> {
         full_name.strip_prefix("refs/heads/").map(|name| Self(name.to_owned()))
     }
 
     /// The name by which a remote-tracking ref is known, such as `origin/main`.
-    #[doc(hidden)]
     pub fn of_tracking_ref(full_name: &str) -> Self {
         Self(full_name.strip_prefix("refs/remotes/").unwrap_or(full_name).to_owned())
     }
@@ -48,7 +45,6 @@ impl BranchName {
     }
 
     /// Refuses a name found in the repository that we could not act on and report exactly.
-    #[doc(hidden)]
     pub fn require_exact(&self) -> Result<()> {
         match flaw(&self.0) {
             None => Ok(()),

@@ -18,14 +18,12 @@ impl LiteralPath {
     }
 
     /// Whether `path` is this one or lies below it.
-    #[doc(hidden)]
     pub fn covers(&self, path: &RepoPath) -> bool {
         self.to_repo_path().is_none_or(|own| path.is_within(&own))
     }
 
     /// Its argument for Git. The magic is in the argument rather than the environment, which
     /// hooks would inherit.
-    #[doc(hidden)]
     pub fn pathspec(&self) -> OsString {
         format!(":(top,literal){}", self.0).into()
     }

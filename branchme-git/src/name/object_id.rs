@@ -15,7 +15,6 @@ impl ObjectId {
     }
 
     /// Reads an id that Git printed.
-    #[doc(hidden)]
     pub fn from_git(hex: &[u8]) -> Result<Self> {
         gix::ObjectId::from_hex(hex.trim_ascii()).map(Self).map_err(|_| {
             let printed = text::quoted(String::from_utf8_lossy(hex));

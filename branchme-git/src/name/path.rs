@@ -20,7 +20,6 @@ pub struct RepoPath(Vec<u8>);
 
 impl RepoPath {
     /// A path that Git printed.
-    #[doc(hidden)]
     pub fn from_git(bytes: impl Into<Vec<u8>>) -> Self {
         Self(bytes.into())
     }
@@ -69,7 +68,6 @@ impl RepoPath {
     }
 
     /// Splits Git's `-z` output.
-    #[doc(hidden)]
     pub fn split_nul(output: &[u8]) -> impl Iterator<Item = RepoPath> + '_ {
         output.split_str("\0").filter(|path| !path.is_empty()).map(Self::from_git)
     }

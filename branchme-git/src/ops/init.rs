@@ -1,13 +1,12 @@
 use std::path::Path;
 
 use camino::Utf8PathBuf;
-use walkdir::WalkDir;
 
-use crate::journal::{Change, FileState, Files};
+use crate::journal::{Change, Files};
 use crate::repo::{Head, git_in};
 use crate::{
     AbsolutePath, BranchName, Code, Driver, Effect, Environment, Error, IoContext, Lock, Operation,
-    Plan, Preview, Receipt, Repo, RepoPath, Result, State, Transaction, verify_that,
+    Plan, Preview, Receipt, Repo, Result, State, Transaction, verify_that,
 };
 
 /// Makes a repository, with no commit and no template, in a folder that is in none.
@@ -29,8 +28,6 @@ pub struct Initialised {
 }
 
 const NAME: &str = "init_repository";
-/// A Git directory with more files than this is certainly no longer new.
-const MOST_FILES: usize = 64;
 
 impl InitRepository {
     /// A repository that starts on `initial_branch`.
@@ -39,7 +36,6 @@ impl InitRepository {
     }
 
     /// Says what [`Self::run`] would do, or why it would be refused.
-    #[doc(hidden)]
     pub fn preview(
         &self,
         driver: Driver<'_>,
@@ -51,7 +47,6 @@ impl InitRepository {
     }
 
     /// Makes the repository in `folder`. It is no [`Operation`], as those need one to begin with.
-    #[doc(hidden)]
     pub fn run(
         &self,
         driver: Driver<'_>,
@@ -141,30 +136,4 @@ impl Operation for Adopt<'_> {
         )?;
         Ok(Initialised { root: root.clone(), git_dir: repo.git_dir().to_owned() })
     }
-}
-
-/// The files in the Git directory apart from ours, by which undo knows that it is unused.
-pub(crate) fn git_dir_files(repo: &Repo) -> Result<Files> {
-    let (git_dir, ours) = (repo.common_dir(), repo.state_dir());
-    let mut files = Files::new();
-    for entry in WalkDir::new(git_dir)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| entry.path() != ours)
-    {
-        let entry = entry.doing("list", git_dir)?;
-        if let Some(path) =
-            RepoPath::below(git_dir, entry.path()).filter(|_| !entry.file_type().is_dir())
-        {
-            let is_object = path.as_bytes().starts_with(b"objects/");
-            files.insert(
-                path.clone(),
-                if is_object { FileState::Indexed } else { FileState::read(git_dir, &path)? },
-            );
-        }
-        if files.len() > MOST_FILES {
-            break;
-        }
-    }
-    Ok(files)
 }

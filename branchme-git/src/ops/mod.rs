@@ -4,15 +4,16 @@ mod branch;
 mod index;
 mod init;
 mod inspect;
+mod journal;
 mod merge;
 mod remote;
 mod sync;
 
 pub use branch::*;
 pub use index::*;
-pub(crate) use init::git_dir_files;
 pub use init::{InitRepository, Initialised};
 pub use inspect::*;
+pub use journal::*;
 pub use merge::*;
 pub use remote::*;
 pub use sync::*;

@@ -34,7 +34,6 @@ impl Config {
     }
 
     /// Reads the output of `git config --list -z`.
-    #[doc(hidden)]
     pub fn from_git(output: &[u8]) -> Self {
         let entry = |record: &[u8]| {
             let (key, value) = record.split_once_str("\n").unwrap_or((record, b"true"));
@@ -74,7 +73,6 @@ impl Config {
     }
 
     /// Reads a value as Git reads a flag.
-    #[doc(hidden)]
     pub fn parse_bool(value: &str) -> Option<bool> {
         gix::config::Boolean::try_from(value.as_bytes().as_bstr()).ok().map(bool::from)
     }
@@ -107,7 +105,6 @@ impl fmt::Debug for Config {
 
 impl Repo {
     /// The repository's own configuration file as it is now, without what it includes.
-    #[doc(hidden)]
     pub fn own_config(&self) -> Result<Config> {
         let path = self.common_dir.join("config");
         let bytes = std::fs::read(&path).doing("read", &path)?;

@@ -38,7 +38,6 @@ fn file(mode: EntryMode, id: gix::ObjectId) -> Option<IndexEntry> {
 
 impl Repo {
     /// The files of `commit`; none for an unborn branch.
-    #[doc(hidden)]
     pub fn tree(&self, commit: Option<ObjectId>) -> Result<Index> {
         let changes = self.tree_changes(None, commit)?.into_iter();
         Ok(changes.map(|change| (change.path, Vec::from_iter(change.incoming))).collect())
@@ -61,7 +60,6 @@ impl Repo {
     }
 
     /// What each commit that `head` has and `base` lacks writes and deletes, all in one list.
-    #[doc(hidden)]
     pub fn changes_by_commit(&self, base: ObjectId, head: ObjectId) -> Result<Vec<TreeChange>> {
         let commits =
             self.git(["rev-list", "--no-merges", &format!("{base}..{head}"), "--"]).read()?;
@@ -71,7 +69,6 @@ impl Repo {
     }
 
     /// Whether `commit` has a file or a folder at `path`.
-    #[doc(hidden)]
     pub fn has_path(&self, commit: ObjectId, path: &RepoPath) -> Result<bool> {
         match self.in_process(|gix| look_up(gix, commit, path)) {
             Some(found) => Ok(found.is_some()),

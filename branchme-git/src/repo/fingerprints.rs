@@ -15,7 +15,6 @@ const REGULAR_FILE: u32 = 0o100_000;
 
 impl Repo {
     /// The SHA-256 of `git ls-files --stage -v -z`.
-    #[doc(hidden)]
     pub fn index_fingerprint(&self) -> Result<Fingerprint> {
         let mut hash = Sha256::new();
         let hash_piece = |piece: &[u8]| {
@@ -27,7 +26,6 @@ impl Repo {
     }
 
     /// The fingerprint of what is at `path`, or why it has none.
-    #[doc(hidden)]
     pub fn file_fingerprint(&self, path: &RepoPath) -> Result<Result<Fingerprint, &'static str>> {
         let (root, file) = (self.root()?, path.under(self.root()?));
         if path.folders().any(|folder| folder.under(root).is_symlink()) {
@@ -54,7 +52,6 @@ impl Repo {
     }
 
     /// The fingerprint of the whole effective configuration.
-    #[doc(hidden)]
     pub fn config_fingerprint(&self) -> Fingerprint {
         Fingerprint::of(self.config.entries().flat_map(|(key, value)| [key, "\n", value, "\0"]))
     }

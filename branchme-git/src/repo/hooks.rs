@@ -6,7 +6,6 @@ use super::Repo;
 
 impl Repo {
     /// Whether Git may run the hook called `name` here, or with `None` any hook.
-    #[doc(hidden)]
     pub fn may_run_hook(&self, name: Option<&str>) -> bool {
         let is_it = |file: &str| name.map_or(!file.contains('.'), |name| file == name);
         let is_installed = |folder: Utf8PathBuf| {
@@ -17,7 +16,6 @@ impl Repo {
     }
 
     /// Where the hooks are. `None` for a setting that only Git can expand.
-    #[doc(hidden)]
     pub fn hooks_folder(&self) -> Option<Utf8PathBuf> {
         match self.config.get("core.hooksPath") {
             Some(folder) if folder.starts_with(['~', '%']) => None,

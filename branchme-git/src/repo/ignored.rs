@@ -55,7 +55,6 @@ pub struct Ignored {
 impl Repo {
     /// Sorts the ignored paths of `checkouts`: this worktree and any of its submodules, each with
     /// its [full status](Self::full_status).
-    #[doc(hidden)]
     pub fn sort_ignored<'a>(
         &self,
         checkouts: impl IntoIterator<Item = (&'a Repo, &'a Status)>,
@@ -84,7 +83,6 @@ impl Repo {
 impl Ignored {
     /// The precious files at or below `path` in the worktree at `root`. A folder that can't be
     /// read counts as one.
-    #[doc(hidden)]
     pub fn precious_files<'a>(
         &'a self,
         root: &'a Utf8Path,

@@ -65,7 +65,6 @@ pub type Index = BTreeMap<RepoPath, Vec<IndexEntry>>;
 
 impl Repo {
     /// The whole index.
-    #[doc(hidden)]
     pub fn index(&self) -> Result<Index> {
         let in_process = self.in_process(|gix| {
             let mut index = Index::new();
@@ -114,7 +113,6 @@ impl Repo {
     }
 
     /// Those of `entries` whose file was edited although Git is told not to look at it.
-    #[doc(hidden)]
     pub fn hidden_edits<'a>(
         &self,
         entries: impl IntoIterator<Item = (&'a RepoPath, &'a Vec<IndexEntry>)>,

@@ -86,7 +86,6 @@ impl Repo {
     }
 
     /// What `head` has changed since it left `other`, and then the changes of each own commit, which a later one may take back.
-    #[doc(hidden)]
     pub fn all_own_changes(
         &self,
         head: ObjectId,

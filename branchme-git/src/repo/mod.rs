@@ -119,14 +119,12 @@ impl Repo {
     }
 
     /// The user's settings for us.
-    #[doc(hidden)]
     pub fn settings(&self) -> Result<Settings> {
         Settings::read(&self.config)
     }
 
     /// A Git command in this worktree. Run it yourself to read; to change something, hand it
     /// to a [`Transaction`](crate::Transaction).
-    #[doc(hidden)]
     pub fn git<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> Command {
         // A short timeout is meant for hooks, so the setting only ever gives a read more time.
         let timeout = self.settings().map_or(DEFAULT_DEADLINE, |settings| settings.timeout);
@@ -180,13 +178,11 @@ impl Repo {
     }
 
     /// Takes what the reads so far had to skip, such as a corrupt ref.
-    #[doc(hidden)]
     pub fn take_warnings(&self) -> Vec<String> {
         self.warnings.take()
     }
 
     /// Where our locks, journal and saved files are.
-    #[doc(hidden)]
     pub fn state_dir(&self) -> Utf8PathBuf {
         self.common_dir.join("branchme")
     }

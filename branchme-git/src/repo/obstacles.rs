@@ -12,7 +12,6 @@ impl Repo {
     /// Refuses `changes` that would overwrite what Git doesn't track or doesn't look at.
     ///
     /// Git itself overwrites ignored files in a true merge and in a rebase, whatever it is told.
-    #[doc(hidden)]
     pub fn require_clear_way(&self, changes: &[TreeChange]) -> Result<()> {
         self.require_clear_way_but(changes, |_| false)
     }

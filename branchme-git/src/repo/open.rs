@@ -48,7 +48,6 @@ impl Repo {
     }
 
     /// Opens it again, with the configuration as it is now.
-    #[doc(hidden)]
     pub fn reopen(&self) -> Result<Self> {
         let location = self.location();
         self.recall_or(location, || Self::discover(location, &self.environment))
@@ -70,7 +69,6 @@ impl Repo {
     }
 
     /// Opens the worktree of this repository whose root is `path`.
-    #[doc(hidden)]
     pub fn select(&self, path: &AbsolutePath) -> Result<Self> {
         let worktree = self.worktree_at(&path.resolved()?)?;
         if worktree.is_bare {
@@ -91,7 +89,6 @@ impl Repo {
     }
 
     /// Runs `read` in the worktree of each of `items`, several at a time.
-    #[doc(hidden)]
     pub fn within_each<I: Sync, T: Send>(
         &self,
         items: &[I],
@@ -129,7 +126,6 @@ impl Repo {
     }
 
     /// Runs `read` on the worktree at `root`, which is opened unless it is this one.
-    #[doc(hidden)]
     pub fn within<T>(&self, root: &Utf8Path, read: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
         if self.root.as_deref() == Some(root) {
             read(self)

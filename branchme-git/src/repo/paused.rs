@@ -62,7 +62,6 @@ impl Repo {
 
     /// Whether a rebase is under way that began at `from`, and goes `onto` that commit if one is
     /// given. One that was killed before it wrote these down counts too.
-    #[doc(hidden)]
     pub fn is_rebasing(&self, from: ObjectId, onto: Option<ObjectId>) -> bool {
         let folder = self.git_dir.join("rebase-merge");
         let agrees = |name: &str, commit: ObjectId| {

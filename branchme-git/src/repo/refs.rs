@@ -166,7 +166,6 @@ impl Repo {
     }
 
     /// A local branch, or else a remote-tracking one such as `origin/main`.
-    #[doc(hidden)]
     pub fn find_local_or_tracking(&self, name: &BranchName) -> Result<Option<Ref>> {
         match self.find_ref(&name.full_ref())? {
             None => self.find_ref(&format!("refs/remotes/{name}")),
@@ -175,7 +174,6 @@ impl Repo {
     }
 
     /// The commit that `base` stands for. Nothing is fetched.
-    #[doc(hidden)]
     pub fn resolve_base(&self, base: &Base) -> Result<ObjectId> {
         let found = match base {
             Base::Head => Some(self.head()?.require_commit()?),
@@ -213,7 +211,6 @@ impl Repo {
 
     /// When the ref with this full name, or this worktree's `HEAD`, last moved, as far as its log
     /// and its file tell.
-    #[doc(hidden)]
     pub fn last_moved(&self, name: &str) -> Result<Option<Timestamp>> {
         let in_process = self.in_process(|gix| {
             let Some(reference) = gix.try_find_reference(name)? else { return Ok(None) };
@@ -236,7 +233,6 @@ impl Repo {
     }
 
     /// What Git takes `revision` for, if anything.
-    #[doc(hidden)]
     pub fn ask_git_for(&self, revision: &str) -> Result<Option<ObjectId>> {
         let output = self
             .git(["rev-parse", "--quiet", "--verify", "--end-of-options", revision])

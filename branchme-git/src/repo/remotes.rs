@@ -12,7 +12,6 @@ pub enum Direction {
 
 impl Repo {
     /// The remote that the caller named, or else the [default one](Self::default_remote).
-    #[doc(hidden)]
     pub fn require_remote(&self, named: Option<&RemoteName>) -> Result<RemoteName> {
         let remotes = self.remotes();
         match named.map(RemoteName::as_str).or_else(|| self.default_remote()) {
@@ -27,7 +26,6 @@ impl Repo {
     }
 
     /// The remote that `branch` is pushed to, chosen as Git chooses it.
-    #[doc(hidden)]
     pub fn push_remote(&self, branch: &BranchName) -> Result<RemoteName> {
         let keys = [
             format!("branch.{branch}.pushRemote"),
@@ -51,7 +49,6 @@ impl Repo {
 
     /// What `branch` follows, if that is a branch of a configured remote. Unlike
     /// [`Self::upstream`], it needs no refspec that maps it.
-    #[doc(hidden)]
     pub fn remote_upstream(&self, branch: &BranchName) -> Option<(RemoteName, BranchName)> {
         let remote = self
             .config
@@ -73,7 +70,6 @@ impl Repo {
 
     /// The ref here that mirrors `branch` of `remote`. It is always under `refs/remotes/`,
     /// whatever the configured refspecs say.
-    #[doc(hidden)]
     pub fn mirror_of(&self, remote: &RemoteName, branch: &BranchName) -> String {
         let configured = self.tracking_ref(remote.as_str(), &branch.full_ref());
         configured
@@ -82,7 +78,6 @@ impl Repo {
     }
 
     /// The URLs that Git uses for `remote`, after `insteadOf` and `pushInsteadOf`. They may hold credentials.
-    #[doc(hidden)]
     pub fn remote_urls(&self, remote: &str, direction: Direction) -> Vec<String> {
         let configured =
             |name: &str| Vec::from_iter(self.config.all(&format!("remote.{remote}.{name}")));

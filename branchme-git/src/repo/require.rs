@@ -5,7 +5,6 @@ use crate::{BranchName, Code, Error, ObjectId, RepoPath, Result};
 
 impl Repo {
     /// Refuses while a merge, rebase, cherry-pick or revert is paused here.
-    #[doc(hidden)]
     pub fn require_idle(&self) -> Result<()> {
         match self.paused()?.first() {
             None => Ok(()),
@@ -14,7 +13,6 @@ impl Repo {
     }
 
     /// The refusal for an `operation` that is paused here.
-    #[doc(hidden)]
     pub fn in_progress(&self, operation: impl std::fmt::Display) -> Error {
         let root = self.location();
         Error::new(
@@ -32,7 +30,6 @@ impl Repo {
     }
 
     /// Refuses, as a dirty worktree, unless `changed` is empty.
-    #[doc(hidden)]
     pub fn require_none_changed<'a>(
         &self,
         changed: impl IntoIterator<Item = &'a RepoPath>,
@@ -48,7 +45,6 @@ impl Repo {
     }
 
     /// Refuses if any of `entries` is a [hidden edit](Self::hidden_edits).
-    #[doc(hidden)]
     pub fn require_no_hidden_edits<'a>(
         &self,
         entries: impl IntoIterator<Item = (&'a RepoPath, &'a Vec<IndexEntry>)>,
@@ -79,7 +75,6 @@ impl Repo {
     }
 
     /// Refuses a name that exists, or that is above or below one that does.
-    #[doc(hidden)]
     pub fn require_new_branch_name(&self, branch: &BranchName) -> Result<()> {
         if self.find_branch(branch)?.is_some() {
             let message = format_args!("branch {branch} exists already");
@@ -103,7 +98,6 @@ impl Repo {
     }
 
     /// Refuses a branch that any worktree occupies, even a locked or missing one.
-    #[doc(hidden)]
     pub fn require_unoccupied(&self, branch: &BranchName) -> Result<()> {
         let Some(worktree) = self.worktree_with(branch)? else { return Ok(()) };
         let how = if worktree.head.branch.as_ref() == Some(branch) {

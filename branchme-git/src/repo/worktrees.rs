@@ -51,7 +51,6 @@ impl Worktree {
     }
 
     /// Why `git worktree prune` would drop the entry.
-    #[doc(hidden)]
     pub fn prune_reason(&self) -> Option<&'static str> {
         (self.is_missing && self.lock.is_none())
             .then_some("gitdir file points to non-existent location")
@@ -65,7 +64,6 @@ impl Repo {
     }
 
     /// The worktrees whose root `is_wanted`. Less is read of the others.
-    #[doc(hidden)]
     pub fn worktrees_where(&self, is_wanted: impl Fn(&Utf8Path) -> bool) -> Result<Vec<Worktree>> {
         let registry = self.common_dir.join("worktrees");
         let (mut worktrees, mut parents) = (vec![self.main_worktree()], HashMap::new());

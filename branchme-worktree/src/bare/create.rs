@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use branchme_git::journal::Carry;
+use branchme_git::Carry;
 use branchme_git::ops::FetchRemote;
 use branchme_git::process::Command;
 use branchme_git::{

@@ -1,4 +1,5 @@
-use branchme_git::journal::{Carry, Change};
+use branchme_git::Carry;
+use branchme_git::journal::Change;
 use branchme_git::repo::Worktree;
 use branchme_git::{
     Code, Error, Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result, Toolset, Transaction,

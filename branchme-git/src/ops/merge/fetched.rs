@@ -22,7 +22,6 @@ impl MergeFetched {
     }
 
     /// Refuses if the target and the commit each have what the other lacks.
-    #[doc(hidden)]
     pub fn require_no_divergence(&self, repo: &Repo) -> Result<()> {
         let IntegrateBranch { source, target, .. } = &self.request;
         let head = repo.require_branch(target)?;

@@ -14,7 +14,6 @@ const LARGEST_SIZE: usize = 4096;
 
 /// Refuses if an unmerged file or a staged blob has more marker lines of some kind than either
 /// of `commits` had. So a heading underlined with `=======` can't block a merge for good.
-#[doc(hidden)]
 pub fn require_no_markers(
     repo: &Repo,
     status: &Status,

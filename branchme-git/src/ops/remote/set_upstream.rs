@@ -33,7 +33,6 @@ fn is_tracking_key((name, _): &(String, String)) -> bool {
 }
 
 /// The section of `branch`, and what it holds once it follows `upstream`.
-#[doc(hidden)]
 pub fn with_upstream(
     repo: &Repo,
     branch: &BranchName,

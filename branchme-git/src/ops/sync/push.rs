@@ -177,7 +177,6 @@ fn is_shared(repo: &Repo, remote: &RemoteName, branch: &BranchName) -> Result<bo
 
 impl Repo {
     /// The remote, and the branch on it, that [`PushBranch`] sends `branch` to.
-    #[doc(hidden)]
     pub fn push_destination(&self, branch: &BranchName) -> Result<(RemoteName, BranchName)> {
         let remote = self.push_remote(branch)?;
         match self.remote_upstream(branch) {

@@ -96,7 +96,6 @@ impl Repo {
     }
 
     /// The newest commit, merges aside, that would lose its last ref if `branches` went `from` one commit `to` another.
-    #[doc(hidden)]
     pub fn only_on(
         &self,
         branches: &[crate::BranchName],
@@ -181,7 +180,6 @@ impl Repo {
     }
 
     /// The id by which Git means "no object".
-    #[doc(hidden)]
     pub fn null_id(&self) -> ObjectId {
         ObjectId(self.hash_kind().null())
     }

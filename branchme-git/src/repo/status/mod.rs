@@ -134,20 +134,17 @@ impl Repo {
     }
 
     /// The status in Git's own judgement, for a check before something is destroyed.
-    #[doc(hidden)]
     pub fn exact_status(&self) -> Result<Arc<Status>> {
         Ok(self.remember(porcelain::read(self, "--ignored=no")?))
     }
 
     /// [`Self::exact_status`] with the ignored files.
-    #[doc(hidden)]
     pub fn full_status(&self) -> Result<Arc<Status>> {
         Ok(self.remember(porcelain::read(self, "--ignored=matching")?))
     }
 
     /// [`Self::full_status`], unless the worktree plainly holds its commit's files and nothing
     /// else. Use it only where Git looks again before anything is deleted.
-    #[doc(hidden)]
     pub fn full_status_unless_pristine(&self) -> Result<Arc<Status>> {
         match self.in_process(|gix| in_process::read(self, gix)) {
             Some((status, false)) if status.entries.is_empty() => Ok(self.remember(status)),

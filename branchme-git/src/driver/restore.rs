@@ -1,18 +1,69 @@
-//! Puts refs, configuration, indexes and files into a recorded state.
+//! Puts a worktree's `HEAD`, index and files into a recorded state.
 //!
-//! Nothing here checks or saves: the plan has done the one and the driver the other.
+//! The plan has checked that this is safe, and the driver has saved what it overwrites.
 
 use std::collections::BTreeMap;
 use std::fs;
 
 use camino::Utf8Path;
 
-use super::snapshot::differing;
-use super::{Contents, FileState, Files, SavedFiles, Span, Uncommitted, WorktreeState};
-use crate::repo::{Index, IndexFlag, TreeChange};
-use crate::{IoContext, Repo, RepoPath, Result, Transaction, folders, platform};
+use crate::journal::{
+    Contents, FileState, Files, MERGE_FILES, Position, SEQUENCE_FILES, SEQUENCE_REFS, SavedFiles,
+    Span, Uncommitted, WorktreeState, differing,
+};
+use crate::repo::{Index, IndexFlag};
+use crate::{IoContext, ObjectId, Repo, RepoPath, Result, Transaction, folders, platform};
 
 impl Transaction<'_> {
+    /// Moves `there`'s `HEAD` and what is paused there. The branch itself is not moved.
+    pub fn restore_position(
+        &self,
+        there: &Repo,
+        Span { before, after }: &Span<Position>,
+        saved_files: &SavedFiles,
+    ) -> Result<()> {
+        let reason = format!("branchme: undo ({})", self.id());
+        let set = |name: &str, commit: ObjectId| {
+            let commit = commit.to_string();
+            self.run(there.git(["update-ref", "--no-deref", "-m", &reason, name, &commit]))
+        };
+        match (&after.head.branch, after.head.commit) {
+            (Some(branch), _) if before.head.branch.as_ref() != Some(branch) => {
+                self.run(there.git(["symbolic-ref", "-m", &reason, "HEAD", &branch.full_ref()]))?;
+            }
+            (None, Some(commit)) if before.head != after.head => drop(set("HEAD", commit)?),
+            _ => {}
+        }
+
+        if let Some(ending) = &before.sequence {
+            for name in SEQUENCE_FILES.iter().chain(&SEQUENCE_REFS) {
+                folders::delete(there.git_dir().join(name).as_ref());
+            }
+            for name in ending.refs.keys() {
+                self.run(there.git(["update-ref", "--no-deref", "-d", name]))?;
+            }
+        }
+        if let Some(resumed) = &after.sequence {
+            for (path, state) in &resumed.files {
+                folders::delete(&path.under(there.git_dir()));
+                saved_files.write(there.git_dir(), path, state)?;
+            }
+            resumed.refs.iter().try_for_each(|(name, commit)| set(name, *commit).map(drop))?;
+        }
+
+        for name in MERGE_FILES {
+            let file = there.git_dir().join(name);
+            match after.merge.get(name) {
+                Some(content) => fs::write(&file, content).doing("write", &file)?,
+                None if before.merge.contains_key(name) && file.exists() => {
+                    fs::remove_file(&file).doing("delete", &file)?;
+                }
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
     /// Takes `there`'s index and files from one state to another. Other paths keep their edits.
     pub fn restore_contents(
         &self,
@@ -126,7 +177,7 @@ impl Transaction<'_> {
         )
     }
 
-    /// Only `git add` sets this flag, and it wants to see a file. So it is shown stand-ins.
+    /// Only `git add` sets this flag, and it needs a file, so it runs on empty ones in a scratch folder.
     fn intend_to_add<'a>(
         &self,
         there: &Repo,
@@ -285,27 +336,6 @@ impl Transaction<'_> {
             state.files().chain(clean.map(|(path, _)| (path, &FileState::Indexed))),
             saved_files,
         )
-    }
-}
-
-impl Span<Contents> {
-    /// Refuses if going from `before` to `after` in `there` would overwrite what neither describes.
-    #[doc(hidden)]
-    pub fn require_clear_way(&self, there: &Repo) -> Result<()> {
-        let mut changes = there.tree_changes(self.before.commit, self.after.commit)?;
-        let dirty = self.before.uncommitted.keys().chain(self.after.uncommitted.keys());
-        changes.extend(dirty.map(|path| TreeChange::write(path.clone(), there)));
-        there.require_clear_way_but(&changes, |path| self.before.uncommitted.contains_key(path))
-    }
-}
-
-impl Span<Files> {
-    /// Refuses if writing `after` in `there` would overwrite what `before` doesn't describe.
-    #[doc(hidden)]
-    pub fn require_clear_way(&self, there: &Repo) -> Result<()> {
-        let changes: Vec<_> =
-            self.after.keys().map(|path| TreeChange::write(path.clone(), there)).collect();
-        there.require_clear_way_but(&changes, |path| self.before.contains_key(path))
     }
 }
 

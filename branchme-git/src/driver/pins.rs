@@ -1,13 +1,12 @@
 //! Keeps commits that lose their last ref from `git gc`.
 //!
-//! They are reflog entries of one ref that rests on the empty tree, so `git log --all`, mirrors
+//! They are reflog entries of one ref that points to the empty tree, so `git log --all`, mirrors
 //! and "is it reachable?" never see them.
 
 use std::time::SystemTime;
 
+use crate::journal::KEEP_REF;
 use crate::{ObjectId, Result, Transaction};
-
-pub(super) const KEEP_REF: &str = "refs/branchme/keep";
 
 fn git_date(time: SystemTime) -> String {
     format!("@{} +0000", time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs())
@@ -21,7 +20,7 @@ impl Transaction<'_> {
         }
         let repo = self.repo();
         if repo.find_ref(KEEP_REF)?.is_none() {
-            // Git knows the empty tree by heart, but a ref needs it on disk.
+            // Git has the empty tree built in, but a ref needs the object on disk.
             self.attempt_uncancellable(repo.git(["hash-object", "-t", "tree", "-w", "--stdin"]))?
                 .success()?;
         }
@@ -35,7 +34,7 @@ impl Transaction<'_> {
         self.attempt_uncancellable(update.unhooked().input(script))?.success().map(drop)
     }
 
-    /// Lets go of the commits that were pinned before `cutoff`.
+    /// Unpins the commits that were pinned before `cutoff`.
     pub(super) fn unpin_before(&self, cutoff: SystemTime) -> Result<()> {
         let repo = self.repo();
         if repo.find_ref(KEEP_REF)?.is_none() {

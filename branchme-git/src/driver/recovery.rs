@@ -1,29 +1,20 @@
-//! Works out, by reading, what became of an operation whose caller was killed.
+//! Closes the journal entries of operations whose caller was killed, before another one begins.
 
 use std::fs;
 
 use camino::Utf8Path;
 
-use super::snapshot::differing_for_git;
-use super::{
-    Change, Ending, Entry, FileState, Journal, OpenEntry, OperationId, Position, Span, StaleLocks,
+use crate::journal::{
+    self, Change, Completion, Ending, Entry, FileState, Journal, OpenEntry, OperationId, Span,
+    StaleLocks, assess,
 };
 use crate::lock::Holder;
 use crate::repo::{Head, Worktree};
-use crate::{BranchName, Code, Error, IoContext, Lock, Repo, Result, Transaction};
+use crate::{BranchName, Code, IoContext, Lock, Repo, Result, Transaction};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Completion {
-    NotBegun,
-    Reached,
-    Torn,
-    /// Someone else has moved it since.
-    Foreign,
-}
-
-/// Settles the abandoned entries that share a lock with `tx`. One that needs rolling back is
-/// the error `interrupted`, unless `tx` is its undo: then it is handed over, still claimed.
-pub(crate) fn reconcile(
+/// Closes the abandoned entries that share a lock with `tx`. If one of them must be rolled back,
+/// this fails with `interrupted`, unless `tx` is the undo of that entry: then it returns the entry.
+pub(super) fn reconcile(
     tx: &Transaction<'_>,
     locks: &[Lock],
     undoing: Option<&OperationId>,
@@ -43,7 +34,7 @@ pub(crate) fn reconcile(
             })
         };
         tx.locker().wait_for(shared, holder, tx.cancel(), || {
-            claimed = journal.claim(&entry).map_err(super::unavailable)?;
+            claimed = journal.claim(&entry).map_err(journal::unavailable)?;
             Ok(claimed.is_some())
         })?;
         let Some(mut open) = claimed.filter(OpenEntry::is_open) else { continue };
@@ -85,7 +76,7 @@ fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
                 present.push(now);
             }
             Err(error) if error.code() == Code::WorktreeMissing => {
-                progress.push(Some(Completion::Foreign));
+                progress.push(Some(Completion::Overtaken));
             }
             Err(_) => return Ok(false),
         }
@@ -96,7 +87,7 @@ fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
         tx.warn_of_erased_edits(&open.entry.id, erased.paths());
     }
     let all_are = |wanted| progress.iter().flatten().all(|found| *found == wanted);
-    if progress.contains(&Some(Completion::Foreign)) {
+    if progress.contains(&Some(Completion::Overtaken)) {
         let (id, summary) = (&open.entry.id, &open.entry.summary);
         tx.warn(format_args!("operation {id} ({summary}) was killed, and has been built upon since; files that it wrote may remain"));
         open.close(Ending::Overtaken)?;
@@ -123,97 +114,8 @@ fn without_later_edits(entry: &Entry, mut now: Change) -> Change {
     now
 }
 
-/// `None` where a change says nothing about how far the operation got.
-fn assess(
-    repo: &Repo,
-    entry: &Entry,
-    planned: &Change,
-    now: &Change,
-) -> Result<Option<Completion>> {
-    use Completion::{Foreign, NotBegun, Reached, Torn};
-    let reached_if = |is_there: bool, otherwise| if is_there { Reached } else { otherwise };
-    Ok(Some(match (planned, now) {
-        (
-            Change::External { .. }
-            | Change::Repository { .. }
-            | Change::Edits { .. }
-            | Change::WorktreeFor { .. },
-            _,
-        ) => {
-            return Ok(None);
-        }
-        _ if planned.is_fetch() => return Ok(None),
-        _ if planned.left_paused(repo)?.is_some() => Torn,
-        (Change::Head { commits: true, .. }, _) if now.is_unchanged() => NotBegun,
-        // What was to stay as it is, or to move in a way not known, may not have needed to.
-        _ if now.is_unchanged() && planned.is_unchanged() => return Ok(None),
-        _ if now.is_unchanged() => NotBegun,
-        // An upstream is written before its branch, which a later namesake must not inherit.
-        (Change::Config { span, .. }, _)
-            if span.before.is_empty()
-                && let [branch] = &planned.branches()[..]
-                && repo.find_branch(branch)?.is_none() =>
-        {
-            Torn
-        }
-        (Change::Ref { name, span }, Change::Ref { span: now, .. }) => {
-            reached_if(now.after == span.after || was_moved_by(repo, name, entry)?, Foreign)
-        }
-        (Change::Head { span, .. }, Change::Head { span: now, .. })
-            if !entry.accounts_for(span, &now.after.head) =>
-        {
-            Foreign
-        }
-        (Change::Head { worktree, span, .. }, Change::Head { span: now, .. }) => {
-            let (branch, is_idle) =
-                (&now.after.head.branch, repo.within(worktree, Repo::paused)?.is_empty());
-            if *branch == span.after.head.branch
-                && now.after.merge == span.after.merge
-                && (is_idle || !span.after.merge.is_empty())
-            {
-                Reached
-            } else {
-                Torn
-            }
-        }
-        (Change::Checkout { span, .. }, Change::Checkout { span: now, .. }) => reached_if(
-            differing_for_git(&now.after.uncommitted, &span.after.uncommitted).is_empty(),
-            Torn,
-        ),
-        (
-            Change::Worktree { span: Span { after: Some(planned), .. }, .. },
-            Change::Worktree { span: Span { after: Some(now), .. }, .. },
-        ) if planned.head != now.head => Foreign,
-        (Change::Worktree { .. }, Change::Worktree { span, .. }) => {
-            reached_if(span.before.is_some() != span.after.is_some(), Torn)
-        }
-        // Git writes an index in one step, but files one by one.
-        (Change::Files { span, .. }, _) if planned.is_unchanged() => {
-            reached_if(now.paths().len() == span.before.len(), Torn)
-        }
-        _ => reached_if(planned.is_unchanged() || planned == now, Torn),
-    }))
-}
-
-fn was_moved_by(repo: &Repo, name: &str, entry: &Entry) -> Result<bool> {
-    let last = repo.git([
-        "log",
-        "--walk-reflogs",
-        "--max-count=1",
-        "--no-show-signature",
-        "--format=%gs",
-        name,
-        "--",
-    ]);
-    let printed = last.output()?.stdout;
-    let message = String::from_utf8_lossy(&printed);
-    // A program's `update-ref` leaves no message, and a person's commit or merge does.
-    let is_a_programs = message.trim().is_empty() || message.starts_with("branch:");
-    Ok(message.contains(entry.id.as_str()) || entry.lacks_reflog_action && is_a_programs)
-}
-
 /// Notes in `entry` the worktree that another program added for it, or began to, and says whether
-/// there is one. One that was only begun is marked as ours, to be cleared away like ours.
+/// there is one. An unfinished one gets our lock reason, so that recovery deletes it too.
 fn adopt_worktree(repo: &Repo, entry: &mut Entry) -> Result<bool> {
     let awaited = entry.changes.iter().enumerate().find_map(|(position, change)| match change {
         Change::WorktreeFor { head } => Some((position, head.clone())),
@@ -240,8 +142,8 @@ fn adopt_worktree(repo: &Repo, entry: &mut Entry) -> Result<bool> {
     Ok(true)
 }
 
-/// Clears away the entry's half-made worktree, and settles one that was half removed or half
-/// brought back. Says whether nothing half done is left.
+/// Deletes a worktree that the entry was adding, and completes or reverts one that it was removing
+/// or restoring. Returns `false` if a worktree is still half done.
 fn clean_up_worktrees(tx: &Transaction<'_>, entry: &Entry) -> Result<bool> {
     let repo = tx.repo();
     for change in &entry.changes {
@@ -336,46 +238,4 @@ fn holds_nothing_new(
 
 fn remove_folder(folder: &Utf8Path) -> Result<()> {
     if folder.exists() { fs::remove_dir_all(folder).doing("delete", folder) } else { Ok(()) }
-}
-
-impl Entry {
-    /// Whether `head` is where this operation began or was going, or on a branch that it moves.
-    fn accounts_for(&self, span: &Span<Position>, head: &Head) -> bool {
-        let moves = |branch: &BranchName| {
-            self.changes.iter().any(
-                |change| matches!(change, Change::Ref { name, .. } if *name == branch.full_ref()),
-            )
-        };
-        *head == span.before.head
-            || *head == span.after.head
-            || head.branch.as_ref().map_or(self.lacks_reflog_action, moves)
-    }
-
-    /// Whether someone else has moved a ref or `HEAD` that this unfinished operation touches.
-    #[doc(hidden)]
-    pub fn is_overtaken(&self, repo: &Repo) -> Result<bool> {
-        for planned in self
-            .changes
-            .iter()
-            .filter(|change| matches!(change, Change::Ref { .. } | Change::Head { .. }))
-        {
-            if assess(repo, self, planned, &planned.reread(repo)?)? == Some(Completion::Foreign) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    pub(crate) fn interrupted(&self) -> Error {
-        let (id, tool, summary) = (&self.id, &self.tool, &self.summary);
-        Error::new(
-            Code::Interrupted,
-            format_args!("operation {id} ({tool}: {summary}) was interrupted half way"),
-        )
-        .with_hint(format_args!(
-            "Roll it back with undo_operation {{\"operationId\": \"{id}\"}}, then call again."
-        ))
-        .with_fact("operationId", id)
-        .with_fact("tool", tool)
-    }
 }

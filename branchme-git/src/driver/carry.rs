@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use super::{Change, Contents, Journal, Span};
+use crate::journal::{Change, Contents, Journal, Span};
 use crate::repo::{IndexEntry, StatusEntry};
 use crate::{Code, Error, IoContext, ObjectId, Repo, RepoPath, Result, Transaction, platform};
 

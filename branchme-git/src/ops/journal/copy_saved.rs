@@ -1,0 +1,130 @@
+//! Gets an operation's saved files back without undoing it.
+
+use camino::Utf8PathBuf;
+
+use crate::journal::{Entry, Journal, OperationId};
+use crate::{
+    AbsolutePath, Code, Error, IoContext, Lock, Operation, Plan, Repo, Result, Transaction,
+    finished, folders, text,
+};
+
+/// Copies the files that an operation saved or kept into a new folder. It changes nothing in the
+/// repository, so it works whatever has happened there since.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CopySaved {
+    /// The operation.
+    pub id: OperationId,
+    /// The folder, which must be new or empty.
+    pub into: AbsolutePath,
+}
+
+/// Saved files that were copied out.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Copied {
+    /// The folder. The files have their paths in the worktree; if they come from several, each
+    /// worktree has a folder. Staged content that differs from its file is below `.staged`.
+    pub into: Utf8PathBuf,
+    /// How many files it has.
+    pub files: usize,
+}
+
+impl CopySaved {
+    /// Copies what operation `id` saved `into` a folder.
+    pub fn new(id: OperationId, into: AbsolutePath) -> Self {
+        Self { id, into }
+    }
+
+    /// Adds to the `refusal` of an undo how to get the entry's files all the same, if it has any.
+    pub fn offer(repo: &Repo, entry: &Entry, refusal: Error) -> Error {
+        let Some(into) = Self::suggested_folder(repo, entry) else { return refusal };
+        let call = serde_json::json!({ "operationId": entry.id, "into": into });
+        refusal
+            .with_hint(format_args!(
+                "To get the files that it saved and leave the rest as it is, call undo_operation {call}."
+            ))
+            .with_fact("into", into)
+    }
+
+    /// A free place outside every checkout; `None` if the entry has no files.
+    fn suggested_folder(repo: &Repo, entry: &Entry) -> Option<Utf8PathBuf> {
+        let saved_files = Journal::of(repo).saved_files_of(entry);
+        entry.changes.iter().find(|change| saved_files.has_files_of(change))?;
+        let main = repo.main_worktree().path;
+        let name = format!("{}.saved-{}", main.file_name().unwrap_or_default(), entry.id);
+        let names = [name.clone()].into_iter().chain((2..100).map(|n| format!("{name}-{n}")));
+        names.map(|name| main.with_file_name(name)).find(|folder| !folder.exists())
+    }
+}
+
+impl Operation for CopySaved {
+    const NAME: &'static str = "undo_operation";
+    type Work = (Entry, Utf8PathBuf, Option<Copied>);
+    type Outcome = Copied;
+
+    /// It takes none, so an interrupted operation doesn't stand in its way.
+    fn locks(&self, _: &Repo) -> Result<Vec<Lock>> {
+        Ok(Vec::new())
+    }
+
+    fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
+        let (journal, id, into) = (Journal::of(repo), &self.id, self.into.resolved()?);
+        let entry = journal.entry(id)?;
+        let saved_files = journal.saved_files_of(&entry);
+        if !entry.changes.iter().any(|change| saved_files.has_files_of(change)) {
+            return Err(Error::new(
+                Code::NotUndoable,
+                format_args!("operation {id} holds no files"),
+            )
+            .with_hint("What it replaced is in Git, or an undo has put it back."));
+        }
+        let is_empty = into.read_dir().is_ok_and(|mut files| files.next().is_none());
+        let refuse = |code, why| {
+            Err(Error::new(code, format_args!("{into} {why}"))
+                .with_hint("Name a new folder outside the Git directory."))
+        };
+        if into.starts_with(repo.common_dir()) || into.iter().any(|part| part == ".git") {
+            return refuse(Code::InvalidDestination, "is inside a Git directory");
+        }
+        if into.symlink_metadata().is_ok() && !is_empty {
+            return refuse(Code::DestinationExists, "exists already");
+        }
+        let summary = format!("copy the files that {id} ({}) saved into {into}", entry.tool);
+        Ok(Plan::new(summary, (entry, into, None)))
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>, (entry, into, done): &mut Self::Work) -> Result<()> {
+        let saved_files = Journal::of(tx.repo()).saved_files_of(entry);
+        let changes =
+            Vec::from_iter(entry.changes.iter().filter(|it| saved_files.has_files_of(it)));
+        let mut roots = Vec::from_iter(changes.iter().filter_map(|change| change.worktree()));
+        roots.sort();
+        roots.dedup();
+        folders::create_private(into.as_ref()).doing("make", &into)?;
+
+        let mut missed = Vec::new();
+        for change in changes {
+            tx.cancel().check()?;
+            let folder = match roots.iter().position(|root| change.worktree() == Some(root)) {
+                Some(n) if roots.len() > 1 => {
+                    into.join(format!("{}-{}", n + 1, roots[n].file_name().unwrap_or_default()))
+                }
+                _ => into.clone(),
+            };
+            saved_files.copy_out(change, &folder, &mut missed);
+        }
+        if !missed.is_empty() {
+            let list = text::enumerate(missed.iter().take(10), missed.len());
+            tx.warn(format_args!("not copied: {list}"));
+        }
+        let files = walkdir::WalkDir::new(&into).into_iter().flatten();
+        let files = files.filter(|file| !file.file_type().is_dir()).count();
+        *done = Some(Copied { into: into.clone(), files });
+        Ok(())
+    }
+
+    fn verify(&self, _: &Repo, (.., done): &Self::Work) -> Result<Copied> {
+        finished(done)
+    }
+}
