@@ -43,6 +43,7 @@ mod catalog;
 mod checkup;
 mod context;
 mod envelope;
+pub mod extend;
 mod fleet;
 #[cfg(feature = "github")]
 pub mod github;

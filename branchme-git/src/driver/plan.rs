@@ -41,8 +41,14 @@ pub(super) struct Intent {
     step_heads: Vec<Change>,
 }
 
-/// A plan's summary, and the state that it rests on.
-type Part = (String, Option<Fingerprint>);
+/// One operation's share of a question.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Part {
+    summary: String,
+    basis: Option<Fingerprint>,
+    /// Whether only a yes lets it go ahead, and not a host that can't ask.
+    needs_yes: bool,
+}
 
 /// What the user is asked. A yes holds only for a plan that asks the very same.
 #[derive(Debug, PartialEq, Eq)]
@@ -255,7 +261,12 @@ impl Intent {
     }
 
     fn all_parts(&self) -> impl Iterator<Item = Part> {
-        self.parts.iter().cloned().chain([(self.summary.clone(), self.basis)])
+        let own = Part {
+            summary: self.summary.clone(),
+            basis: self.basis,
+            needs_yes: self.unless_confirmed.is_some(),
+        };
+        self.parts.iter().cloned().chain([own])
     }
 }
 
