@@ -1,16 +1,45 @@
-//! The one list of tools, from which every door takes names, descriptions and schemas.
+//! The list of tools, and the calls by name. Every front end takes its schemas from here.
+
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use crate::ops::bare::Layout;
 use crate::session::contain_panic;
-use crate::tool::{Call, Listing, ToolInfo};
+use crate::tool::{Call, Listing, Tool, ToolInfo};
 use crate::{
-    Code, Effect, Envelope, Error, Policy, Reply, Repo, Result, Session, Toolbox, Toolset, text,
-    tools,
+    Code, Effect, Envelope, Error, Reply, Repo, Result, Session, Toolbox, Toolset, text, tools,
 };
 
 impl Toolbox {
+    /// Adds a tool of your own, which is listed, judged by the policy and called like the others.
+    ///
+    /// It replaces any tool of the same name, so that a tool in a later release can't displace
+    /// yours. If it calls that name itself, through [`Call::session`], it reaches the one replaced.
+    #[must_use]
+    pub fn with_tool(mut self, tool: impl Tool) -> Self {
+        self.tools.0.push(Arc::new(tool));
+        self
+    }
+
+    /// The tools in the order that hosts show them, without those that were replaced.
+    fn listings(&self) -> Vec<&dyn Listing> {
+        let mut all = Vec::<&dyn Listing>::from_iter(built_in().map(|tool| tool as &dyn Listing));
+        for added in &self.tools.0 {
+            all.retain(|tool| tool.name() != added.name());
+            all.push(&**added);
+        }
+        all
+    }
+
+    /// Whether some call of the tool `name` changes the repository or a remote.
+    pub(crate) fn can_change(&self, name: &str) -> bool {
+        let is_change = |effect| !matches!(effect, &Effect::Read | &Effect::Fetch);
+        self.listings()
+            .iter()
+            .any(|tool| tool.name() == name && tool.effects().iter().any(is_change))
+    }
+
     /// The tools that apply here and that the policy leaves something to do.
     pub async fn tools(&self) -> Vec<ToolInfo> {
         self.spawn(|session| Ok(session.tools())).await.unwrap_or_default()
@@ -38,7 +67,15 @@ impl Session {
     pub fn tools(&self) -> Vec<ToolInfo> {
         let repo = self.repo().ok();
         let is_in_layout = self.layout_place().is_ok_and(|place| Layout::of(&place).is_some());
-        applicable(repo.as_ref(), is_in_layout, &self.policy(repo.as_ref()))
+        let policy = self.policy(repo.as_ref());
+        let toolsets = Vec::from_iter(Toolset::ALL.iter().filter(|toolset| {
+            policy.offers(**toolset) && applies(**toolset, repo.as_ref(), is_in_layout)
+        }));
+        let is_usable = |tool: &&dyn Listing| {
+            toolsets.contains(&&tool.toolset())
+                && policy.judge(tool.name(), tool.toolset(), tool.required_effects()).is_ok()
+        };
+        self.toolbox.listings().into_iter().filter(is_usable).map(Listing::info).collect()
     }
 
     /// See [`Toolbox::call`].
@@ -52,41 +89,45 @@ impl Session {
     }
 
     fn dispatch(&self, tool: &str, arguments: Value, is_dry_run: bool) -> Envelope {
-        let call = Call::new(self, is_dry_run);
         let result = contain_panic(|| {
             self.cancel.check()?;
-            dispatch(&call, tool, arguments)
+            match self.toolbox.tools.0.iter().rposition(|added| added.name() == tool) {
+                Some(index) => self.call_added(index, arguments, is_dry_run),
+                None => self.call_built_in(tool, arguments, is_dry_run),
+            }
         });
         self.seal(result)
     }
+
+    /// Our tools act only through requests, whose effects the driver judges one by one.
+    fn call_built_in(&self, name: &str, arguments: Value, is_dry_run: bool) -> Result<Reply> {
+        let tool = built_in().find(|tool| tool.name() == name).ok_or_else(|| {
+            let name = text::quoted_within(name, 80);
+            Error::new(Code::UnknownTool, format_args!("there is no tool {name}"))
+        })?;
+        if !self.toolbox.policy.allows_tool(name) {
+            self.toolbox.policy.judge(name, tool.toolset(), &[])?;
+        }
+        tool.run(&Call::new(tool.name(), self, is_dry_run), arguments)
+    }
+
+    /// An added tool may act without a request, so it is judged before it starts.
+    fn call_added(&self, index: usize, arguments: Value, is_dry_run: bool) -> Result<Reply> {
+        let mut session = self.clone();
+        let tool = session.toolbox.tools.0.remove(index);
+        let policy = self.policy(self.repo().ok().as_ref());
+        policy.judge(tool.name(), tool.toolset(), tool.required_effects())?;
+        tool.run(&Call::new(tool.name(), &session, is_dry_run), arguments)
+    }
 }
 
-fn listings() -> impl Iterator<Item = &'static Listing> {
-    tools::GROUPS.iter().copied().flatten()
+fn built_in() -> impl Iterator<Item = &'static dyn Listing> {
+    tools::GROUPS.iter().copied().flatten().copied()
 }
 
-/// Every tool, wherever it applies.
+/// Every tool of BranchMe's own, wherever it applies.
 pub fn catalog() -> Vec<ToolInfo> {
-    listings().map(|listing| (listing.describe)()).collect()
-}
-
-/// Whether some call of the tool `name` changes the repository or a remote.
-pub(crate) fn can_change(name: &str) -> bool {
-    let is_change = |effect| !matches!(effect, &Effect::Read | &Effect::Fetch);
-    listings().any(|listing| listing.name == name && listing.effects.iter().any(is_change))
-}
-
-fn applicable(repo: Option<&Repo>, is_in_layout: bool, policy: &Policy) -> Vec<ToolInfo> {
-    let is_usable =
-        |tool: &ToolInfo| tool.effects.first().is_some_and(|effect| policy.allows(*effect));
-    let toolsets: Vec<_> = Toolset::ALL
-        .iter()
-        .filter(|toolset| policy.offers(**toolset) && applies(**toolset, repo, is_in_layout))
-        .collect();
-    catalog()
-        .into_iter()
-        .filter(|tool| toolsets.contains(&&tool.toolset) && is_usable(tool))
-        .collect()
+    built_in().map(Listing::info).collect()
 }
 
 fn applies(toolset: Toolset, repo: Option<&Repo>, is_in_layout: bool) -> bool {
@@ -103,20 +144,5 @@ fn applies(toolset: Toolset, repo: Option<&Repo>, is_in_layout: bool) -> bool {
         (Toolset::Managed, _) => !repo.is_some_and(Repo::is_bare),
         (Toolset::Bare, _) => is_in_layout,
         _ => toolset == Toolset::Git,
-    }
-}
-
-fn dispatch(call: &Call<'_>, name: &str, arguments: Value) -> Result<Reply> {
-    let added = call.session().toolbox.tools.0.iter().map(|listing| &**listing);
-    match listings()
-        .map(|listing| -> &Listing { listing })
-        .chain(added)
-        .find(|listing| listing.name == name)
-    {
-        Some(listing) => (listing.run)(call, arguments),
-        None => Err(Error::new(
-            Code::UnknownTool,
-            format_args!("there is no tool {}", text::quoted_within(name, 80)),
-        )),
     }
 }

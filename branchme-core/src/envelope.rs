@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::{Code, Error, Preview, Receipt, Result, State, text};
 
-/// The keys of `details` that hold content, which its tool has bounded and whose lines stay lines.
-/// Any other string is one bounded line.
+/// The keys of `details` that hold content, such as a diff. Their tool has bounded it, and it keeps
+/// its line breaks. Any other string becomes one bounded line.
 const CONTENT_KEYS: &[&str] = &[
     "body",
     "cause",
@@ -26,11 +26,11 @@ const CONTENT_KEYS: &[&str] = &[
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Reply {
+pub struct Reply<D = Value> {
     /// A short account for the model.
     pub text: String,
     /// The same for programs.
-    pub details: Value,
+    pub details: D,
     /// What the caller should know.
     pub warnings: Vec<String>,
     /// The journal entry of a change.
@@ -39,13 +39,14 @@ pub struct Reply {
     /// How much of a change an undo takes back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub undo: Option<Undoable>,
-    /// What a call of several steps left behind, if it could not take them all.
+    /// The state that a call of several steps left behind, if it could not finish them all.
     #[serde(skip)]
     pub shortfall: Option<State>,
 }
 
-impl Reply {
-    pub(crate) fn new(text: impl Into<String>, details: Value) -> Self {
+impl<D> Reply<D> {
+    /// A reply with no warnings and no journal entry.
+    pub fn new(text: impl Into<String>, details: D) -> Self {
         Self {
             text: text.into(),
             details,
@@ -56,7 +57,29 @@ impl Reply {
         }
     }
 
-    pub(crate) fn warning(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
+    /// The same reply with other `details`.
+    pub fn map<E>(self, convert: impl FnOnce(D) -> E) -> Reply<E> {
+        let Self { text, details, warnings, operation_id, undo, shortfall } = self;
+        Reply { text, details: convert(details), warnings, operation_id, undo, shortfall }
+    }
+
+    /// The same reply with its `details` as JSON. Those that JSON can't hold become null, with a
+    /// warning, since the call itself has succeeded.
+    pub fn into_json(self) -> Reply
+    where
+        D: Serialize,
+    {
+        match serde_json::to_value(&self.details) {
+            Ok(json) => self.map(|_| json),
+            Err(cause) => {
+                self.map(|_| Value::Null).warning([format!("the details are no JSON: {cause}")])
+            }
+        }
+    }
+
+    /// Adds warnings.
+    #[must_use]
+    pub fn warning(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
         self.warnings.extend(warnings);
         self
     }
@@ -73,7 +96,9 @@ impl Reply {
         Self { operation_id: receipt.operation_id.clone(), undo, ..self }
             .warning(receipt.warnings.clone())
     }
+}
 
+impl Reply {
     pub(crate) fn of_preview(preview: Preview) -> Self {
         let details = json!({ "action": preview.tool, "dryRun": true, "plan": preview.summary, "effects": preview.effects });
         Self::new(format!("Dry run, nothing changed. Would {}.", preview.summary), details)
@@ -163,6 +188,13 @@ fn sanitise(value: &mut Value, is_content: bool, hide: &dyn Fn(&str) -> String) 
         Value::String(found) => *found = text::line(&hide(found), text::PATH_LIMIT),
         Value::Array(items) => items.iter_mut().for_each(|item| sanitise(item, is_content, hide)),
         Value::Object(members) => {
+            // An embedder's map may have data for keys.
+            if members.keys().any(|key| !key.bytes().all(|byte| byte.is_ascii_alphabetic())) {
+                let entries = std::mem::take(members).into_iter();
+                members.extend(
+                    entries.map(|(key, it)| (text::line(&hide(&key), text::PATH_LIMIT), it)),
+                );
+            }
             members.iter_mut().for_each(|(key, member)| {
                 sanitise(member, CONTENT_KEYS.contains(&key.as_str()), hide);
             });

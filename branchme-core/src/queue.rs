@@ -8,10 +8,10 @@ use std::task::{Poll, Waker};
 
 use serde_json::Value;
 
-use crate::{AbsolutePath, Toolbox, catalog};
+use crate::{AbsolutePath, Toolbox};
 
-/// Together these stay within 256 open files, the usual limit on macOS. They are counted apart so
-/// that slow hooks hold up no read.
+/// Together these stay within 256 open files, the usual limit on macOS. Reads have their own limit,
+/// so that changes with slow hooks don't delay them.
 const MOST_CHANGES: usize = 12;
 const MOST_READS: usize = 8;
 
@@ -50,7 +50,7 @@ impl Toolbox {
     /// The lane of a call by name. It only resolves a path, so a door can ask as the call arrives.
     #[doc(hidden)]
     pub fn lane(&self, tool: &str, worktree_path: Option<&Value>) -> Lane {
-        if !catalog::can_change(tool) {
+        if !self.can_change(tool) {
             return Lane::Read;
         }
         let named = worktree_path.and_then(Value::as_str).filter(|path| !path.is_empty());

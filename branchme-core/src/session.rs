@@ -21,8 +21,9 @@ pub struct Session {
 }
 
 /// The repository that a call acts on, and the worktree that the caller is in.
-pub(crate) struct Place {
-    pub repo: Repo,
+#[derive(Debug)]
+pub struct Place {
+    pub(crate) repo: Repo,
     origin: Utf8PathBuf,
 }
 

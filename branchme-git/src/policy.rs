@@ -179,7 +179,8 @@ impl Policy {
         effects.iter().any(|effect| self.confirmed.contains(effect))
     }
 
-    pub(crate) fn judge(&self, tool: &str, toolset: Toolset, effects: &[Effect]) -> Result<()> {
+    /// Refuses, with `policy_denied`, unless `tool` of `toolset` may have all these `effects`.
+    pub fn judge(&self, tool: &str, toolset: Toolset, effects: &[Effect]) -> Result<()> {
         if !self.allows_tool(tool) {
             return Err(refusal(tool, format_args!("forbids this tool")).with_fact("tool", tool));
         }

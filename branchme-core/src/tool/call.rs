@@ -1,34 +1,64 @@
+use branchme_git::Driver;
 use branchme_git::ops::{InitRepository, Initialised};
 
 use crate::session::Place;
-use crate::{AbsolutePath, Host, Operation, Query, Reply, Result, Session};
+use crate::{AbsolutePath, Effect, Host, Operation, Preview, Query, Reply, Result, Session};
 
-/// One call by name: what a tool's file runs its request with.
-pub(crate) struct Call<'a> {
+/// What a tool answers. [`Call`]'s methods make one, and so does `reply.into()`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Response<D> {
+    /// The tool has done its work.
+    Done(Reply<D>),
+    /// A dry run has stopped at this plan.
+    Planned(Preview),
+}
+
+impl<D> From<Reply<D>> for Response<D> {
+    fn from(reply: Reply<D>) -> Self {
+        Self::Done(reply)
+    }
+}
+
+impl<D: serde::Serialize> Response<D> {
+    pub(super) fn into_reply(self) -> Reply {
+        match self {
+            Self::Done(reply) => reply.into_json(),
+            Self::Planned(preview) => Reply::of_preview(preview),
+        }
+    }
+}
+
+/// One call by name, through which a tool makes its requests.
+#[derive(Debug)]
+pub struct Call<'a> {
+    tool: &'static str,
     session: &'a Session,
     is_dry_run: bool,
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn new(session: &'a Session, is_dry_run: bool) -> Self {
-        Self { session, is_dry_run }
+    pub(crate) fn new(tool: &'static str, session: &'a Session, is_dry_run: bool) -> Self {
+        Self { tool, session, is_dry_run }
     }
 
-    pub(crate) fn session(&self) -> &Session {
+    /// The session that the call runs in. Its methods make real changes even in a dry run.
+    pub fn session(&self) -> &Session {
         self.session
     }
 
-    pub(crate) fn is_dry_run(&self) -> bool {
+    /// Whether the caller only wants to know what would change.
+    pub fn is_dry_run(&self) -> bool {
         self.is_dry_run
     }
 
     /// The caller's own worktree.
-    pub(crate) fn here(&self) -> Result<Place> {
+    pub fn here(&self) -> Result<Place> {
         self.session.place(None)
     }
 
     /// The worktree that a `worktreePath` selector names, or else the caller's own.
-    pub(crate) fn select(&self, worktree_path: Option<&AbsolutePath>) -> Result<Place> {
+    pub fn select(&self, worktree_path: Option<&AbsolutePath>) -> Result<Place> {
         self.session.place(worktree_path)
     }
 
@@ -38,17 +68,20 @@ impl<'a> Call<'a> {
         Ok(Place::own(crate::Repo::discover(toolbox.cwd.join(folder), &toolbox.environment)?))
     }
 
-    pub(crate) fn read<Q: Query>(
+    /// Answers `query`, and has `describe` word the answer.
+    pub fn read<Q: Query, D>(
         &self,
         place: &Place,
         query: &Q,
-        describe: impl FnOnce(Q::Answer) -> Reply,
-    ) -> Result<Reply> {
-        Ok(describe(self.session.driver().read(place, query)?).warning(place.take_warnings()))
+        describe: impl FnOnce(Q::Answer) -> Reply<D>,
+    ) -> Result<Response<D>> {
+        Ok(describe(self.session.driver().read(place, query)?)
+            .warning(place.take_warnings())
+            .into())
     }
 
     /// The answer to `query`, for a tool that goes on to act on it.
-    pub(crate) fn answer<Q: Query>(&self, place: &Place, query: &Q) -> Result<Q::Answer> {
+    pub fn answer<Q: Query>(&self, place: &Place, query: &Q) -> Result<Q::Answer> {
         self.session.driver().read(place, query)
     }
 
@@ -57,39 +90,54 @@ impl<'a> Call<'a> {
         self.session.driver().preview(place, operation).map(drop)
     }
 
-    pub(crate) fn host(&self) -> &dyn Host {
+    /// The embedding program, for asking the user or a model.
+    pub fn host(&self) -> &dyn Host {
         &*self.session.toolbox.host
     }
 
-    /// Runs `operation`, or in a dry run only plans it.
-    pub(crate) fn change<O: Operation>(
+    /// Runs `operation` and has `describe` word the outcome. A dry run only plans it.
+    pub fn change<O: Operation, D>(
         &self,
         place: &Place,
         operation: &O,
-        describe: impl FnOnce(O::Outcome) -> Reply,
-    ) -> Result<Reply> {
+        describe: impl FnOnce(O::Outcome) -> Reply<D>,
+    ) -> Result<Response<D>> {
         if self.is_dry_run {
-            return self.session.driver().preview(place, operation).map(Reply::of_preview);
+            return self.session.driver().preview(place, operation).map(Response::Planned);
         }
-        Ok(Reply::of_receipt(self.session.run_at(place, operation)?, describe))
+        Ok(Reply::of_receipt(self.session.run_at(place, operation)?, describe).into())
     }
 
-    /// [`Self::change`] for an operation that words its own outcome.
-    pub(crate) fn run<O: super::Describe>(&self, place: &Place, operation: &O) -> Result<Reply> {
-        self.change(place, operation, |outcome| operation.describe(place, &outcome))
+    /// Makes a change that is no [`Operation`], such as one to another system. The policy judges
+    /// `effects`, the user confirms `summary` where the policy asks for it, and a dry run skips
+    /// `work`. There are no locks, no journal entry and no undo.
+    pub fn act<D>(
+        &self,
+        summary: impl Into<String>,
+        effects: &[Effect],
+        work: impl FnOnce() -> Result<Reply<D>>,
+    ) -> Result<Response<D>> {
+        let preview = Preview::new(self.tool, summary.into(), effects.to_vec());
+        let repo = self.session.repo().ok();
+        // A mistyped setting may have been meant to forbid this.
+        repo.as_ref().map(crate::Repo::settings).transpose()?;
+        let policy = self.session.policy(repo.as_ref());
+        Driver::new(&policy, self.host(), &self.session.cancel)
+            .permit(&preview, self.is_dry_run)?;
+        if self.is_dry_run { Ok(Response::Planned(preview)) } else { work().map(Response::Done) }
     }
 
-    pub(crate) fn init(
+    pub(crate) fn init<D>(
         &self,
         request: &InitRepository,
-        describe: impl FnOnce(Initialised) -> Reply,
-    ) -> Result<Reply> {
+        describe: impl FnOnce(Initialised) -> Reply<D>,
+    ) -> Result<Response<D>> {
         if self.is_dry_run {
             let toolbox = &self.session.toolbox;
             return request
                 .preview(self.session.driver(), &toolbox.cwd, &toolbox.environment)
-                .map(Reply::of_preview);
+                .map(Response::Planned);
         }
-        Ok(Reply::of_receipt(self.session.init(request)?, describe))
+        Ok(Reply::of_receipt(self.session.init(request)?, describe).into())
     }
 }

@@ -1,4 +1,5 @@
-//! The tools' wire forms, one to a file: arguments in, `text` and `details` out.
+//! BranchMe's own tools, one to a file. Each turns its arguments into a request, and the outcome
+//! into `text` and `details`.
 
 mod bare;
 mod branch;
@@ -20,16 +21,16 @@ mod worktree;
 use crate::tool::Listing;
 
 #[allow(unused_imports)]
-pub(crate) use fleet::prune_worktrees::{planned as prune_plan_reply, pruned as pruned_reply};
+pub(crate) use fleet::prune_worktrees::{prune_plan_reply, pruned_reply};
 #[cfg(feature = "github")]
 #[allow(unused_imports)]
 pub(crate) use github::{
-    pull_request_checks::reply as checks_reply, pull_request_feedback::reply as feedback_reply,
-    pull_request_status::reply as pull_request_status_reply,
+    pull_request_checks::checks_reply, pull_request_feedback::feedback_reply,
+    pull_request_status::pull_request_status_reply,
 };
 
 /// The catalog, in the order that hosts show it.
-pub(crate) const GROUPS: &[&[Listing]] = &[
+pub(crate) const GROUPS: &[&[&dyn Listing]] = &[
     branch::TOOLS,
     inspect::TOOLS,
     index::TOOLS,
@@ -53,11 +54,12 @@ mod prelude {
     pub(super) use serde::{Deserialize, Serialize};
     pub(super) use serde_json::{Value, json};
 
-    pub(super) use super::shapes::{self, Merge};
+    pub(super) use super::shapes;
     pub(super) use crate::text::{self, quoted};
-    pub(super) use crate::tool::{Call, Describe, Tool};
+    pub(super) use crate::tool::{Call, Describe, Response, Tool, effects};
     pub(super) use crate::{
         AbsolutePath, Base, BranchName, Effect, Error, Fingerprint, LiteralPath, ObjectId,
-        RemoteName, Reply, Repo, Result, Revision, Toolset, ops,
+        Operation as _, Query as _, RemoteName, Reply, Repo, RepoPath, Result, Revision, Toolset,
+        ops,
     };
 }

@@ -1,62 +1,115 @@
 //! Pieces that several tools' replies share.
 
-use branchme_git::repo::{Counts, Worktree};
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use crate::ops::{Kept, Removed};
+use crate::ops::{self, Removed};
+use crate::repo::{self, Counts};
 use crate::text::{self, PATH_LIMIT};
-use crate::{Code, Error, Repo, RepoPath, Result};
+use crate::{BranchName, Code, Error, ObjectId, Repo, RepoPath, Result};
 
 /// Most paths that a reply lists.
 pub(super) const LISTED_PATHS: usize = 100;
 
-/// Joins JSON objects, for keys that only some outcomes have.
-pub(super) trait Merge {
-    fn merge(self, more: impl IntoIterator<Item = Value>) -> Value;
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Worktree {
+    path: String,
+    head: Option<ObjectId>,
+    branch: Option<BranchName>,
+    detached: bool,
+    bare: bool,
+    locked: bool,
+    lock_reason: Option<String>,
+    prunable: bool,
+    prune_reason: Option<&'static str>,
+    main: bool,
+    current: bool,
+    /// A name was escaped or redacted for display, so it can't be passed back.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    altered: bool,
 }
 
-impl Merge for Value {
-    fn merge(mut self, more: impl IntoIterator<Item = Value>) -> Value {
-        for object in more {
-            if let (Value::Object(members), Value::Object(more)) = (&mut self, object) {
-                members.extend(more);
-            }
-        }
-        self
+pub(super) fn worktree(worktree: &repo::Worktree, repo: &Repo) -> Worktree {
+    let is_exact = text::is_exact(worktree.path.as_str(), PATH_LIMIT)
+        && worktree.head.branch.as_ref().is_none_or(|branch| branch.require_exact().is_ok());
+    Worktree {
+        path: worktree.path.to_string(),
+        head: worktree.head.commit,
+        branch: worktree.head.branch.clone(),
+        detached: worktree.is_detached(),
+        bare: worktree.is_bare,
+        locked: worktree.lock.is_some(),
+        lock_reason: worktree.lock.clone().filter(|reason| !reason.is_empty()),
+        prunable: worktree.prune_reason().is_some(),
+        prune_reason: worktree.prune_reason(),
+        main: worktree.is_main,
+        current: worktree.git_dir == repo.git_dir(),
+        altered: !is_exact,
     }
 }
 
-pub(super) fn worktree(worktree: &Worktree, repo: &Repo) -> Value {
-    let is_exact = text::is_exact(worktree.path.as_str(), PATH_LIMIT)
-        && worktree.head.branch.as_ref().is_none_or(|branch| branch.require_exact().is_ok());
-    json!({
-        "path": worktree.path,
-        "head": worktree.head.commit,
-        "branch": worktree.head.branch,
-        "detached": worktree.is_detached(),
-        "bare": worktree.is_bare,
-        "locked": worktree.lock.is_some(),
-        "lockReason": worktree.lock.as_ref().filter(|reason| !reason.is_empty()),
-        "prunable": worktree.prune_reason().is_some(),
-        "pruneReason": worktree.prune_reason(),
-        "main": worktree.is_main,
-        "current": worktree.git_dir == repo.git_dir(),
-    })
-    .merge(altered(is_exact))
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct WorkingTree {
+    state: Cleanliness,
+    staged: usize,
+    unstaged: usize,
+    untracked: usize,
 }
 
-/// Marks a listed thing whose name is not shown as it is, and so can't be passed back.
-pub(super) fn altered(is_exact: bool) -> Option<Value> {
-    (!is_exact).then(|| json!({ "altered": true }))
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Cleanliness {
+    Clean,
+    Dirty,
 }
 
-pub(super) fn working_tree(counts: Counts) -> Value {
-    json!({ "state": if counts.is_clean() { "clean" } else { "dirty" } }).merge([json!(counts)])
+pub(super) fn working_tree(counts: Counts) -> WorkingTree {
+    let state = if counts.is_clean() { Cleanliness::Clean } else { Cleanliness::Dirty };
+    WorkingTree {
+        state,
+        staged: counts.staged,
+        unstaged: counts.unstaged,
+        untracked: counts.untracked,
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Repository {
+    worktree_root: String,
+    canonical_common_git_directory: String,
+}
+
+pub(super) fn repository(repo: &Repo) -> Repository {
+    Repository {
+        worktree_root: repo.location().to_string(),
+        canonical_common_git_directory: repo.common_dir().to_string(),
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct GithubRepository {
+    pub owner: String,
+    pub repo: String,
+}
+
+/// The first [`LISTED_PATHS`] of `all`.
+pub(super) fn listed<'a, T: Clone + 'a>(all: impl IntoIterator<Item = &'a T>) -> Vec<T> {
+    all.into_iter().take(LISTED_PATHS).cloned().collect()
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct PathObject {
+    path: RepoPath,
 }
 
 /// `[{path}]`, for the first [`LISTED_PATHS`].
-pub(super) fn path_objects(paths: &[RepoPath]) -> Value {
-    paths.iter().take(LISTED_PATHS).map(|path| json!({ "path": path })).collect()
+pub(super) fn path_objects(paths: &[RepoPath]) -> Vec<PathObject> {
+    listed(paths).into_iter().map(|path| PathObject { path }).collect()
 }
 
 /// A few quoted paths and the count of the rest, for `text`.
@@ -85,7 +138,7 @@ pub(super) fn page(
         .join("\n")
 }
 
-/// What Git said, for `details.output`.
+/// Git's own output, bounded for `details.output`.
 pub(super) fn output(said: &str) -> String {
     text::block(said, text::SUMMARY_LIMIT)
 }
@@ -113,7 +166,7 @@ pub(super) fn page_after<'a, T>(
     Ok((page, page.last().filter(|_| start + size < all.len()).map(key)))
 }
 
-/// That a worktree is gone, and what went with it.
+/// Says that a worktree is gone, and which files went with it.
 pub(super) fn removal(removed: &Removed) -> String {
     format!("Removed worktree {}.{}", quoted_path(&removed.worktree.path), losses(removed))
 }
@@ -128,11 +181,27 @@ pub(super) fn losses(removed: &Removed) -> String {
 }
 
 /// The line that says what a removal has kept, and until when.
-fn kept(kept: &Option<Kept>) -> String {
+fn kept(kept: &Option<ops::Kept>) -> String {
     kept.iter().map(|kept| format!("\n{kept}")).collect()
 }
 
-/// The same for `details.kept`.
-pub(super) fn kept_object(kept: &Option<Kept>) -> Value {
-    json!(kept).merge(kept.iter().map(|kept| json!({ "summary": kept.to_string() })))
+/// The files that a removal has saved for an undo.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Kept {
+    paths: Vec<RepoPath>,
+    count: usize,
+    bytes: u64,
+    until: String,
+    summary: String,
+}
+
+pub(super) fn kept_object(kept: &Option<ops::Kept>) -> Option<Kept> {
+    kept.as_ref().map(|kept| Kept {
+        paths: kept.paths.clone(),
+        count: kept.count,
+        bytes: kept.bytes,
+        until: kept.until.to_string(),
+        summary: kept.to_string(),
+    })
 }

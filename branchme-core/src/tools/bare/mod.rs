@@ -1,5 +1,5 @@
 mod worktree;
 
-use crate::tool::{Listing, listing};
+use crate::tool::Listing;
 
-pub(super) const TOOLS: &[Listing] = &[listing::<worktree::Arguments>()];
+pub(super) const TOOLS: &[&dyn Listing] = &[&worktree::WorktreeTool];

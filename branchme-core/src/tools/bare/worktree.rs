@@ -38,27 +38,60 @@ enum Action {
     Doctor,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "action", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub(super) enum Details {
+    Create(Arrival),
+    Use(Arrival),
+    Link(Arrival),
+    List { root: String, worktrees: Vec<LayoutWorktree>, next: Option<String> },
+    Status { root: String, active: Option<LayoutWorktree> },
+    Remove { removed: Removed, branch_deleted: bool, kept: Option<shapes::Kept> },
+    Doctor(Findings),
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Arrival {
+    worktree: LayoutWorktree,
+    /// The files whose uncommitted changes came along.
+    moved: Vec<RepoPath>,
+    #[serde(flatten)]
+    provisioned: ops::Provisioned,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Removed {
+    path: String,
+    branch: Option<BranchName>,
+}
+
+pub(super) struct WorktreeTool;
+
+impl Tool for WorktreeTool {
     const NAME: &'static str = "worktree";
     const DESCRIPTION: &'static str = "Worktrees of this bare layout, one per branch. Protected ones are read-only: create or use another before changing files.";
     const TOOLSET: Toolset = Toolset::Bare;
-    const EFFECTS: &'static [Effect] =
-        &[Effect::Read, Effect::Change, Effect::Destroy, Effect::Fetch];
+    const EFFECTS: &'static [Effect] = effects![ReadLayout, RemoveFromLayout, ops::FetchBranch];
+    const REQUIRED_EFFECTS: &'static [Effect] = ReadLayout::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let repo = call.session().layout_place()?;
-        let reply = match self.action {
+        match arguments.action {
             Action::Create => {
-                let mut request = CreateInLayout::new(self.branch()?.parse()?);
-                let from = self.from.as_deref().filter(|from| !from.is_empty());
+                let mut request = CreateInLayout::new(arguments.branch()?.parse()?);
+                let from = arguments.from.as_deref().filter(|from| !from.is_empty());
                 request.from = from.map(str::parse).transpose()?;
-                request.move_changes = self.move_changes;
-                call.run(&repo, &request)
+                request.move_changes = arguments.move_changes;
+                call.change(&repo, &request, |done| entered(&done).map(Details::Create))
             }
             Action::Use => {
-                let mut request = UseWorktree::new(self.branch()?);
-                request.move_changes = self.move_changes;
-                call.change(&repo, &request, |done| entered(&done))
+                let mut request = UseWorktree::new(arguments.branch()?);
+                request.move_changes = arguments.move_changes;
+                call.change(&repo, &request, |done| entered(&done).map(Details::Use))
             }
             Action::Link => {
                 let root = repo.root().map_err(|_| {
@@ -67,28 +100,22 @@ impl Tool for Arguments {
                 })?;
                 let mut request = UseWorktree::new(root.as_str());
                 request.must_link = true;
-                call.change(&repo, &request, |done| entered(&done))
+                call.change(&repo, &request, |done| entered(&done).map(Details::Link))
             }
-            Action::List => self.list(call.answer(&repo, &ReadLayout::default())?),
+            Action::List => arguments.list(call.answer(&repo, &ReadLayout::default())?),
             Action::Status => call.read(&repo, &ReadLayout::new(Probe::Active), status),
-            Action::Remove => self.remove(call, &repo),
-            Action::Doctor if self.fix == Some(false) => {
+            Action::Remove => arguments.remove(call, &repo),
+            Action::Doctor if arguments.fix == Some(false) => {
                 call.read(&repo, &Diagnose::default(), doctor)
             }
             Action::Doctor => call.change(&repo, &Repair::default(), doctor),
-        };
-        reply.map(|mut reply| {
-            reply.details["action"] = json!(self.action);
-            reply
-        })
+        }
     }
 }
 
 impl Describe for CreateInLayout {
     fn describe(&self, _: &Repo, created: &Self::Outcome) -> Reply {
-        let mut reply = entered(created);
-        reply.details["action"] = json!(Action::Create);
-        reply
+        entered(created).map(Details::Create).into_json()
     }
 }
 
@@ -100,7 +127,7 @@ impl Arguments {
         })
     }
 
-    fn list(&self, state: LayoutState) -> Result<Reply> {
+    fn list(&self, state: LayoutState) -> Result<Response<Details>> {
         let (page, next) =
             shapes::page_after(&state.worktrees, self.after.as_deref(), PAGE, |worktree| {
                 &worktree.name
@@ -108,11 +135,15 @@ impl Arguments {
         let more = next.map(|next| format!("More follow: call again with after {}.", quoted(next)));
         let none = page.is_empty().then(|| "There is no worktree.".to_owned());
         let text = Vec::from_iter(page.iter().map(line).chain(more).chain(none)).join("\n");
-        let details = json!({ "root": state.root, "worktrees": page, "next": next });
-        Ok(Reply::new(text, details).warning(state.warnings))
+        let details = Details::List {
+            root: state.root.to_string(),
+            worktrees: page.to_vec(),
+            next: next.map(str::to_owned),
+        };
+        Ok(Reply::new(text, details).warning(state.warnings).into())
     }
 
-    fn remove(&self, call: &Call<'_>, repo: &Place) -> Result<Reply> {
+    fn remove(&self, call: &Call<'_>, repo: &Place) -> Result<Response<Details>> {
         let mut request = RemoveFromLayout::new(self.branch()?);
         (request.force, request.delete_branch) =
             (self.force, self.delete_branch.unwrap_or(self.force));
@@ -122,8 +153,13 @@ impl Arguments {
                 let fate = if gone.is_branch_deleted { "is deleted" } else { "remains" };
                 text += &format!("\nBranch {} {fate}.", quoted(branch));
             }
-            let removed = json!({ "path": worktree.path, "branch": worktree.head.branch });
-            Reply::new(text, json!({ "removed": removed, "branchDeleted": gone.is_branch_deleted, "kept": shapes::kept_object(&gone.removed.kept) }))
+            let removed =
+                Removed { path: worktree.path.to_string(), branch: worktree.head.branch.clone() };
+            let kept = shapes::kept_object(&gone.removed.kept);
+            Reply::new(
+                text,
+                Details::Remove { removed, branch_deleted: gone.is_branch_deleted, kept },
+            )
         })
     }
 }
@@ -142,7 +178,7 @@ fn line(worktree: &LayoutWorktree) -> String {
     format!("{branch}\t{path}\t{}", marks.join(", ")).trim_end().to_owned()
 }
 
-fn standing(worktree: &LayoutWorktree) -> String {
+fn summary(worktree: &LayoutWorktree) -> String {
     let head = worktree
         .branch
         .as_ref()
@@ -151,7 +187,7 @@ fn standing(worktree: &LayoutWorktree) -> String {
     format!("Worktree {} is on {head}, and is {protection}.", shapes::quoted_path(&worktree.path))
 }
 
-fn entered(entered: &Entered) -> Reply {
+fn entered(entered: &Entered) -> Reply<Arrival> {
     let Entered { worktree, provisioned, moved, .. } = entered;
     let counts = [
         ("Linked", provisioned.links.linked.len()),
@@ -159,17 +195,21 @@ fn entered(entered: &Entered) -> Reply {
         ("Moved the changes of", moved.len()),
     ];
     let done = counts.iter().filter(|(_, count)| *count > 0);
-    let text = done.fold(standing(worktree), |text, (verb, count)| {
+    let text = done.fold(summary(worktree), |text, (verb, count)| {
         format!("{text} {verb} {}.", text::count(*count, "file"))
     });
-    let moved = &moved[..moved.len().min(shapes::LISTED_PATHS)];
-    Reply::new(text, json!({ "worktree": worktree, "moved": moved }).merge([json!(provisioned)]))
+    let details = Arrival {
+        worktree: worktree.clone(),
+        moved: shapes::listed(moved),
+        provisioned: provisioned.clone(),
+    };
+    Reply::new(text, details)
 }
 
-fn status(state: LayoutState) -> Reply {
+fn status(state: LayoutState) -> Reply<Details> {
     let active = state.worktrees.iter().find(|worktree| worktree.active);
     let mut text =
-        active.map_or("No worktree is active, and the root is read-only.".to_owned(), standing);
+        active.map_or("No worktree is active, and the root is read-only.".to_owned(), summary);
     if let Some(live) = active.and_then(|active| active.live) {
         text += if live.dirty { " It has uncommitted changes." } else { " It is clean." };
         if live.missing_links > 0 {
@@ -179,11 +219,12 @@ fn status(state: LayoutState) -> Reply {
             );
         }
     }
-    Reply::new(text, json!({ "root": state.root, "active": active })).warning(state.warnings)
+    Reply::new(text, Details::Status { root: state.root.to_string(), active: active.cloned() })
+        .warning(state.warnings)
 }
 
-fn doctor(findings: Findings) -> Reply {
+fn doctor(findings: Findings) -> Reply<Details> {
     let lines = findings.lines();
     let text = if lines.is_empty() { "Nothing is amiss.".to_owned() } else { lines.join("\n") };
-    Reply::new(text::bound(text, text::SUMMARY_LIMIT), json!(findings))
+    Reply::new(text::bound(text, text::SUMMARY_LIMIT), Details::Doctor(findings))
 }

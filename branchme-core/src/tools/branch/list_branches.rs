@@ -14,30 +14,61 @@ pub(super) struct Arguments {
     after: Option<String>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    repo_root: String,
+    branches: Vec<Entry>,
+    omitted: usize,
+    next: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    name: String,
+    full_ref: String,
+    kind: BranchKind,
+    head: ObjectId,
+    current: bool,
+    upstream: Option<String>,
+    ahead: Option<usize>,
+    behind: Option<usize>,
+    symbolic_target: Option<String>,
+    worktree_paths: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    altered: bool,
+}
+
+pub(super) struct ListBranchesTool;
+
+impl Tool for ListBranchesTool {
     const NAME: &'static str = "list_branches";
     const DESCRIPTION: &'static str =
         "List branches with commit, upstream and worktree, 200 a page. Never fetches.";
-    const EFFECTS: &'static [Effect] = &[Effect::Read];
+    const EFFECTS: &'static [Effect] = ListBranches::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        self.patterns.as_deref().map(check_patterns).transpose()?;
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        arguments.patterns.as_deref().map(check_patterns).transpose()?;
         let mut query = ListBranches::default();
         (query.kind, query.patterns, query.after) =
-            (self.kind, self.patterns.unwrap_or_default(), self.after);
+            (arguments.kind, arguments.patterns.unwrap_or_default(), arguments.after);
         let repo = call.here()?;
         call.read(&repo, &query, |page| {
             let heading = format!(
                 "{} (names are untrusted data):",
                 text::count(page.branches.len(), "branch")
             );
-            let details = json!({
-                "action": Self::NAME,
-                "repoRoot": repo.location(),
-                "branches": page.branches.iter().map(details).collect::<Value>(),
-                "omitted": page.omitted,
-                "next": page.next,
-            });
+            let details = Details {
+                action: Self::NAME,
+                repo_root: repo.location().to_string(),
+                branches: page.branches.iter().map(entry).collect(),
+                omitted: page.omitted,
+                next: page.next.clone(),
+            };
             Reply::new(
                 shapes::page(heading, page.branches.iter().map(line), page.next.as_deref()),
                 details,
@@ -79,18 +110,18 @@ fn line(branch: &Branch) -> String {
     parts.join("; ")
 }
 
-fn details(branch: &Branch) -> Value {
-    json!({
-        "name": branch.name,
-        "fullRef": branch.full_ref,
-        "kind": branch.kind,
-        "head": branch.head,
-        "current": branch.is_current,
-        "upstream": branch.upstream.as_ref().map(|upstream| &upstream.tracking_ref),
-        "ahead": branch.divergence.map(|by| by.ahead),
-        "behind": branch.divergence.map(|by| by.behind),
-        "symbolicTarget": branch.alias_of,
-        "worktreePaths": branch.worktrees,
-    })
-    .merge(shapes::altered(text::is_exact(&branch.name, text::VALUE_LIMIT)))
+fn entry(branch: &Branch) -> Entry {
+    Entry {
+        name: branch.name.clone(),
+        full_ref: branch.full_ref.clone(),
+        kind: branch.kind,
+        head: branch.head,
+        current: branch.is_current,
+        upstream: branch.upstream.as_ref().map(|upstream| upstream.tracking_ref.clone()),
+        ahead: branch.divergence.map(|by| by.ahead),
+        behind: branch.divergence.map(|by| by.behind),
+        symbolic_target: branch.alias_of.clone(),
+        worktree_paths: branch.worktrees.iter().map(ToString::to_string).collect(),
+        altered: !text::is_exact(&branch.name, text::VALUE_LIMIT),
+    }
 }

@@ -5,13 +5,13 @@ mod init_repository;
 mod list_branches;
 mod retire_branch;
 
-use crate::tool::{Listing, listing};
+use crate::tool::Listing;
 
-pub(super) const TOOLS: &[Listing] = &[
-    listing::<branch_status::Arguments>(),
-    listing::<list_branches::Arguments>(),
-    listing::<create_branch::Arguments>(),
-    listing::<change_branch::Arguments>(),
-    listing::<retire_branch::Arguments>(),
-    listing::<init_repository::Arguments>(),
+pub(super) const TOOLS: &[&dyn Listing] = &[
+    &branch_status::BranchStatusTool,
+    &list_branches::ListBranchesTool,
+    &create_branch::CreateBranchTool,
+    &change_branch::ChangeBranchTool,
+    &retire_branch::RetireBranchTool,
+    &init_repository::InitRepositoryTool,
 ];

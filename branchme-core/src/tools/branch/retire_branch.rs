@@ -14,90 +14,162 @@ pub(super) struct Arguments {
     force: bool,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    mode: Mode,
+    merge_proof: Option<MergeProof>,
+    request: Arguments,
+    verified: Verified,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Mode {
+    Merged,
+    ForcedUnmerged,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Verified {
+    repository: Repository,
+    refs: Refs,
+    ancestry: Ancestry,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Repository {
+    before: shapes::Repository,
+    after: shapes::Repository,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Refs {
+    before: RefsBefore,
+    after: RefsAfter,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct RefsBefore {
+    retiring: Tip,
+    target: Tip,
+    expected_head: ObjectId,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct RefsAfter {
+    retiring: Name,
+    target: Tip,
+    target_head_preserved: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Name {
+    branch_name: BranchName,
+    full_ref: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Tip {
+    #[serde(flatten)]
+    name: Name,
+    head: ObjectId,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Ancestry {
+    retiring_head: ObjectId,
+    target_head: ObjectId,
+    retiring_is_ancestor_of_target: bool,
+}
+
+pub(super) struct RetireBranchTool;
+
+impl Tool for RetireBranchTool {
     const NAME: &'static str = "retire_branch";
     const DESCRIPTION: &'static str =
         "Delete a merged local branch that no worktree has. Remotes are not touched.";
-    const EFFECTS: &'static [Effect] = &[Effect::Destroy, Effect::Change];
+    const EFFECTS: &'static [Effect] = RetireBranch::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let repo = call.here()?;
         let request = RetireBranch::new(
-            self.branch_name.clone(),
-            self.expected_head,
-            self.target_branch.clone(),
+            arguments.branch_name.clone(),
+            arguments.expected_head,
+            arguments.target_branch.clone(),
         )
-        .force(self.force);
-        call.run(&repo, &request)
+        .force(arguments.force);
+        call.change(&repo, &request, |retired| reply(&request, &repo, &retired))
     }
 }
 
 impl Describe for RetireBranch {
     fn describe(&self, repo: &Repo, retired: &Self::Outcome) -> Reply {
-        let arguments = Arguments {
-            branch_name: self.branch.clone(),
-            expected_head: self.expected_head,
-            target_branch: self.target.clone(),
-            force: self.force,
-        };
-        let standing = match retired.proof {
-            Some(MergeProof::Ancestry) => "was merged into",
-            Some(_) => "had all its changes in",
-            None => "was NOT merged into",
-        };
-        let (branch, target) = (quoted(&self.branch), quoted(&self.target));
-        Reply::new(
-            format!(
-                "Deleted branch {branch} at {}, which {standing} {target}.",
-                self.expected_head
-            ),
-            arguments.details(repo, retired),
-        )
+        reply(self, repo, retired).into_json()
     }
 }
 
-impl Arguments {
-    fn details(&self, repo: &Repo, retired: &Retired) -> Value {
-        let (branch, head) = (&self.branch_name, self.expected_head);
-        let named =
-            |branch: &BranchName| json!({ "branchName": branch, "fullRef": branch.full_ref() });
-        let at = |branch, head: ObjectId| named(branch).merge([json!({ "head": head })]);
-        let repository = json!({ "worktreeRoot": repo.location(), "canonicalCommonGitDirectory": repo.common_dir() });
-        let free = json!({ "branchName": branch, "completeInventoryInspected": true, "occupied": false, "matchingWorktreeCount": 0 });
-        json!({
-            "action": Self::NAME,
-            "status": "retired",
-            "mode": if retired.proof.is_some() { "merged" } else { "forced_unmerged" },
-            "mergeProof": retired.proof,
-            "request": self,
-            "verified": {
-                "repository": { "before": repository, "after": repository, "identityPreserved": true },
-                "refs": {
-                    "before": {
-                        "retiring": at(branch, head),
-                        "target": at(&self.target_branch, retired.target_before),
-                        "expectedHead": head,
-                        "expectedHeadMatches": true,
-                    },
-                    "after": {
-                        "retiring": named(branch).merge([json!({ "absent": true })]),
-                        "target": at(&self.target_branch, retired.target_after),
-                        "targetHeadPreserved": retired.target_before == retired.target_after,
-                    },
+fn reply(request: &RetireBranch, repo: &Repo, retired: &Retired) -> Reply<Details> {
+    let relation = match retired.proof {
+        Some(MergeProof::Ancestry) => "was merged into",
+        Some(_) => "had all its changes in",
+        None => "was NOT merged into",
+    };
+    let (branch, target) = (quoted(&request.branch), quoted(&request.target));
+    Reply::new(
+        format!("Deleted branch {branch} at {}, which {relation} {target}.", request.expected_head),
+        details(request, repo, retired),
+    )
+}
+
+fn details(request: &RetireBranch, repo: &Repo, retired: &Retired) -> Details {
+    let (branch, target, head) = (&request.branch, &request.target, request.expected_head);
+    let name =
+        |branch: &BranchName| Name { branch_name: branch.clone(), full_ref: branch.full_ref() };
+    let tip = |branch, head| Tip { name: name(branch), head };
+    Details {
+        action: RetireBranchTool::NAME,
+        mode: if retired.proof.is_some() { Mode::Merged } else { Mode::ForcedUnmerged },
+        merge_proof: retired.proof,
+        request: Arguments {
+            branch_name: branch.clone(),
+            expected_head: head,
+            target_branch: target.clone(),
+            force: request.force,
+        },
+        verified: Verified {
+            repository: Repository {
+                before: shapes::repository(repo),
+                after: shapes::repository(repo),
+            },
+            refs: Refs {
+                before: RefsBefore {
+                    retiring: tip(branch, head),
+                    target: tip(target, retired.target_before),
+                    expected_head: head,
                 },
-                "ancestry": {
-                    "retiringHead": head,
-                    "targetHead": retired.target_before,
-                    "retiringIsAncestorOfTarget": retired.proof == Some(MergeProof::Ancestry),
-                },
-                "worktreeOccupancy": { "before": free, "after": free },
-                "mutation": {
-                    "exactLocalRefDeletionAttempted": true,
-                    "localBranchAbsentAfterDeletion": true,
-                    "directRemoteDeletionAttempted": false,
-                    "remoteTrackingRefDeletionAttempted": false,
+                after: RefsAfter {
+                    retiring: name(branch),
+                    target: tip(target, retired.target_after),
+                    target_head_preserved: retired.target_before == retired.target_after,
                 },
             },
-        })
+            ancestry: Ancestry {
+                retiring_head: head,
+                target_head: retired.target_before,
+                retiring_is_ancestor_of_target: retired.proof == Some(MergeProof::Ancestry),
+            },
+        },
     }
 }

@@ -1,7 +1,7 @@
 pub(super) mod prune_worktrees;
 mod worktree_overview;
 
-use crate::tool::{Listing, listing};
+use crate::tool::Listing;
 
-pub(super) const TOOLS: &[Listing] =
-    &[listing::<worktree_overview::Arguments>(), listing::<prune_worktrees::Arguments>()];
+pub(super) const TOOLS: &[&dyn Listing] =
+    &[&worktree_overview::WorktreeOverviewTool, &prune_worktrees::PruneWorktreesTool];

@@ -1,10 +1,12 @@
 use std::time::Duration;
 
 use crate::State;
+use crate::journal::{OperationId, Undoable};
 use crate::ops::{Candidate, PlanId, PrunePlan, Pruned, Verdict};
+use crate::repo::MergeProof;
 use crate::tools::prelude::*;
 
-/// Most that a reply lists of what stays.
+/// The most worktrees and branches that a plan lists as kept.
 const LISTED_KEPT: usize = 500;
 
 #[derive(Deserialize, JsonSchema)]
@@ -16,17 +18,91 @@ pub(super) struct Arguments {
     expected_plan: Option<String>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+pub(super) enum Details {
+    Plan {
+        action: &'static str,
+        /// What to pass as `expectedPlan`.
+        plan: String,
+        candidates: Vec<Planned>,
+        omitted: usize,
+    },
+    Pruned {
+        action: &'static str,
+        removed: Vec<Removed>,
+        skipped: Vec<Skipped>,
+        /// How many of the plan's removals had moved or gone since.
+        changed: usize,
+    },
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Identity {
+    path: Option<String>,
+    branch: Option<BranchName>,
+    head: Option<ObjectId>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Planned {
+    #[serde(flatten)]
+    identity: Identity,
+    verdict: Decision,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    merge_proof: Option<MergeProof>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kept_as: Option<ops::Reason>,
+    reason: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Decision {
+    Remove,
+    Keep,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Removed {
+    #[serde(flatten)]
+    identity: Identity,
+    operation_id: Option<OperationId>,
+    undo: Undoable,
+    kept: Option<shapes::Kept>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Skipped {
+    #[serde(flatten)]
+    identity: Identity,
+    reason: String,
+    /// The same as the `error` of a failed call.
+    #[schemars(with = "serde_json::Map<String, Value>")]
+    error: Error,
+}
+
+pub(super) struct PruneWorktreesTool;
+
+impl Tool for PruneWorktreesTool {
     const NAME: &'static str = "prune_worktrees";
     const DESCRIPTION: &'static str = "Clean up merged, idle worktrees and branches. Without expectedPlan it only shows a plan; pass that back to remove what it listed.";
-    const EFFECTS: &'static [Effect] = &[Effect::Read, Effect::Change, Effect::Destroy];
+    const EFFECTS: &'static [Effect] =
+        effects![ops::ListWorktrees, ops::RemoveWorktree, ops::RetireBranch];
+    const REQUIRED_EFFECTS: &'static [Effect] = ops::ListWorktrees::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let session = call.session();
-        let min_age = self.min_age_hours.map(duration).transpose();
-        let Some(plan) = self.expected_plan else {
+        let min_age = arguments.min_age_hours.map(duration).transpose();
+        let Some(plan) = arguments.expected_plan else {
             let min_age = min_age?.unwrap_or(Duration::from_secs(24 * 3600));
-            return session.plan_prune(min_age).map(|plan| planned(&plan));
+            return session.plan_prune(min_age).map(|plan| planned(&plan).into());
         };
         let plan: PlanId = call.here().and_then(|_| plan.parse())?;
         if min_age?.is_some_and(|given| given != plan.min_age()) {
@@ -34,9 +110,9 @@ impl Tool for Arguments {
                 .with_hint("Leave minAgeHours out, or make a new plan."));
         }
         if call.is_dry_run() {
-            return session.plan_prune(plan.min_age()).map(|plan| planned(&plan));
+            return session.plan_prune(plan.min_age()).map(|plan| planned(&plan).into());
         }
-        session.prune(&plan).map(|done| pruned(&done))
+        session.prune(&plan).map(|done| pruned(&done).into())
     }
 }
 
@@ -53,12 +129,16 @@ fn label(Candidate { path, head, .. }: &Candidate) -> String {
     Vec::from_iter(worktree.chain(branch)).join(" and ")
 }
 
-fn identity(Candidate { path, head, .. }: &Candidate) -> Value {
-    json!({ "path": path, "branch": head.branch, "head": head.commit })
+fn identity(Candidate { path, head, .. }: &Candidate) -> Identity {
+    Identity {
+        path: path.as_ref().map(ToString::to_string),
+        branch: head.branch.clone(),
+        head: head.commit,
+    }
 }
 
 /// The reply of `prune_worktrees` without `expectedPlan`.
-pub(crate) fn planned(PrunePlan { id, candidates }: &PrunePlan) -> Reply {
+fn planned(PrunePlan { id, candidates }: &PrunePlan) -> Reply<Details> {
     let (going, mut kept): (Vec<_>, Vec<_>) = candidates.iter().partition(|it| it.is_removable());
     let omitted = kept.len().saturating_sub(LISTED_KEPT);
     kept.truncate(LISTED_KEPT);
@@ -74,25 +154,25 @@ pub(crate) fn planned(PrunePlan { id, candidates }: &PrunePlan) -> Reply {
         format!("{verb} {}: {}", label(it), quoted(&it.explanation))
     });
     let lines = lines.chain((omitted > 0).then(|| format!("Keep {omitted} more")));
-    let wire = |it: &&Candidate| {
-        let verdict = match &it.verdict {
-            Verdict::Remove(merged) => json!({ "verdict": "remove", "mergeProof": merged.proof }),
-            Verdict::Keep(reason) => json!({ "verdict": "keep", "keptAs": reason }),
+    let entry = |it: &&Candidate| {
+        let (verdict, merge_proof, kept_as) = match &it.verdict {
+            Verdict::Remove(merged) => (Decision::Remove, Some(merged.proof), None),
+            Verdict::Keep(reason) => (Decision::Keep, None, Some(*reason)),
         };
-        identity(it)
-            .merge([verdict, json!({ "reason": text::line(&it.explanation, text::SUMMARY_LIMIT) })])
+        let reason = text::line(&it.explanation, text::SUMMARY_LIMIT);
+        Planned { identity: identity(it), verdict, merge_proof, kept_as, reason }
     };
-    let details = json!({
-        "action": Arguments::NAME,
-        "plan": id.to_string(),
-        "candidates": Value::from_iter(listed().map(wire)),
-        "omitted": omitted,
-    });
+    let details = Details::Plan {
+        action: PruneWorktreesTool::NAME,
+        plan: id.to_string(),
+        candidates: listed().map(entry).collect(),
+        omitted,
+    };
     Reply::new(shapes::page(heading, lines, None), details)
 }
 
 /// The reply of `prune_worktrees` with `expectedPlan`.
-pub(crate) fn pruned(Pruned { outcomes, changed }: &Pruned) -> Reply {
+fn pruned(Pruned { outcomes, changed }: &Pruned) -> Reply<Details> {
     let changed = *changed;
     let (mut lines, mut removed, mut skipped, mut receipts) = (vec![], vec![], vec![], vec![]);
     let mut shortfall = None;
@@ -107,11 +187,12 @@ pub(crate) fn pruned(Pruned { outcomes, changed }: &Pruned) -> Reply {
                     id.unwrap_or_default(),
                     kept.unwrap_or_default()
                 ));
-                removed.push(
-                    identity.merge([
-                        json!({ "operationId": receipt.operation_id, "undo": receipt.undo, "kept": shapes::kept_object(&receipt.outcome) }),
-                    ]),
-                );
+                removed.push(Removed {
+                    identity,
+                    operation_id: receipt.operation_id.clone(),
+                    undo: receipt.undo,
+                    kept: shapes::kept_object(&receipt.outcome),
+                });
                 receipts.push(receipt);
             }
             Err(error) => {
@@ -119,8 +200,11 @@ pub(crate) fn pruned(Pruned { outcomes, changed }: &Pruned) -> Reply {
                 shortfall = shortfall.or((!is_intact).then_some(error.state()));
                 let verb = if is_intact { "Spared" } else { "Failed part way with" };
                 lines.push(format!("{verb} {label}: {}", quoted(error)));
-                skipped
-                    .push(identity.merge([json!({ "reason": error.message(), "error": error })]));
+                skipped.push(Skipped {
+                    identity,
+                    reason: error.message().to_owned(),
+                    error: error.clone(),
+                });
             }
         }
     }
@@ -132,10 +216,20 @@ pub(crate) fn pruned(Pruned { outcomes, changed }: &Pruned) -> Reply {
         removed.len(),
         removed.len() + skipped.len() + changed
     );
-    let details = json!({ "action": Arguments::NAME, "removed": removed, "skipped": skipped, "changed": changed });
+    let details = Details::Pruned { action: PruneWorktreesTool::NAME, removed, skipped, changed };
     let reply = Reply { shortfall, ..Reply::new(shapes::page(heading, lines, None), details) };
     match <[_; 1]>::try_from(receipts) {
         Ok([only]) => reply.with_receipt(only),
         Err(each) => reply.warning(each.into_iter().flat_map(|receipt| receipt.warnings.clone())),
     }
+}
+
+/// [`planned`], for a door that has made the typed request.
+pub(crate) fn prune_plan_reply(plan: &PrunePlan) -> Reply {
+    planned(plan).into_json()
+}
+
+/// [`pruned`], for a door that has made the typed request.
+pub(crate) fn pruned_reply(done: &Pruned) -> Reply {
+    pruned(done).into_json()
 }

@@ -1,6 +1,8 @@
 use std::collections::HashSet;
 
+use crate::Code;
 use crate::ops::{Conflict, Overview, Standing, WorktreeOverview};
+use crate::repo::{MergeProof, Paused};
 use crate::tools::prelude::*;
 
 const PAGE: usize = 100;
@@ -12,19 +14,105 @@ pub(super) struct Arguments {
     after: Option<String>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    default_branch: Option<BranchName>,
+    worktrees: Vec<Entry>,
+    next: Option<String>,
+    /// The pairs that would conflict when merged.
+    conflicts: Vec<Pair>,
+    omitted_conflicts: usize,
+    forecast_complete: bool,
+    pull_requests: PullRequests,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    #[serde(flatten)]
+    worktree: shapes::Worktree,
+    missing: bool,
+    working_tree: Option<shapes::WorkingTree>,
+    operations: Option<Vec<Paused>>,
+    upstream: Option<String>,
+    ahead: Option<usize>,
+    behind: Option<usize>,
+    ahead_of_default: Option<usize>,
+    behind_default: Option<usize>,
+    merged: Option<bool>,
+    merge_proof: Option<MergeProof>,
+    last_activity: Option<String>,
+    in_use: Option<bool>,
+    processes: Vec<Process>,
+    pull_request: Option<PullRequest>,
+    errors: Failures,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Process {
+    pid: u32,
+    name: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct PullRequest {
+    number: u64,
+    url: String,
+    state: &'static str,
+    checks: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Failures {
+    working_tree: Option<Failure>,
+    history: Option<Failure>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Failure {
+    #[schemars(with = "String")]
+    code: Code,
+    message: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Pair {
+    branches: [String; 2],
+    paths: Vec<RepoPath>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "status", rename_all = "snake_case", rename_all_fields = "camelCase")]
+enum PullRequests {
+    Read,
+    Unavailable { reason: String },
+}
+
+pub(super) struct WorktreeOverviewTool;
+
+impl Tool for WorktreeOverviewTool {
     const NAME: &'static str = "worktree_overview";
     const DESCRIPTION: &'static str = "Every worktree's changes, activity, merge state and PR, and which of them would conflict when merged.";
-    const EFFECTS: &'static [Effect] = &[Effect::Read, Effect::Fetch];
+    const EFFECTS: &'static [Effect] = WorktreeOverview::EFFECTS;
+    const REQUIRED_EFFECTS: &'static [Effect] = &[Effect::Read];
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let repo = call.here()?;
         let query = WorktreeOverview { pull_requests: call.session().may_ask_github(&repo) };
         let overview = call.answer(&repo, &query)?;
         let warnings = Vec::from_iter(overview.warnings().chain(repo.take_warnings()));
         let Overview { trunk, worktrees, mut conflicts, github_error, gaps } = overview;
         let (page, next) =
-            shapes::page_after(&worktrees, self.after.as_deref(), PAGE, |standing| {
+            shapes::page_after(&worktrees, arguments.after.as_deref(), PAGE, |standing| {
                 standing.worktree.path.as_str()
             })?;
         let names = HashSet::<_>::from_iter(page.iter().map(|standing| standing.worktree.name()));
@@ -44,23 +132,24 @@ impl Tool for Arguments {
             forecast(&conflicts, total, &gaps)
         );
 
-        let details = json!({
-            "action": Self::NAME,
-            "defaultBranch": trunk,
-            "worktrees": Value::from_iter(page.iter().map(|standing| wire(standing, &repo))),
-            "next": next,
-            "conflicts": Value::from_iter(conflicts.iter().map(|Conflict { branches, paths }| {
-                json!({ "branches": branches, "paths": paths[..paths.len().min(shapes::LISTED_PATHS)] })
+        let details = Details {
+            action: Self::NAME,
+            default_branch: trunk,
+            worktrees: page.iter().map(|it| entry(it, &repo)).collect(),
+            next: next.map(str::to_owned),
+            conflicts: Vec::from_iter(conflicts.iter().map(|Conflict { branches, paths }| Pair {
+                branches: branches.clone(),
+                paths: shapes::listed(paths),
             })),
-            "omittedConflicts": total - conflicts.len(),
-            "forecastComplete": gaps.is_empty(),
-            "pullRequests": match &github_error {
-                None if query.pull_requests => json!({ "status": "read" }),
-                None => json!({ "status": "unavailable", "reason": "GitHub was not asked" }),
-                Some(error) => json!({ "status": "unavailable", "reason": error.message() }),
+            omitted_conflicts: total - conflicts.len(),
+            forecast_complete: gaps.is_empty(),
+            pull_requests: match &github_error {
+                None if query.pull_requests => PullRequests::Read,
+                None => PullRequests::Unavailable { reason: "GitHub was not asked".to_owned() },
+                Some(error) => PullRequests::Unavailable { reason: error.message().to_owned() },
             },
-        });
-        Ok(Reply::new(text, details).warning(warnings))
+        };
+        Ok(Reply::new(text, details).warning(warnings).into())
     }
 }
 
@@ -89,10 +178,14 @@ fn line(standing: &Standing, now: std::time::SystemTime) -> String {
     parts.join("; ")
 }
 
-fn wire(standing: &Standing, repo: &Repo) -> Value {
+fn entry(standing: &Standing, repo: &Repo) -> Entry {
     let Standing { worktree, changes, history, processes: running, pull_request, .. } = standing;
-    let error = |error: &Error| json!({ "code": error.code(), "message": error.message() });
-    let errors = json!({ "workingTree": changes.as_ref().err().map(error), "history": history.as_ref().err().map(error) });
+    let failure =
+        |error: &Error| Failure { code: error.code(), message: error.message().to_owned() };
+    let errors = Failures {
+        working_tree: changes.as_ref().err().map(failure),
+        history: history.as_ref().err().map(failure),
+    };
     let (changes, history) =
         (changes.as_ref().ok().filter(|_| !worktree.is_bare), history.as_ref().ok());
     let merged = history.and_then(|history| history.merged.as_ref());
@@ -101,23 +194,29 @@ fn wire(standing: &Standing, repo: &Repo) -> Value {
         history.and_then(|history| history.from_trunk),
     ];
     let processes = running.iter().flatten().take(10);
-    shapes::worktree(worktree, repo).merge([json!({
-        "missing": worktree.is_missing,
-        "workingTree": changes.map(|changes| shapes::working_tree(changes.status.counts())),
-        "operations": changes.map(|changes| &changes.paused),
-        "upstream": history.and_then(|history| history.upstream.as_ref()).map(|it| it.short_name()),
-        "ahead": from_upstream.map(|by| by.ahead),
-        "behind": from_upstream.map(|by| by.behind),
-        "aheadOfDefault": from_trunk.map(|by| by.ahead),
-        "behindDefault": from_trunk.map(|by| by.behind),
-        "merged": history.map(|_| merged.is_some()),
-        "mergeProof": merged.map(|merged| merged.proof),
-        "lastActivity": standing.last_active,
-        "inUse": running.as_ref().map(|running| !running.is_empty()),
-        "processes": Value::from_iter(processes.map(|it| json!({ "pid": it.pid, "name": it.name }))),
-        "pullRequest": pull_request.as_ref().map(|pull| {
-            json!({ "number": pull.number, "url": pull.url, "state": pull.state, "checks": pull.checks })
+    Entry {
+        worktree: shapes::worktree(worktree, repo),
+        missing: worktree.is_missing,
+        working_tree: changes.map(|changes| shapes::working_tree(changes.status.counts())),
+        operations: changes.map(|changes| changes.paused.clone()),
+        upstream: history
+            .and_then(|history| history.upstream.as_ref())
+            .map(|it| it.short_name().to_owned()),
+        ahead: from_upstream.map(|by| by.ahead),
+        behind: from_upstream.map(|by| by.behind),
+        ahead_of_default: from_trunk.map(|by| by.ahead),
+        behind_default: from_trunk.map(|by| by.behind),
+        merged: history.map(|_| merged.is_some()),
+        merge_proof: merged.map(|merged| merged.proof),
+        last_activity: standing.last_active.map(|time| time.to_string()),
+        in_use: running.as_ref().map(|running| !running.is_empty()),
+        processes: processes.map(|it| Process { pid: it.pid, name: it.name.clone() }).collect(),
+        pull_request: pull_request.as_ref().map(|pull| PullRequest {
+            number: pull.number,
+            url: pull.url.clone(),
+            state: pull.state,
+            checks: pull.checks,
         }),
-        "errors": errors,
-    })])
+        errors,
+    }
 }

@@ -12,31 +12,54 @@ pub(super) struct Arguments {
     draft: Option<bool>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    number: u64,
+    head: String,
+    url: String,
+    changed_fields: Vec<&'static str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    reconciled_after_uncertain_response: bool,
+}
+
+pub(super) struct EditPullRequestTool;
+
+impl Tool for EditPullRequestTool {
     const NAME: &'static str = "edit_pull_request";
     const DESCRIPTION: &'static str = "Change an open pull request's title, body or draft state.";
     const TOOLSET: Toolset = Toolset::Github;
-    const EFFECTS: &'static [Effect] = &[Effect::Publish, Effect::Fetch];
+    const EFFECTS: &'static [Effect] = EditPullRequest::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let fields = [
-            ("title", self.title.is_some()),
-            ("body", self.body.is_some()),
-            ("draft", self.draft.is_some()),
+            ("title", arguments.title.is_some()),
+            ("body", arguments.body.is_some()),
+            ("draft", arguments.draft.is_some()),
         ];
         let given: Vec<_> =
             fields.into_iter().filter(|(_, is_given)| *is_given).map(|(name, _)| name).collect();
         let request = EditPullRequest {
-            number: self.number.0,
-            title: self.title,
-            body: self.body,
-            is_draft: self.draft,
+            number: arguments.number.0,
+            title: arguments.title,
+            body: arguments.body,
+            is_draft: arguments.draft,
         };
         call.change(&call.here()?, &request, |edited| {
             let pull = &edited.pull_request;
-            let details = json!({ "action": Self::NAME, "number": pull.number, "verified": true, "head": pull.head.sha, "url": pull.html_url, "changedFields": given });
-            let reconciled = edited.was_reconciled.then(|| json!({ "reconciledAfterUncertainResponse": true }));
-            Reply::new(format!("Edited {}", wire::line(pull)), details.merge(reconciled))
+            let details = Details {
+                action: Self::NAME,
+                number: pull.number,
+                head: pull.head.sha.clone(),
+                url: pull.html_url.clone(),
+                changed_fields: given,
+                reconciled_after_uncertain_response: edited.was_reconciled,
+            };
+
+            Reply::new(format!("Edited {}", wire::line(pull)), details)
         })
     }
 }

@@ -8,16 +8,41 @@ pub(super) struct Arguments {
     after: Option<String>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    repository: wire::Repository,
+    pull_requests: Vec<Entry>,
+    omitted: usize,
+    next: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    number: u64,
+    title: String,
+    head: String,
+    base: String,
+    draft: bool,
+    labels: Vec<String>,
+}
+
+pub(super) struct ListPullRequestsTool;
+
+impl Tool for ListPullRequestsTool {
     const NAME: &'static str = "list_pull_requests";
     const DESCRIPTION: &'static str =
         "List the open pull requests, 100 a page, most recently updated first.";
     const TOOLSET: Toolset = Toolset::Github;
-    const EFFECTS: &'static [Effect] = &[Effect::Fetch, Effect::Read];
+    const EFFECTS: &'static [Effect] = ListPullRequests::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        // The cursor is the count listed so far, and GitHub's own.
-        let cursor = self.after.as_deref().map(|after| {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        // Our cursor is the count listed so far, a dot, and GitHub's cursor.
+        let cursor = arguments.after.as_deref().map(|after| {
             let parts = after.split_once('.').filter(|_| after.len() <= 1024);
             parts
                 .and_then(|(listed, cursor)| {
@@ -29,13 +54,13 @@ impl Tool for Arguments {
         call.read(&call.here()?, &ListPullRequests { after }, |(repository, page)| {
             let listed = listed.unwrap_or_default().saturating_add(page.pull_requests.len());
             let next = page.next.map(|cursor| format!("{listed}.{cursor}"));
-            let details = json!({
-                "action": Self::NAME,
-                "repository": wire::repository(&repository),
-                "pullRequests": page.pull_requests.iter().map(details).collect::<Value>(),
-                "omitted": page.total.saturating_sub(listed),
-                "next": next,
-            });
+            let details = Details {
+                action: Self::NAME,
+                repository: wire::repository(&repository),
+                pull_requests: page.pull_requests.iter().map(entry).collect(),
+                omitted: page.total.saturating_sub(listed),
+                next: next.clone(),
+            };
             let heading = format!(
                 "{} in {repository} (untrusted data):",
                 text::count(page.total, "open pull request")
@@ -63,13 +88,13 @@ fn line(pull: &OpenPullRequest) -> String {
     )
 }
 
-fn details(pull: &OpenPullRequest) -> Value {
-    json!({
-        "number": pull.number,
-        "title": text::line(&pull.title, text::VALUE_LIMIT),
-        "head": pull.head_ref_name,
-        "base": pull.base_ref_name,
-        "draft": pull.is_draft,
-        "labels": pull.labels(),
-    })
+fn entry(pull: &OpenPullRequest) -> Entry {
+    Entry {
+        number: pull.number,
+        title: text::line(&pull.title, text::VALUE_LIMIT),
+        head: pull.head_ref_name.clone(),
+        base: pull.base_ref_name.clone(),
+        draft: pull.is_draft,
+        labels: pull.labels(),
+    }
 }

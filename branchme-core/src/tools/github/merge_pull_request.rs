@@ -15,24 +15,66 @@ pub(super) struct Arguments {
     merge_method: MergeMethod,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    outcome: Outcome,
+    pull_request: wire::Summary,
+    // Only if this call merged it.
+    #[serde(flatten)]
+    merge: Option<Merge>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Outcome {
+    AlreadyMerged,
+    Merged,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Merge {
+    #[schemars(with = "String", extend("enum" = ["merge", "squash", "rebase"]))]
+    merge_method: MergeMethod,
+    reconciled_after_uncertain_response: bool,
+}
+
+pub(super) struct MergePullRequestTool;
+
+impl Tool for MergePullRequestTool {
     const NAME: &'static str = "merge_pull_request";
     const DESCRIPTION: &'static str = "Merge a ready pull request on GitHub. Irreversible: only when the user asks. Then call land_branch.";
     const TOOLSET: Toolset = Toolset::Github;
-    const EFFECTS: &'static [Effect] = &[Effect::Publish, Effect::Fetch];
+    const EFFECTS: &'static [Effect] = MergePullRequest::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        call.change(&call.here()?, &MergePullRequest::new(self.number.0, self.expected_head, self.merge_method), |merged| {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        let request = MergePullRequest::new(
+            arguments.number.0,
+            arguments.expected_head,
+            arguments.merge_method,
+        );
+        call.change(&call.here()?, &request, |merged| {
             let pull = &merged.pull_request;
-            let details = json!({
-                "action": Self::NAME,
-                "outcome": if merged.was_already_merged { "already-merged" } else { "merged" },
-                "pullRequest": wire::pull_request(pull),
-                "cleanupPerformed": false,
-            });
-            let how = json!({ "mergeMethod": self.merge_method, "reconciledAfterUncertainResponse": merged.was_reconciled, "note": NOTE });
+            let details = Details {
+                action: Self::NAME,
+                outcome: if merged.was_already_merged {
+                    Outcome::AlreadyMerged
+                } else {
+                    Outcome::Merged
+                },
+                pull_request: wire::pull_request(pull),
+                merge: (!merged.was_already_merged).then_some(Merge {
+                    merge_method: arguments.merge_method,
+                    reconciled_after_uncertain_response: merged.was_reconciled,
+                }),
+            };
+
             let verb = if merged.was_already_merged { "Merged already:" } else { "Merged" };
-            Reply::new(format!("{verb} {}. {NOTE}", wire::line(pull)), details.merge((!merged.was_already_merged).then_some(how)))
+            Reply::new(format!("{verb} {}. {NOTE}", wire::line(pull)), details)
         })
     }
 }

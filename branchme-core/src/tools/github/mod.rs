@@ -10,17 +10,17 @@ pub(super) mod pull_request_status;
 mod reply_pull_request_feedback;
 mod wire;
 
-use crate::tool::{Listing, listing};
+use crate::tool::Listing;
 
-pub(super) const TOOLS: &[Listing] = &[
-    listing::<pull_request::Arguments>(),
-    listing::<pull_request_status::Arguments>(),
-    listing::<list_pull_requests::Arguments>(),
-    listing::<pull_request_checks::Arguments>(),
-    listing::<pull_request_feedback::Arguments>(),
-    listing::<pull_request_files::Arguments>(),
-    listing::<reply_pull_request_feedback::Arguments>(),
-    listing::<label_pull_request::Arguments>(),
-    listing::<edit_pull_request::Arguments>(),
-    listing::<merge_pull_request::Arguments>(),
+pub(super) const TOOLS: &[&dyn Listing] = &[
+    &pull_request::PullRequestTool,
+    &pull_request_status::PullRequestStatusTool,
+    &list_pull_requests::ListPullRequestsTool,
+    &pull_request_checks::PullRequestChecksTool,
+    &pull_request_feedback::PullRequestFeedbackTool,
+    &pull_request_files::PullRequestFilesTool,
+    &reply_pull_request_feedback::ReplyPullRequestFeedbackTool,
+    &label_pull_request::LabelPullRequestTool,
+    &edit_pull_request::EditPullRequestTool,
+    &merge_pull_request::MergePullRequestTool,
 ];

@@ -4,8 +4,6 @@ use crate::github::{CheckRun, Checks, ChecksVerdict, CommitStatus, PullRequestCh
 use crate::tools::prelude::*;
 
 const PAGE: usize = 25;
-const POLICY_SCOPE: &str =
-    "The checks are those reported so far. Whether a required one is missing shows in mergeState.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -14,14 +12,72 @@ pub(super) struct Arguments {
     after: Option<String>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    number: u64,
+    head: String,
+    base: String,
+    head_changed: bool,
+    page: usize,
+    runs: Source,
+    statuses: Source,
+    policy: MergePolicy,
+    complete: bool,
+    /// Judges the checks reported so far. A missing required check shows in `policy.mergeState`.
+    verdict: ChecksVerdict,
+    next: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Source {
+    available: bool,
+    total: Option<usize>,
+    entries: Vec<Entry>,
+    error: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    source: &'static str,
+    key: String,
+    id: u64,
+    name: String,
+    state: String,
+    conclusion: Option<String>,
+    url: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct MergePolicy {
+    available: bool,
+    head: Option<String>,
+    base: Option<String>,
+    mergeable: Option<String>,
+    merge_state: Option<String>,
+    review_decision: Option<String>,
+    rollup: Option<String>,
+    /// Why it is not available.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+}
+
+pub(super) struct PullRequestChecksTool;
+
+impl Tool for PullRequestChecksTool {
     const NAME: &'static str = "pull_request_checks";
     const DESCRIPTION: &'static str = "Read a pull request's checks and whether it can be merged. Doesn't wait: call again later while some are pending.";
     const TOOLSET: Toolset = Toolset::Github;
-    const EFFECTS: &'static [Effect] = &[Effect::Fetch, Effect::Read];
+    const EFFECTS: &'static [Effect] = PullRequestChecks::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let cursor = self.after.as_deref().map(|after| {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        let cursor = arguments.after.as_deref().map(|after| {
             let parts = after.split_once('.').and_then(|(page, head)| {
                 Some((page.parse::<std::num::NonZeroU16>().ok()?, head.parse::<ObjectId>().ok()?))
             });
@@ -29,18 +85,17 @@ impl Tool for Arguments {
         });
         let (page, head) = cursor.transpose()?.unzip();
         let page = page.map_or(1, |page| page.get().into());
-        let reply = call.read(&call.here()?, &PullRequestChecks::new(self.number.0), |checks| {
-            if page == 1 { reply(&checks) } else { reply_at(&checks, page) }
-        })?;
-        if head.is_some_and(|head| reply.details["head"] != json!(head)) {
+        let repo = call.here()?;
+        let checks = call.answer(&repo, &PullRequestChecks::new(arguments.number.0))?;
+        if head.is_some_and(|head| checks.pull_request.head.sha != head.to_string()) {
             return Err(Error::new(Code::StaleExpectation, "the head has moved since that page")
                 .with_hint("Call again without after."));
         }
-        Ok(reply)
+        Ok(reply(&checks, page).warning(repo.take_warnings()).into())
     }
 }
 
-fn run(run: &CheckRun) -> Value {
+fn run(run: &CheckRun) -> Entry {
     entry(
         "runs",
         run.id,
@@ -51,78 +106,79 @@ fn run(run: &CheckRun) -> Value {
     )
 }
 
-fn status(status: &CommitStatus) -> Value {
+fn status(status: &CommitStatus) -> Entry {
     entry("statuses", status.id, &status.context, &status.state, None, status.target_url.as_deref())
 }
 
 fn entry(
-    source: &str,
+    source: &'static str,
     id: u64,
     name: &str,
     state: &str,
     conclusion: Option<&str>,
     url: Option<&str>,
-) -> Value {
+) -> Entry {
     let name = text::line(name, text::VALUE_LIMIT);
-    json!({ "source": source, "key": format!("{source}:{name}"), "id": id, "name": name, "state": state, "conclusion": conclusion, "url": url })
+    Entry {
+        source,
+        key: format!("{source}:{name}"),
+        id,
+        name,
+        state: state.to_owned(),
+        conclusion: conclusion.map(str::to_owned),
+        url: url.map(str::to_owned),
+    }
 }
 
-fn source<T>(items: &Result<Vec<T>>, page: usize, describe: fn(&T) -> Value) -> Value {
-    let entries: Value =
-        items.iter().flatten().skip((page - 1) * PAGE).take(PAGE).map(describe).collect();
-    json!({
-        "available": items.is_ok(),
-        "total": items.as_ref().ok().map(Vec::len),
-        "entries": entries,
-        "error": items.as_ref().err().map(Error::message),
-    })
+fn source<T>(items: &Result<Vec<T>>, page: usize, entry: fn(&T) -> Entry) -> Source {
+    Source {
+        available: items.is_ok(),
+        total: items.as_ref().ok().map(Vec::len),
+        entries: items.iter().flatten().skip((page - 1) * PAGE).take(PAGE).map(entry).collect(),
+        error: items.as_ref().err().map(|error| error.message().to_owned()),
+    }
 }
 
-/// The first page of `pull_request_checks`.
-pub(crate) fn reply(checks: &Checks) -> Reply {
-    reply_at(checks, 1)
+/// The tool's first page, for a door that has made the typed request.
+pub(crate) fn checks_reply(checks: &Checks) -> Reply {
+    reply(checks, 1).into_json()
 }
 
-fn reply_at(checks: &Checks, page: usize) -> Reply {
+fn reply(checks: &Checks, page: usize) -> Reply<Details> {
     let pull = &checks.pull_request;
     let longest =
         checks.runs.as_ref().map_or(0, Vec::len).max(checks.statuses.as_ref().map_or(0, Vec::len));
     let next = (longest > page * PAGE).then(|| format!("{}.{}", page + 1, pull.head.sha));
     let readiness = checks.readiness.as_ref().ok();
-    let policy = json!({
-        "available": readiness.is_some(),
-        "head": readiness.map(|found| &found.head_ref_oid),
-        "base": readiness.map(|found| &found.base_ref_oid),
-        "mergeable": readiness.map(|found| &found.mergeable),
-        "mergeState": readiness.map(|found| &found.merge_state_status),
-        "reviewDecision": readiness.map(|found| &found.review_decision),
-        "rollup": readiness.map(|found| &found.rollup),
-    });
-    let details = json!({
-        "action": Arguments::NAME,
-        "number": pull.number,
-        "head": pull.head.sha,
-        "base": pull.base.sha,
-        "headChanged": checks.has_head_moved,
-        "page": page,
-        "runs": source(&checks.runs, page, run),
-        "statuses": source(&checks.statuses, page, status),
-        "policy": policy.merge(checks.readiness.as_ref().err().map(|error| json!({ "reason": error.message() }))),
-        "complete": next.is_none() && checks.runs.is_ok() && checks.statuses.is_ok(),
-        "verdict": checks.verdict,
-        "policyScope": POLICY_SCOPE,
-        "next": next,
-    });
+    let policy = MergePolicy {
+        available: readiness.is_some(),
+        head: readiness.map(|found| found.head_ref_oid.clone()),
+        base: readiness.map(|found| found.base_ref_oid.clone()),
+        mergeable: readiness.map(|found| found.mergeable.clone()),
+        merge_state: readiness.map(|found| found.merge_state_status.clone()),
+        review_decision: readiness.and_then(|found| found.review_decision.clone()),
+        rollup: readiness.and_then(|found| found.rollup.clone()),
+        reason: checks.readiness.as_ref().err().map(|error| error.message().to_owned()),
+    };
+    let details = Details {
+        action: PullRequestChecksTool::NAME,
+        number: pull.number,
+        head: pull.head.sha.clone(),
+        base: pull.base.sha.clone(),
+        head_changed: checks.has_head_moved,
+        page,
+        runs: source(&checks.runs, page, run),
+        statuses: source(&checks.statuses, page, status),
+        policy,
+        complete: next.is_none() && checks.runs.is_ok() && checks.statuses.is_ok(),
+        verdict: checks.verdict,
+        next: next.clone(),
+    };
 
-    let entries = ["runs", "statuses"]
-        .into_iter()
-        .flat_map(|source| details[source]["entries"].as_array().into_iter().flatten());
+    let entries = details.runs.entries.iter().chain(&details.statuses.entries);
     let lines = entries.map(|entry| {
-        format!(
-            "{} {}",
-            entry["name"],
-            if entry["conclusion"].is_null() { &entry["state"] } else { &entry["conclusion"] }
-        )
+        let result = entry.conclusion.as_ref().unwrap_or(&entry.state);
+        format!("{} {}", json!(entry.name), json!(result))
     });
     let text = shapes::page(heading(checks), lines, next.as_deref());
     let failures = [

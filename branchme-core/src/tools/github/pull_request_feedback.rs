@@ -16,32 +16,122 @@ pub(super) struct Arguments {
     worktree_path: Option<AbsolutePath>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    feedback: Option<Feedback>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Feedback {
+    repository: wire::Repository,
+    number: u64,
+    id: String,
+    viewer: Option<String>,
+    url: String,
+    head_sha: String,
+    checks_state: Option<String>,
+    unresolved_threads: Vec<Thread>,
+    resolved_thread_count: usize,
+    outdated_thread_count: usize,
+    reviews: Vec<Post>,
+    comments: Vec<Post>,
+    failing_checks: Vec<Check>,
+    omitted: Omitted,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Thread {
+    id: String,
+    path: String,
+    line: Option<u64>,
+    comments: Vec<Post>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Post {
+    id: String,
+    author: String,
+    by_viewer: bool,
+    created_at: String,
+    body: String,
+    url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Check {
+    name: String,
+    conclusion: Option<String>,
+    url: Option<String>,
+    job_id: Option<u64>,
+    annotations: Vec<Note>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    log_tail: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    log_error: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Note {
+    path: String,
+    line: Option<u64>,
+    level: Option<String>,
+    message: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Omitted {
+    threads: usize,
+    comments: usize,
+    checks: usize,
+}
+
+pub(super) struct PullRequestFeedbackTool;
+
+impl Tool for PullRequestFeedbackTool {
     const NAME: &'static str = "pull_request_feedback";
     const DESCRIPTION: &'static str = "Read what to fix in a pull request: unresolved threads, reviews, comments, and failing checks with logs.";
     const TOOLSET: Toolset = Toolset::Github;
-    const EFFECTS: &'static [Effect] = &[Effect::Fetch, Effect::Read];
+    const EFFECTS: &'static [Effect] = PullRequestFeedback::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let query = PullRequestFeedback(wire::which(
-            self.number,
-            self.head_branch,
-            self.worktree_path.as_ref(),
+            arguments.number,
+            arguments.head_branch,
+            arguments.worktree_path.as_ref(),
         )?);
-        call.read(&call.select(self.worktree_path.as_ref())?, &query, |report| {
+        call.read(&call.select(arguments.worktree_path.as_ref())?, &query, |report| {
             reply(report.as_ref())
         })
     }
 }
 
-/// The reply of `pull_request_feedback`.
-pub(crate) fn reply(report: Option<&FeedbackReport>) -> Reply {
+/// The tool's reply, for a door that has made the typed request.
+pub(crate) fn feedback_reply(report: Option<&FeedbackReport>) -> Reply {
+    reply(report).into_json()
+}
+
+fn reply(report: Option<&FeedbackReport>) -> Reply<Details> {
     let text = report.map_or("That branch has no pull request.".to_owned(), account);
     let unread = report
         .and_then(|report| report.checks.as_ref().err())
         .map(|error| format!("the checks could not be read: {error}"));
-    Reply::new(text, json!({ "action": Arguments::NAME, "feedback": report.map(details) }))
-        .warning(unread)
+    Reply::new(
+        text,
+        Details { action: PullRequestFeedbackTool::NAME, feedback: report.map(feedback) },
+    )
+    .warning(unread)
 }
 
 fn failing(report: &FeedbackReport) -> &[FailingCheck] {
@@ -65,58 +155,70 @@ fn log_tail(log: &str) -> String {
     safe.chars().skip(safe.chars().count().saturating_sub(LOG_LIMIT)).collect()
 }
 
-fn comment(comment: &Comment) -> Value {
-    json!({
-        "id": comment.id,
-        "author": comment.author(),
-        "byViewer": comment.viewer_did_author,
-        "createdAt": comment.created_at,
-        "body": body(comment),
-        "url": comment.url,
-    })
-    .merge(comment.state.as_ref().map(|state| json!({ "state": state })))
+fn post(comment: &Comment) -> Post {
+    Post {
+        id: comment.id.clone(),
+        author: comment.author().to_owned(),
+        by_viewer: comment.viewer_did_author,
+        created_at: comment.created_at.clone(),
+        body: body(comment),
+        url: comment.url.clone(),
+        state: comment.state.clone(),
+    }
 }
 
-fn check(failing: &FailingCheck) -> Value {
-    let notes = annotations(failing).map(|note| {
-        json!({ "path": note.path, "line": note.line(), "level": note.annotation_level, "message": text::block(&note.message, 500) })
+fn check(failing: &FailingCheck) -> Check {
+    let notes = annotations(failing).map(|note| Note {
+        path: note.path.clone(),
+        line: note.line(),
+        level: note.annotation_level.clone(),
+        message: text::block(&note.message, 500),
     });
-    let log = failing.log.as_ref().map(|log| match log {
-        Ok(log) => json!({ "logTail": log_tail(log) }),
-        Err(error) => json!({ "logError": error.message() }),
-    });
-    let check = &failing.check;
-    json!({ "name": check.name, "conclusion": check.conclusion, "url": check.url, "jobId": check.job_id(), "annotations": notes.collect::<Value>() }).merge(log)
+    let (check, log) = (&failing.check, failing.log.as_ref());
+    Check {
+        name: check.name.clone(),
+        conclusion: check.conclusion.clone(),
+        url: check.url.clone(),
+        job_id: check.job_id(),
+        annotations: notes.collect(),
+        log_tail: log.and_then(|log| log.as_deref().ok()).map(log_tail),
+        log_error: log.and_then(|log| log.as_ref().err()).map(|error| error.message().to_owned()),
+    }
 }
 
-fn details(report: &FeedbackReport) -> Value {
+fn feedback(report: &FeedbackReport) -> Feedback {
     let feedback = &report.feedback;
-    let threads = report.open_threads().take(LISTED).map(|thread| {
-        json!({ "id": thread.id, "path": thread.path, "line": thread.line, "comments": thread.comments().map(comment).collect::<Value>() })
+    let threads = report.open_threads().take(LISTED).map(|thread| Thread {
+        id: thread.id.clone(),
+        path: thread.path.clone(),
+        line: thread.line,
+        comments: thread.comments().map(post).collect(),
     });
-    json!({
-        "repository": wire::repository(&report.repository),
-        "number": report.number,
-        "id": feedback.id,
-        "viewer": feedback.viewer,
-        "url": feedback.url,
-        "headSha": feedback.head_sha,
-        "checksState": report.checks.as_ref().ok().map(|(state, _)| state),
-        "unresolvedThreads": threads.collect::<Value>(),
-        "resolvedThreadCount": report.threads.iter().filter(|thread| thread.is_resolved).count(),
-        "outdatedThreadCount": report.threads.iter().filter(|thread| !thread.is_resolved && thread.is_outdated).count(),
-        "reviews": feedback.reviews.iter().map(comment).collect::<Value>(),
-        "comments": feedback.comments.iter().map(comment).collect::<Value>(),
-        "failingChecks": failing(report).iter().take(LISTED).map(check).collect::<Value>(),
-        "omitted": {
-            "threads": report.omitted_threads + report.open_threads().count().saturating_sub(LISTED),
-            "comments": feedback.omitted,
-            "checks": failing(report).len().saturating_sub(LISTED),
+    let (resolved, unresolved): (Vec<_>, Vec<_>) =
+        report.threads.iter().partition(|thread| thread.is_resolved);
+    Feedback {
+        repository: wire::repository(&report.repository),
+        number: report.number,
+        id: feedback.id.clone(),
+        viewer: feedback.viewer.clone(),
+        url: feedback.url.clone(),
+        head_sha: feedback.head_sha.clone(),
+        checks_state: report.checks.as_ref().ok().and_then(|(state, _)| state.clone()),
+        unresolved_threads: threads.collect(),
+        resolved_thread_count: resolved.len(),
+        outdated_thread_count: unresolved.iter().filter(|thread| thread.is_outdated).count(),
+        reviews: feedback.reviews.iter().map(post).collect(),
+        comments: feedback.comments.iter().map(post).collect(),
+        failing_checks: failing(report).iter().take(LISTED).map(check).collect(),
+        omitted: Omitted {
+            threads: report.omitted_threads + report.open_threads().count().saturating_sub(LISTED),
+            comments: feedback.omitted,
+            checks: failing(report).len().saturating_sub(LISTED),
         },
-    })
+    }
 }
 
-/// Others' lines are marked, so that none can pass for a tag of ours.
+/// Quotes each line that someone else wrote, so that none can pass for one of our tags.
 fn indented(text: &str) -> String {
     text.lines().map(|line| format!("\n  > {line}")).collect()
 }

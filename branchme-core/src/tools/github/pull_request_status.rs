@@ -1,5 +1,5 @@
 use super::wire::{self, Number};
-use crate::github::PullRequestStatus;
+use crate::github::{PullRequest, PullRequestStatus};
 use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
@@ -11,28 +11,48 @@ pub(super) struct Arguments {
     worktree_path: Option<AbsolutePath>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    pull_request: Option<wire::Summary>,
+}
+
+pub(super) struct PullRequestStatusTool;
+
+impl Tool for PullRequestStatusTool {
     const NAME: &'static str = "pull_request_status";
     const DESCRIPTION: &'static str =
         "Read a pull request: open, closed or merged, and its head commit.";
     const TOOLSET: Toolset = Toolset::Github;
-    const EFFECTS: &'static [Effect] = &[Effect::Fetch, Effect::Read];
+    const EFFECTS: &'static [Effect] = PullRequestStatus::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let query = PullRequestStatus(wire::which(
-            self.number,
-            self.head_branch,
-            self.worktree_path.as_ref(),
+            arguments.number,
+            arguments.head_branch,
+            arguments.worktree_path.as_ref(),
         )?);
-        call.read(&call.select(self.worktree_path.as_ref())?, &query, |found| reply(found.as_ref()))
+        call.read(&call.select(arguments.worktree_path.as_ref())?, &query, |found| {
+            reply(found.as_ref())
+        })
     }
 }
 
-/// The reply of `pull_request_status`.
-pub(crate) fn reply(found: Option<&crate::github::PullRequest>) -> Reply {
+/// The tool's reply, for a door that has made the typed request.
+pub(crate) fn pull_request_status_reply(found: Option<&PullRequest>) -> Reply {
+    reply(found).into_json()
+}
+
+fn reply(found: Option<&PullRequest>) -> Reply<Details> {
     let text = found.map_or("That branch has no pull request.".to_owned(), wire::line);
     Reply::new(
         text,
-        json!({ "action": Arguments::NAME, "pullRequest": found.map(wire::pull_request) }),
+        Details {
+            action: PullRequestStatusTool::NAME,
+            pull_request: found.map(wire::pull_request),
+        },
     )
 }

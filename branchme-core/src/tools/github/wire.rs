@@ -1,5 +1,6 @@
 use crate::github::{PullRequest, RepoId, Which};
 use crate::tools::prelude::*;
+pub(super) use crate::tools::shapes::GithubRepository as Repository;
 
 /// A pull request's number, which GraphQL takes as a 32-bit integer.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -40,31 +41,49 @@ pub(super) fn which(
     }
 }
 
-pub(super) fn repository(repo: &RepoId) -> Value {
-    json!({ "owner": repo.owner(), "repo": repo.name() })
+pub(super) fn repository(repo: &RepoId) -> Repository {
+    Repository { owner: repo.owner().to_owned(), repo: repo.name().to_owned() }
 }
 
 /// The repository that `pull` is in, under its present name.
-pub(super) fn home(pull: &PullRequest) -> Option<Value> {
+pub(super) fn home(pull: &PullRequest) -> Option<Repository> {
     pull.base.repo().map(repository)
 }
 
-pub(super) fn pull_request(pull: &PullRequest) -> Value {
-    json!({
-        "repository": home(pull),
-        "number": pull.number,
-        "url": pull.html_url,
-        "title": text::line(&pull.title, text::VALUE_LIMIT),
-        "state": pull.state,
-        "draft": pull.draft,
-        "merged": pull.is_merged(),
-        "mergedAt": pull.merged_at,
-        "head": pull.head.branch,
-        "base": pull.base.branch,
-        "headSha": pull.head.sha,
-        "baseSha": pull.base.sha,
-        "mergeCommitSha": pull.merge_commit(),
-    })
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Summary {
+    repository: Option<Repository>,
+    number: u64,
+    url: String,
+    title: String,
+    state: String,
+    draft: bool,
+    merged: bool,
+    merged_at: Option<String>,
+    head: String,
+    base: String,
+    head_sha: String,
+    base_sha: String,
+    merge_commit_sha: Option<String>,
+}
+
+pub(super) fn pull_request(pull: &PullRequest) -> Summary {
+    Summary {
+        repository: home(pull),
+        number: pull.number,
+        url: pull.html_url.clone(),
+        title: text::line(&pull.title, text::VALUE_LIMIT),
+        state: pull.state.clone(),
+        draft: pull.draft,
+        merged: pull.is_merged(),
+        merged_at: pull.merged_at.clone(),
+        head: pull.head.branch.clone(),
+        base: pull.base.branch.clone(),
+        head_sha: pull.head.sha.clone(),
+        base_sha: pull.base.sha.clone(),
+        merge_commit_sha: pull.merge_commit().map(str::to_owned),
+    }
 }
 
 /// A pull request in one line, for `text`.

@@ -24,51 +24,149 @@ enum Action {
     Commit,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: Action,
+    repository_root: String,
+    branch: Option<String>,
+    status_porcelain: String,
+    has_changes: bool,
+    changed_files: Vec<ChangedFile>,
+    changed_file_count: usize,
+    /// The parts of the prompt that were cut.
+    truncation: Vec<Truncation>,
+    warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    steering_prompt: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    committed: Option<Commit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prompt: Option<Prompt>,
+    /// After a gather, what to pass as `expectedStatus`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<Fingerprint>,
+    /// The model's attempts, if it drafted the subject.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    draft: Option<Vec<Attempt>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ChangedFile {
+    path: RepoPath,
+    status: String,
+    scope: Scope,
+    sensitive: bool,
+    generated: bool,
+    binary: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    related_paths: Option<[RepoPath; 1]>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    secret_content: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unreadable: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    altered: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Scope {
+    Staged,
+    Unstaged,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Commit {
+    commit: ObjectId,
+    commit_hash: String,
+    subject: String,
+    stdout: String,
+    stderr: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Prompt {
+    user_prompt_bytes: usize,
+    text_bytes: usize,
+    truncation_count: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Truncation {
+    label: String,
+    original_bytes: usize,
+    output_bytes: usize,
+    original_lines: usize,
+    output_lines: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Attempt {
+    attempt: u8,
+    purpose: ops::DraftPurpose,
+    response: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    validation_error: Option<String>,
+}
+
+pub(super) struct CommitChangesTool;
+
+impl Tool for CommitChangesTool {
     const NAME: &'static str = "commit_changes";
     const DESCRIPTION: &'static str = "gather (the default) shows what would be committed. commit stages every change, or those under paths, and commits. message is one line: \"type(scope): summary\". confirm asks the user first. Never pushes.";
-    const EFFECTS: &'static [Effect] = &[Effect::Read, Effect::Change];
+    const EFFECTS: &'static [Effect] = effects![GatherChanges, CommitChanges];
+    const REQUIRED_EFFECTS: &'static [Effect] = GatherChanges::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let repo = call.select(self.worktree_path.as_ref())?;
-        let gather = GatherChanges::new(self.paths.clone()).steered(self.steering_prompt.clone());
-        if self.action.unwrap_or_default() == Action::Gather {
-            return call.read(&repo, &gather, |found| self.gathered(&repo, &found));
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        let repo = call.select(arguments.worktree_path.as_ref())?;
+        let gather =
+            GatherChanges::new(arguments.paths.clone()).steered(arguments.steering_prompt.clone());
+        if arguments.action.unwrap_or_default() == Action::Gather {
+            return call.read(&repo, &gather, |found| arguments.gathered(&repo, &found));
         }
         let request = |subject| {
             CommitChanges::new(subject)
-                .only(self.paths.clone())
-                .expecting(self.expected_status)
-                .confirming(self.confirm == Some(true))
+                .only(arguments.paths.clone())
+                .expecting(arguments.expected_status)
+                .confirming(arguments.confirm == Some(true))
         };
-        if let Some(message) = &self.message {
+        if let Some(message) = &arguments.message {
             let request = request(message.parse()?);
-            return call.change(&repo, &request, |done| self.committed(&repo, &done, None));
+            return call.change(&repo, &request, |done| arguments.committed(&repo, &done, None));
         }
 
         let found = call.answer(&repo, &gather)?;
         if found.pending.files.is_empty() {
-            return Ok(self.gathered(&repo, &found));
+            return Ok(arguments.gathered(&repo, &found).into());
         }
-        // No model is paid to word a commit that would be refused.
+        // Check first, so that no model is asked to word a commit that would be refused.
         call.rehearse(&repo, &request("chore: rehearse".parse()?))?;
         let drafted = found.draft(call.host())?;
-        let attempts: Value = drafted.attempts.iter().zip(1..).map(attempt).collect();
-        let more = drafting(&found).merge([json!({ "draft": attempts })]);
+
         let request = request(drafted.subject).expecting(found.pending.fingerprint);
-        call.change(&repo, &request, |done| self.committed(&repo, &done, Some(more)))
+        call.change(&repo, &request, |done| {
+            arguments.committed(&repo, &done, Some((&found, &drafted.attempts)))
+        })
     }
 }
 
 impl Describe for CommitChanges {
     fn describe(&self, repo: &Repo, done: &Self::Outcome) -> Reply {
         let arguments = Arguments { action: Some(Action::Commit), ..Arguments::default() };
-        arguments.committed(repo, done, None)
+        arguments.committed(repo, done, None).into_json()
     }
 }
 
 impl Arguments {
-    fn gathered(&self, repo: &Repo, found: &Gathered) -> Reply {
+    fn gathered(&self, repo: &Repo, found: &Gathered) -> Reply<Details> {
         let Gathered { pending, prompt, .. } = found;
         let text = match pending.files.is_empty() {
             true => "There is nothing to commit.".to_owned(),
@@ -84,91 +182,107 @@ impl Arguments {
                 shapes::quoted_paths(&suspects)
             )
         });
-        let more = json!({ "status": pending.fingerprint, "warnings": warning.as_slice() });
-        Reply::new(text, self.details(repo, pending).merge([drafting(found), more]))
-            .warning(warning)
+        let details = Details {
+            status: Some(pending.fingerprint),
+            warnings: warning.as_slice().to_vec(),
+            ..self.details(repo, pending).with_prompt(found)
+        };
+        Reply::new(text, details).warning(warning)
     }
 
-    fn committed(&self, repo: &Repo, done: &Committed, more: Option<Value>) -> Reply {
+    /// `draft` is what the model was shown and what it answered, if it drafted the subject.
+    fn committed(
+        &self,
+        repo: &Repo,
+        done: &Committed,
+        draft: Option<(&Gathered, &[DraftAttempt])>,
+    ) -> Reply<Details> {
         let (hash, subject) = (done.commit.short(), text::line(&done.subject, text::VALUE_LIMIT));
-        let committed = json!({ "committed": {
-            "commit": done.commit,
-            "commitHash": hash,
-            "subject": subject,
-            "body": "",
-            "stdout": done.stdout,
-            "stderr": done.stderr,
-        }});
-        let details = self.details(repo, &done.changes).merge([committed]).merge(more);
-        Reply::new(format!("Committed {hash}: {subject}"), details)
+        let text = format!("Committed {hash}: {subject}");
+        let mut details = self.details(repo, &done.changes);
+        details.committed = Some(Commit {
+            commit: done.commit,
+            commit_hash: hash,
+            subject,
+            stdout: done.stdout.clone(),
+            stderr: done.stderr.clone(),
+        });
+        if let Some((shown, attempts)) = draft {
+            details = details.with_prompt(shown);
+            details.draft = Some(attempts.iter().zip(1..).map(attempt).collect());
+        }
+        Reply::new(text, details)
     }
 
-    fn details(&self, repo: &Repo, pending: &PendingCommit) -> Value {
+    fn details(&self, repo: &Repo, pending: &PendingCommit) -> Details {
         let detached = pending.head.commit.map(|commit| format!("HEAD:{}", commit.short()));
         let files = || pending.files.iter().take(shapes::LISTED_PATHS);
         let porcelain =
             files().map(|file| format!("{} {}", file.status.letters(), file.status.path));
-        json!({
-            "action": self.action.unwrap_or_default(),
-            "repositoryRoot": repo.location(),
-            "branch": pending.head.branch.as_ref().map(ToString::to_string).or(detached),
-            "statusPorcelain": porcelain.collect::<Vec<_>>().join("\n"),
-            "hasChanges": !pending.files.is_empty(),
-            "changedFiles": files().map(changed_file).collect::<Value>(),
-            "changedFileCount": pending.files.len(),
-            "truncation": [],
-            "warnings": [],
-        })
-        .merge(self.steering_prompt.as_ref().map(|words| json!({ "steeringPrompt": words })))
+        Details {
+            action: self.action.unwrap_or_default(),
+            repository_root: repo.location().to_string(),
+            branch: pending.head.branch.as_ref().map(ToString::to_string).or(detached),
+            status_porcelain: porcelain.collect::<Vec<_>>().join("\n"),
+            has_changes: !pending.files.is_empty(),
+            changed_files: files().map(changed_file).collect(),
+            changed_file_count: pending.files.len(),
+            truncation: Vec::new(),
+            warnings: Vec::new(),
+            steering_prompt: self.steering_prompt.clone(),
+            committed: None,
+            prompt: None,
+            status: None,
+            draft: None,
+        }
     }
 }
 
-fn changed_file(file: &PendingFile) -> Value {
+impl Details {
+    fn with_prompt(self, Gathered { excerpts, prompt, .. }: &Gathered) -> Self {
+        let cut = excerpts.iter().chain([prompt]).filter(|excerpt| excerpt.is_truncated);
+        let truncation = Vec::from_iter(cut.map(truncation));
+        let bytes = prompt.text.len();
+        let prompt = Prompt {
+            user_prompt_bytes: bytes,
+            text_bytes: bytes,
+            truncation_count: truncation.len(),
+        };
+        Self { prompt: Some(prompt), truncation, ..self }
+    }
+}
+
+fn changed_file(file: &PendingFile) -> ChangedFile {
     let status = &file.status;
-    json!({
-        "path": status.path,
-        "status": status.letters().trim(),
-        "scope": if status.is_staged() { "staged" } else { "unstaged" },
-        "sensitive": file.has_secret_name || file.has_secret_content,
-        "generated": file.is_generated(),
-        "binary": file.is_binary,
-    })
-    .merge(status.original_path.as_ref().map(|path| json!({ "relatedPaths": [path] })))
-    .merge(file.has_secret_content.then(|| json!({ "secretContent": true })))
-    .merge(file.is_unreadable.then(|| json!({ "unreadable": true })))
-    .merge(shapes::altered(status.path.is_exact()))
+    ChangedFile {
+        path: status.path.clone(),
+        status: status.letters().trim().to_owned(),
+        scope: if status.is_staged() { Scope::Staged } else { Scope::Unstaged },
+        sensitive: file.has_secret_name || file.has_secret_content,
+        generated: file.is_generated(),
+        binary: file.is_binary,
+        related_paths: status.original_path.clone().map(|path| [path]),
+        secret_content: file.has_secret_content,
+        unreadable: file.is_unreadable,
+        altered: !status.path.is_exact(),
+    }
 }
 
-fn drafting(Gathered { excerpts, prompt, .. }: &Gathered) -> Value {
-    let cut = excerpts.iter().chain([prompt]).filter(|excerpt| excerpt.is_truncated);
-    let truncation: Vec<_> = cut.map(truncation).collect();
-    json!({
-        "prompt": {
-            "budgetProfile": "default",
-            "maxBytes": Gathered::PROMPT_BYTES,
-            "maxLines": Gathered::PROMPT_LINES,
-            "systemPromptBytes": 0,
-            "userPromptBytes": prompt.text.len(),
-            "textBytes": prompt.text.len(),
-            "truncationCount": truncation.len(),
-        },
-        "truncation": truncation,
-    })
+fn truncation(excerpt: &Passage) -> Truncation {
+    Truncation {
+        label: excerpt.label.clone(),
+        original_bytes: excerpt.original_bytes,
+        output_bytes: excerpt.text.len(),
+        original_lines: excerpt.original_lines,
+        output_lines: excerpt.text.lines().count(),
+    }
 }
 
-fn truncation(excerpt: &Passage) -> Value {
-    json!({
-        "label": excerpt.label,
-        "truncated": true,
-        "strategy": "head",
-        "originalBytes": excerpt.original_bytes,
-        "outputBytes": excerpt.text.len(),
-        "originalLines": excerpt.original_lines,
-        "outputLines": excerpt.text.lines().count(),
-    })
-}
-
-fn attempt((attempt, number): (&DraftAttempt, u8)) -> Value {
-    json!({ "attempt": number, "purpose": attempt.purpose, "response": attempt.response })
-        .merge(attempt.flaw.as_ref().map(|flaw| json!({ "validationError": flaw })))
+fn attempt((attempt, number): (&DraftAttempt, u8)) -> Attempt {
+    Attempt {
+        attempt: number,
+        purpose: attempt.purpose,
+        response: attempt.response.clone(),
+        validation_error: attempt.flaw.clone(),
+    }
 }

@@ -1,6 +1,5 @@
 //! What the tools that expect a `HEAD` and an index share.
 
-use crate::RepoPath;
 use crate::ops::{IndexSnapshot, Selection};
 use crate::tools::prelude::*;
 
@@ -27,26 +26,30 @@ pub(super) struct IndexEdit {
     worktree_path: Option<AbsolutePath>,
 }
 
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    paths: Vec<RepoPath>,
+    head: Option<ObjectId>,
+    /// The next call's `expectedIndex`.
+    index: Fingerprint,
+}
+
 impl IndexEdit {
-    /// Runs the operation that `request` makes, and says that the files are `done`.
+    /// Runs the operation that `request` makes. `done` is the reply's verb, such as "Staged".
     pub(super) fn run<O: crate::Operation<Outcome = IndexSnapshot>>(
         self,
         call: &Call<'_>,
+        action: &'static str,
         request: fn(Selection, IndexSnapshot) -> O,
         done: &str,
-    ) -> Result<Reply> {
+    ) -> Result<Response<Details>> {
         let expected = IndexSnapshot::new(self.expected_head.0, self.expected_index);
         let operation = request(Selection::new(self.paths.clone())?, expected);
         call.change(&call.select(self.worktree_path.as_ref())?, &operation, |now| {
             let paths = shapes::quoted_paths(&self.paths);
-            let details = json!({
-                "action": O::NAME,
-                "paths": self.paths,
-                "head": now.head,
-                "index": now.index,
-                "committed": false,
-                "workingFilesPreserved": true,
-            });
+            let details = Details { action, paths: self.paths, head: now.head, index: now.index };
             Reply::new(format!("{done} {paths}. expectedIndex is now {}.", now.index), details)
         })
     }

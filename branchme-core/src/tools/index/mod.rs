@@ -5,12 +5,12 @@ mod revert_changes;
 mod stage_changes;
 mod unstage_changes;
 
-use crate::tool::{Listing, listing};
+use crate::tool::Listing;
 
-pub(super) const TOOLS: &[Listing] = &[
-    listing::<stage_changes::Arguments>(),
-    listing::<unstage_changes::Arguments>(),
-    listing::<restore_paths::Arguments>(),
-    listing::<revert_changes::Arguments>(),
-    listing::<commit_changes::Arguments>(),
+pub(super) const TOOLS: &[&dyn Listing] = &[
+    &stage_changes::StageChangesTool,
+    &unstage_changes::UnstageChangesTool,
+    &restore_paths::RestorePathsTool,
+    &revert_changes::RevertChangesTool,
+    &commit_changes::CommitChangesTool,
 ];

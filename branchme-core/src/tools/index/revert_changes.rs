@@ -11,30 +11,45 @@ pub(super) struct Arguments {
     worktree_path: Option<AbsolutePath>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    commit: ObjectId,
+    head: Option<ObjectId>,
+    index: Fingerprint,
+    staged_paths: Vec<RepoPath>,
+    paths_complete: bool,
+    note: &'static str,
+}
+
+pub(super) struct RevertChangesTool;
+
+impl Tool for RevertChangesTool {
     const NAME: &'static str = "revert_changes";
     const DESCRIPTION: &'static str = "Stage the inverse of one non-merge commit in a clean checkout, without committing. expectedHead and expectedIndex come from git_status.";
-    const EFFECTS: &'static [Effect] = &[Effect::Change];
+    const EFFECTS: &'static [Effect] = RevertChanges::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let expected = IndexSnapshot::new(self.expected_head, self.expected_index);
-        let repo = call.select(self.worktree_path.as_ref())?;
-        call.change(&repo, &RevertChanges::new(self.commit, expected), |done| {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        let expected = IndexSnapshot::new(arguments.expected_head, arguments.expected_index);
+        let repo = call.select(arguments.worktree_path.as_ref())?;
+        call.change(&repo, &RevertChanges::new(arguments.commit, expected), |done| {
             let (paths, index) = (&done.paths, done.snapshot.index);
             let note = match paths.is_empty() {
                 true => "Nothing is left to revert.",
                 false => "Review it, then commit with commit_changes.",
             };
-            let details = json!({
-                "action": Self::NAME,
-                "commit": self.commit,
-                "head": done.snapshot.head,
-                "index": index,
-                "committed": false,
-                "stagedPaths": paths[..paths.len().min(shapes::LISTED_PATHS)],
-                "pathsComplete": paths.len() <= shapes::LISTED_PATHS,
-                "note": note,
-            });
+            let details = Details {
+                action: Self::NAME,
+                commit: arguments.commit,
+                head: done.snapshot.head,
+                index,
+                staged_paths: shapes::listed(paths),
+                paths_complete: paths.len() <= shapes::LISTED_PATHS,
+                note,
+            };
             let staged = match paths.is_empty() {
                 true => String::new(),
                 false => format!("Staged the inverse in {}. ", shapes::quoted_paths(paths)),

@@ -1,16 +1,16 @@
-use super::expected::IndexEdit;
+use super::expected::{Details, IndexEdit};
 use crate::tools::prelude::*;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(transparent)]
-pub(super) struct Arguments(IndexEdit);
+pub(super) struct StageChangesTool;
 
-impl Tool for Arguments {
+impl Tool for StageChangesTool {
     const NAME: &'static str = "stage_changes";
     const DESCRIPTION: &'static str = "Stage 1-25 exact files, deletions included. expectedHead (null before the first commit) and expectedIndex come from git_status.";
-    const EFFECTS: &'static [Effect] = &[Effect::Change];
+    const EFFECTS: &'static [Effect] = ops::StageChanges::EFFECTS;
+    type Arguments = IndexEdit;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        self.0.run(call, ops::StageChanges::new, "Staged")
+    fn call(&self, call: &Call<'_>, arguments: IndexEdit) -> Result<Response<Details>> {
+        arguments.run(call, Self::NAME, ops::StageChanges::new, "Staged")
     }
 }

@@ -1,16 +1,16 @@
-use super::expected::IndexEdit;
+use super::expected::{Details, IndexEdit};
 use crate::tools::prelude::*;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(transparent)]
-pub(super) struct Arguments(IndexEdit);
+pub(super) struct UnstageChangesTool;
 
-impl Tool for Arguments {
+impl Tool for UnstageChangesTool {
     const NAME: &'static str = "unstage_changes";
     const DESCRIPTION: &'static str = "Unstage 1-25 exact files, keeping their edits. expectedHead (null before the first commit) and expectedIndex come from git_status.";
-    const EFFECTS: &'static [Effect] = &[Effect::Change];
+    const EFFECTS: &'static [Effect] = ops::UnstageChanges::EFFECTS;
+    type Arguments = IndexEdit;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        self.0.run(call, ops::UnstageChanges::new, "Unstaged")
+    fn call(&self, call: &Call<'_>, arguments: IndexEdit) -> Result<Response<Details>> {
+        arguments.run(call, Self::NAME, ops::UnstageChanges::new, "Unstaged")
     }
 }

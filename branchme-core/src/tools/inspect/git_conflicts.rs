@@ -1,6 +1,6 @@
 use super::parts;
 use crate::ops::{ConflictStage, ConflictVersion, GitConflicts, PageCursor, UnmergedPath};
-use crate::repo::IndexEntry;
+use crate::repo::{IndexEntry, Paused};
 use crate::tools::prelude::*;
 
 const STAGE_MEANING: &str = "1 is the base, 2 ours, 3 theirs. In a rebase, ours is the branch rebased onto and theirs the commit being replayed.";
@@ -17,40 +17,108 @@ pub(super) struct Arguments {
     worktree_path: Option<AbsolutePath>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    repo_root: String,
+    index: Fingerprint,
+    operations: Vec<Paused>,
+    total: usize,
+    entries: Vec<Entry>,
+    complete: bool,
+    next: Option<PageCursor>,
+    /// Only if `path` was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inspected: Option<Inspected>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    path: RepoPath,
+    reusable_path: bool,
+    stages: Vec<Stage>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Stage {
+    /// 1 is the base, 2 ours and 3 theirs.
+    stage: u8,
+    #[serde(flatten)]
+    entry: parts::ModeAndBlob,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Inspected {
+    path: LiteralPath,
+    stages: Vec<Version>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Version {
+    File {
+        stage: u8,
+        present: bool,
+        #[serde(flatten)]
+        entry: parts::ModeAndBlob,
+        #[serde(flatten)]
+        content: parts::Blob,
+    },
+    Submodule {
+        stage: u8,
+        present: bool,
+        #[serde(flatten)]
+        entry: parts::ModeAndBlob,
+        text: String,
+    },
+    Absent {
+        stage: u8,
+        present: bool,
+    },
+}
+
+pub(super) struct GitConflictsTool;
+
+impl Tool for GitConflictsTool {
     const NAME: &'static str = "git_conflicts";
     const DESCRIPTION: &'static str =
         "List unmerged paths, 25 a page, or show the base, our and their version of one path.";
-    const EFFECTS: &'static [Effect] = &[Effect::Read];
+    const EFFECTS: &'static [Effect] = GitConflicts::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        parts::require_within("stage", self.stage, 1..=3)?;
-        let stage = ConflictStage::ALL.into_iter().find(|stage| Some(*stage as u8) == self.stage);
-        let mut query = match (&self.path, stage, self.after) {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        parts::require_within("stage", arguments.stage, 1..=3)?;
+        let stage =
+            ConflictStage::ALL.into_iter().find(|stage| Some(*stage as u8) == arguments.stage);
+        let mut query = match (&arguments.path, stage, arguments.after) {
             (None, None, after) => GitConflicts::list(after),
             (Some(path), stage, None) => GitConflicts::versions(path.clone(), stage),
             (None, ..) => return Err(Error::invalid("stage needs path")),
             (Some(_), ..) => return Err(Error::invalid("pass path or after, not both")),
         };
-        query.expected_index = self.expected_index;
-        let repo = call.select(self.worktree_path.as_ref())?;
+        query.expected_index = arguments.expected_index;
+        let repo = call.select(arguments.worktree_path.as_ref())?;
         call.read(&repo, &query, |report| {
             let (state, page) = (&report.state, &report.page);
-            let details = json!({
-                "action": Self::NAME,
-                "repoRoot": repo.location(),
-                "index": state.index,
-                "operations": state.paused,
-                "stageMeaning": STAGE_MEANING,
-                "total": report.total,
-                "entries": page.entries.iter().map(listed).collect::<Value>(),
-                "complete": page.next.is_none(),
-                "next": page.next,
-            })
-            .merge(self.path.iter().map(|path| {
-                let stages: Value = report.versions.iter().map(inspected).collect();
-                json!({ "inspected": { "path": path, "stages": stages } })
-            }));
+            let details = Details {
+                action: Self::NAME,
+                repo_root: repo.location().to_string(),
+                index: state.index,
+                operations: state.paused.clone(),
+                total: report.total,
+                entries: page.entries.iter().map(listed).collect(),
+                complete: page.next.is_none(),
+                next: page.next,
+                inspected: arguments.path.map(|path| Inspected {
+                    path,
+                    stages: report.versions.iter().map(version).collect(),
+                }),
+            };
             let mut text = vec![
                 format!(
                     "{}{}.",
@@ -91,17 +159,21 @@ fn submodule(entry: &IndexEntry) -> String {
     format!("[a submodule at {}]", entry.id)
 }
 
-fn listed(entry: &UnmergedPath) -> Value {
-    let side =
-        |side: &IndexEntry| json!({ "stage": side.stage }).merge([parts::mode_and_blob(side)]);
-    let stages: Value = entry.stages.iter().map(side).collect();
-    json!({ "path": entry.path, "reusablePath": entry.is_reusable, "stages": stages })
+fn listed(entry: &UnmergedPath) -> Entry {
+    let stage = |side: &IndexEntry| Stage { stage: side.stage, entry: parts::mode_and_blob(side) };
+    Entry {
+        path: entry.path.clone(),
+        reusable_path: entry.is_reusable,
+        stages: entry.stages.iter().map(stage).collect(),
+    }
 }
 
-fn inspected(version: &ConflictVersion) -> Value {
-    let content = |entry: &IndexEntry| {
-        version.preview.as_ref().map_or_else(|| json!({ "text": submodule(entry) }), parts::blob)
-    };
-    json!({ "stage": version.stage as u8, "present": version.entry.is_some() })
-        .merge(version.entry.iter().flat_map(|entry| [parts::mode_and_blob(entry), content(entry)]))
+fn version(version: &ConflictVersion) -> Version {
+    let (stage, present) = (version.stage as u8, version.entry.is_some());
+    let Some(found) = &version.entry else { return Version::Absent { stage, present } };
+    let entry = parts::mode_and_blob(found);
+    match &version.preview {
+        Some(preview) => Version::File { stage, present, entry, content: parts::blob(preview) },
+        None => Version::Submodule { stage, present, entry, text: submodule(found) },
+    }
 }

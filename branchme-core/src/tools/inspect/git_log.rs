@@ -15,29 +15,47 @@ pub(super) struct Arguments {
     worktree_path: Option<AbsolutePath>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    repo_root: String,
+    start: Option<ObjectId>,
+    exclude: Option<ObjectId>,
+    unborn: bool,
+    shallow: bool,
+    commits: Vec<parts::Commit>,
+    complete: bool,
+    next: Option<LogCursor>,
+}
+
+pub(super) struct GitLogTool;
+
+impl Tool for GitLogTool {
     const NAME: &'static str = "git_log";
     const DESCRIPTION: &'static str =
         "List commits with date and subject, newest first, 25 a page.";
-    const EFFECTS: &'static [Effect] = &[Effect::Read];
+    const EFFECTS: &'static [Effect] = GitLog::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let mut query = GitLog::new(self.r#ref.unwrap_or_else(Revision::head));
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        let mut query = GitLog::new(arguments.r#ref.unwrap_or_else(Revision::head));
         (query.exclude, query.paths, query.after) =
-            (self.exclude_ref, parts::filters(self.paths)?, self.after);
-        let repo = call.select(self.worktree_path.as_ref())?;
+            (arguments.exclude_ref, parts::filters(arguments.paths)?, arguments.after);
+        let repo = call.select(arguments.worktree_path.as_ref())?;
         call.read(&repo, &query, |page| {
-            let details = json!({
-                "action": Self::NAME,
-                "repoRoot": repo.location(),
-                "start": page.start,
-                "exclude": page.exclude,
-                "unborn": page.start.is_none(),
-                "shallow": page.is_shallow,
-                "commits": page.commits.iter().map(parts::commit).collect::<Value>(),
-                "complete": page.is_complete,
-                "next": page.next,
-            });
+            let details = Details {
+                action: Self::NAME,
+                repo_root: repo.location().to_string(),
+                start: page.start,
+                exclude: page.exclude,
+                unborn: page.start.is_none(),
+                shallow: page.is_shallow,
+                commits: page.commits.iter().map(parts::commit).collect(),
+                complete: page.is_complete,
+                next: page.next,
+            };
             let next = page.next.map(|next| next.to_string());
             let lines = page.commits.iter().map(line);
             Reply::new(shapes::page(heading(&page), lines, next.as_deref()), details)

@@ -1,5 +1,6 @@
 use super::parts::{self, MOST_PATHS};
 use crate::ops::{ChangedPath, GitStatus, PageCursor, StatusPage};
+use crate::repo::Paused;
 use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
@@ -12,34 +13,94 @@ pub(super) struct Arguments {
     worktree_path: Option<AbsolutePath>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    repo_root: String,
+    /// What to pass as `expectedHead`.
+    head: Option<ObjectId>,
+    branch: Option<BranchName>,
+    detached: bool,
+    /// What to pass as `expectedIndex`.
+    index: Fingerprint,
+    snapshot: Fingerprint,
+    operations: Vec<Paused>,
+    filtered: bool,
+    path_filters: Vec<LiteralPath>,
+    has_changes: bool,
+    total: usize,
+    entries: Vec<Entry>,
+    offset: usize,
+    complete: bool,
+    next: Option<PageCursor>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    kind: Kind,
+    path: RepoPath,
+    reusable_path: bool,
+    index_status: char,
+    worktree_status: char,
+    submodule: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    original_path: Option<RepoPath>,
+    /// Only if `paths` was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worktree_expectation: Option<Expectation>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Untracked,
+    Conflict,
+    Tracked,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Expectation {
+    fingerprint: Option<Fingerprint>,
+    /// Why there is no fingerprint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'static str>,
+}
+
+pub(super) struct GitStatusTool;
+
+impl Tool for GitStatusTool {
     const NAME: &'static str = "git_status";
     const DESCRIPTION: &'static str = "List changed and untracked paths, 50 a page, with the expectedHead and expectedIndex that changes ask for.";
-    const EFFECTS: &'static [Effect] = &[Effect::Read];
+    const EFFECTS: &'static [Effect] = GitStatus::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let mut query = GitStatus::of(parts::filters(self.paths)?);
-        query.after = self.after;
-        let repo = call.select(self.worktree_path.as_ref())?;
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        let mut query = GitStatus::of(parts::filters(arguments.paths)?);
+        query.after = arguments.after;
+        let repo = call.select(arguments.worktree_path.as_ref())?;
         call.read(&repo, &query, |page| {
-            let details = json!({
-                "action": Self::NAME,
-                "repoRoot": repo.location(),
-                "head": page.state.head.commit,
-                "branch": page.state.head.branch,
-                "detached": page.state.head.branch.is_none(),
-                "index": page.state.index,
-                "snapshot": page.snapshot,
-                "operations": page.state.paused,
-                "filtered": !query.paths.is_empty(),
-                "pathFilters": query.paths,
-                "hasChanges": !page.counts.is_clean(),
-                "total": page.total,
-                "entries": page.entries.iter().map(details).collect::<Value>(),
-                "offset": page.offset,
-                "complete": page.next.is_none(),
-                "next": page.next,
-            });
+            let details = Details {
+                action: Self::NAME,
+                repo_root: repo.location().to_string(),
+                head: page.state.head.commit,
+                branch: page.state.head.branch.clone(),
+                detached: page.state.head.branch.is_none(),
+                index: page.state.index,
+                snapshot: page.snapshot,
+                operations: page.state.paused.clone(),
+                filtered: !query.paths.is_empty(),
+                path_filters: query.paths.clone(),
+                has_changes: !page.counts.is_clean(),
+                total: page.total,
+                entries: page.entries.iter().map(entry).collect(),
+                offset: page.offset,
+                complete: page.next.is_none(),
+                next: page.next,
+            };
             let next = page.next.map(|next| next.to_string());
             let lines = page.entries.iter().map(line);
             Reply::new(shapes::page(heading(&page), lines, next.as_deref()), details)
@@ -96,25 +157,23 @@ fn line(entry: &ChangedPath) -> String {
     parts.join("; ")
 }
 
-fn details(entry: &ChangedPath) -> Value {
+fn entry(entry: &ChangedPath) -> Entry {
     let change = &entry.change;
     let kind = match change {
-        _ if change.is_untracked() => "untracked",
-        _ if change.is_conflict() => "conflict",
-        _ => "tracked",
+        _ if change.is_untracked() => Kind::Untracked,
+        _ if change.is_conflict() => Kind::Conflict,
+        _ => Kind::Tracked,
     };
-    let expectation = entry.fingerprint.map(|found| match found {
-        Ok(fingerprint) => json!({ "fingerprint": fingerprint }),
-        Err(reason) => json!({ "fingerprint": null, "reason": reason }),
-    });
-    json!({
-        "kind": kind,
-        "path": change.path,
-        "reusablePath": entry.is_reusable,
-        "indexStatus": change.index,
-        "worktreeStatus": change.worktree,
-        "submodule": change.submodule.unwrap_or(*b"N...").escape_ascii().to_string(),
-    })
-    .merge(change.original_path.iter().map(|old| json!({ "originalPath": old })))
-    .merge(expectation.map(|expectation| json!({ "worktreeExpectation": expectation })))
+    Entry {
+        kind,
+        path: change.path.clone(),
+        reusable_path: entry.is_reusable,
+        index_status: change.index,
+        worktree_status: change.worktree,
+        submodule: change.submodule.unwrap_or(*b"N...").escape_ascii().to_string(),
+        original_path: change.original_path.clone(),
+        worktree_expectation: entry
+            .fingerprint
+            .map(|found| Expectation { fingerprint: found.ok(), reason: found.err() }),
+    }
 }

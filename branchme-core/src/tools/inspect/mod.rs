@@ -5,12 +5,12 @@ mod git_show;
 mod git_status;
 mod parts;
 
-use crate::tool::{Listing, listing};
+use crate::tool::Listing;
 
-pub(super) const TOOLS: &[Listing] = &[
-    listing::<git_status::Arguments>(),
-    listing::<git_diff::Arguments>(),
-    listing::<git_log::Arguments>(),
-    listing::<git_show::Arguments>(),
-    listing::<git_conflicts::Arguments>(),
+pub(super) const TOOLS: &[&dyn Listing] = &[
+    &git_status::GitStatusTool,
+    &git_diff::GitDiffTool,
+    &git_log::GitLogTool,
+    &git_show::GitShowTool,
+    &git_conflicts::GitConflictsTool,
 ];

@@ -30,7 +30,7 @@ pub(super) fn require_within(
     Ok(())
 }
 
-/// Content under its heading. What was cut is said first, where the content can't imitate it.
+/// Content under its heading. The heading says what was cut, so that the content can't fake that note.
 pub(super) fn section(heading: impl Display, excerpt: &Excerpt, for_more: &str) -> String {
     let Excerpt { text, total_bytes, total_lines, .. } = excerpt;
     if *total_bytes == 0 {
@@ -63,27 +63,54 @@ fn placeholder(preview: &BlobPreview) -> String {
     format!("[{} bytes not shown: {why}]", preview.size)
 }
 
-pub(super) fn blob(preview: &BlobPreview) -> Value {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Blob {
+    size: u64,
+    /// Null if the file is too large to tell.
+    binary: Option<bool>,
+    text: String,
+    truncated: bool,
+}
+
+pub(super) fn blob(preview: &BlobPreview) -> Blob {
     let (binary, text, truncated) = match &preview.content {
         BlobContent::Text(excerpt) => (Some(false), excerpt.text.clone(), excerpt.is_truncated()),
         BlobContent::Binary => (Some(true), placeholder(preview), false),
         _ => (None, placeholder(preview), true),
     };
-    json!({ "size": preview.size, "binary": binary, "text": text, "truncated": truncated })
+    Blob { size: preview.size, binary, text, truncated }
 }
 
-pub(super) fn mode_and_blob(entry: &IndexEntry) -> Value {
-    json!({ "mode": format!("{:06o}", entry.mode), "blob": entry.id })
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ModeAndBlob {
+    mode: String,
+    blob: ObjectId,
 }
 
-pub(super) fn commit(commit: &LogEntry) -> Value {
-    json!({
-        "head": commit.id,
-        "parents": commit.parents,
-        "date": commit.date,
-        "subject": commit.subject.text,
-        "subjectTruncated": commit.subject.is_truncated(),
-    })
+pub(super) fn mode_and_blob(entry: &IndexEntry) -> ModeAndBlob {
+    ModeAndBlob { mode: format!("{:06o}", entry.mode), blob: entry.id }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Commit {
+    head: ObjectId,
+    parents: Vec<ObjectId>,
+    date: String,
+    subject: String,
+    subject_truncated: bool,
+}
+
+pub(super) fn commit(commit: &LogEntry) -> Commit {
+    Commit {
+        head: commit.id,
+        parents: commit.parents.clone(),
+        date: commit.date.clone(),
+        subject: commit.subject.text.clone(),
+        subject_truncated: commit.subject.is_truncated(),
+    }
 }
 
 /// "; merge in progress", or nothing.

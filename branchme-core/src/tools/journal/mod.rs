@@ -1,7 +1,7 @@
 mod list_operations;
 mod undo_operation;
 
-use crate::tool::{Listing, listing};
+use crate::tool::Listing;
 
-pub(super) const TOOLS: &[Listing] =
-    &[listing::<list_operations::Arguments>(), listing::<undo_operation::Arguments>()];
+pub(super) const TOOLS: &[&dyn Listing] =
+    &[&list_operations::ListOperationsTool, &undo_operation::UndoOperationTool];

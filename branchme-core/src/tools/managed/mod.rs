@@ -6,13 +6,13 @@ use std::str::FromStr;
 
 use crate::ops::managed::Managed;
 use crate::session::Place;
-use crate::tool::{Listing, listing};
+use crate::tool::Listing;
 use crate::tools::prelude::*;
 
-pub(super) const TOOLS: &[Listing] = &[
-    listing::<worktree_create::Arguments>(),
-    listing::<worktree_list::Arguments>(),
-    listing::<worktree_remove::Arguments>(),
+pub(super) const TOOLS: &[&dyn Listing] = &[
+    &worktree_create::WorktreeCreateTool,
+    &worktree_list::WorktreeListTool,
+    &worktree_remove::WorktreeRemoveTool,
 ];
 
 /// Models copy paths with the `@` of Pi's file mentions, and send `""` for what they leave out.
@@ -30,18 +30,17 @@ fn repository(call: &Call<'_>, repo_path: Option<&String>) -> Result<Place> {
     given(repo_path).map_or_else(|| call.here(), |folder| call.elsewhere(folder.as_ref()))
 }
 
-/// The original leaves out what has no value.
-fn without_nulls(mut object: Value) -> Value {
-    object
-        .as_object_mut()
-        .into_iter()
-        .for_each(|object| object.retain(|_, value| !value.is_null()));
-    object
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Times {
+    created_at: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_commit_at: Option<String>,
 }
 
-fn times(managed: &Managed) -> Value {
-    json!({
-        "createdAt": format!("{:.3}", managed.created_at),
-        "lastCommitAt": managed.last_commit_at.map(|time| format!("{time:.3}")),
-    })
+fn times(managed: &Managed) -> Times {
+    Times {
+        created_at: format!("{:.3}", managed.created_at),
+        last_commit_at: managed.last_commit_at.map(|time| format!("{time:.3}")),
+    }
 }

@@ -1,5 +1,5 @@
-use super::{given, parsed, without_nulls};
-use crate::ops::managed::{CreateManaged, Mode};
+use super::{given, parsed};
+use crate::ops::managed::{CreateManaged, Mode, SetupScript};
 use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
@@ -50,34 +50,66 @@ impl Arguments {
     }
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    repo_path: String,
+    worktree_path: String,
+    mode: &'static str,
+    base_ref: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    branch: Option<BranchName>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    head: Option<ObjectId>,
+    setup_hook: SetupHook,
+    /// `unavailable`, unless the Pi extension has made it `scheduled`.
+    migration_status: &'static str,
+    migration_command: String,
+    migration_reason: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "status", rename_all = "snake_case", rename_all_fields = "camelCase")]
+enum SetupHook {
+    Completed(SetupScript),
+    Skipped,
+}
+
+pub(super) struct WorktreeCreateTool;
+
+impl Tool for WorktreeCreateTool {
     const NAME: &'static str = "worktree_create";
     const DESCRIPTION: &'static str = "Make a named worktree under Pi's root and run the project's setup. In Pi the session moves there. Call it alone.";
     const TOOLSET: Toolset = Toolset::Managed;
-    const EFFECTS: &'static [Effect] = &[Effect::Change];
+    const EFFECTS: &'static [Effect] = CreateManaged::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let (repo, request) = (super::repository(call, self.repo_path.as_ref())?, self.request()?);
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        let (repo, request) =
+            (super::repository(call, arguments.repo_path.as_ref())?, arguments.request()?);
         call.change(&repo, &request, |made| {
             let (worktree, (mode, branch, base)) = (&made.created.worktree, request.mode.parts());
             let target = json!({ "repoPath": made.main, "worktreePath": worktree.path });
-            let status = if made.script.is_some() { "completed" } else { "skipped" };
-            let details = json!({
-                "mode": mode,
-                "baseRef": base,
-                "branch": branch,
-                "head": worktree.head.commit,
-                "setupHook": json!({ "status": status }).merge([json!(made.script)]),
-                "migrationStatus": "unavailable",
-                "migrationCommand": format!("/worktree:migrate {target}"),
-                "migrationReason": "only a persistent Pi session can move",
-            });
+
+            let details = Details {
+                repo_path: made.main.to_string(),
+                worktree_path: worktree.path.to_string(),
+                mode,
+                base_ref: base.to_owned(),
+                branch: branch.cloned(),
+                head: worktree.head.commit,
+                setup_hook: made.script.map_or(SetupHook::Skipped, SetupHook::Completed),
+                migration_status: "unavailable",
+                migration_command: format!("/worktree:migrate {target}"),
+                migration_reason: "only a persistent Pi session can move",
+            };
             let text = format!(
                 "Worktree {} is ready on {}.",
                 shapes::quoted_path(&worktree.path),
                 worktree.head
             );
-            Reply::new(text, without_nulls(target.merge([details])))
+            Reply::new(text, details)
         })
     }
 }

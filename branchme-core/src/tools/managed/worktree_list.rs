@@ -1,4 +1,4 @@
-use super::{times, without_nulls};
+use super::{Times, times};
 use crate::ops::managed::{ListManaged, Managed};
 use crate::tools::prelude::*;
 
@@ -12,16 +12,55 @@ pub(super) struct Arguments {
     after: Option<String>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    repo_path: String,
+    worktrees: Vec<Entry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    head: Option<ObjectId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    branch: Option<BranchName>,
+    detached: bool,
+    bare: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    locked: Option<Locked>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    missing: bool,
+    #[serde(flatten)]
+    times: Times,
+}
+
+/// The reason for the lock, or `true` if none was given.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Locked {
+    Reason(String),
+    Unexplained(bool),
+}
+
+pub(super) struct WorktreeListTool;
+
+impl Tool for WorktreeListTool {
     const NAME: &'static str = "worktree_list";
     const DESCRIPTION: &'static str = "List the worktrees that worktree_create made, newest first.";
     const TOOLSET: Toolset = Toolset::Managed;
-    const EFFECTS: &'static [Effect] = &[Effect::Read];
+    const EFFECTS: &'static [Effect] = ListManaged::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let repo = super::repository(call, self.repo_path.as_ref())?;
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        let repo = super::repository(call, arguments.repo_path.as_ref())?;
         let all = call.answer(&repo, &ListManaged::default())?;
-        let (page, next) = shapes::page_after(&all, self.after.as_deref(), PAGE, |managed| {
+        let (page, next) = shapes::page_after(&all, arguments.after.as_deref(), PAGE, |managed| {
             managed.worktree.path.as_str()
         })?;
         let line = |Managed { worktree, created_at, .. }: &Managed| {
@@ -34,27 +73,29 @@ impl Tool for Arguments {
         };
         let text =
             shapes::page(text::count(all.len(), "managed worktree"), page.iter().map(line), next);
-        let worktrees = Vec::from_iter(page.iter().map(wire));
-        let details =
-            json!({ "repoPath": repo.main_worktree().path, "worktrees": worktrees, "next": next });
-        Ok(Reply::new(text, without_nulls(details)))
+        let worktrees = Vec::from_iter(page.iter().map(entry));
+        let details = Details {
+            repo_path: repo.main_worktree().path.to_string(),
+            worktrees,
+            next: next.map(str::to_owned),
+        };
+        Ok(Reply::new(text, details).into())
     }
 }
 
-fn wire(managed: &Managed) -> Value {
+fn entry(managed: &Managed) -> Entry {
     let worktree = &managed.worktree;
-    let locked = worktree
-        .lock
-        .as_ref()
-        .map(|reason| if reason.is_empty() { json!(true) } else { json!(reason) });
-    let known = json!({
-        "path": worktree.path,
-        "head": worktree.head.commit,
-        "branch": worktree.head.branch,
-        "detached": worktree.is_detached(),
-        "bare": worktree.is_bare,
-        "locked": locked,
-        "missing": worktree.is_missing.then_some(true),
-    });
-    without_nulls(known.merge([times(managed)]))
+    let locked = |reason: String| {
+        if reason.is_empty() { Locked::Unexplained(true) } else { Locked::Reason(reason) }
+    };
+    Entry {
+        path: worktree.path.to_string(),
+        head: worktree.head.commit,
+        branch: worktree.head.branch.clone(),
+        detached: worktree.is_detached(),
+        bare: worktree.is_bare,
+        locked: worktree.lock.clone().map(locked),
+        missing: worktree.is_missing,
+        times: times(managed),
+    }
 }

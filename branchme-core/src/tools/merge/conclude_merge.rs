@@ -15,60 +15,125 @@ enum Action {
     Abort,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "status", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub(super) enum Details {
+    Concluded {
+        #[serde(flatten)]
+        merge: Merge,
+        heads: Heads,
+        parents: Parents,
+        resolved_paths: Vec<shapes::PathObject>,
+    },
+    Aborted {
+        #[serde(flatten)]
+        merge: Merge,
+        head: ObjectId,
+        restoration: Restoration,
+    },
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Merge {
+    action: &'static str,
+    request: Request,
+    repo_root: String,
+    branch: BranchName,
+    merge_head: ObjectId,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Request {
+    action: Action,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Heads {
+    before: ObjectId,
+    after: ObjectId,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Parents {
+    first: ObjectId,
+    second: ObjectId,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Restoration {
+    clean_worktree: bool,
+}
+
+pub(super) struct ConcludeMergeTool;
+
+impl Tool for ConcludeMergeTool {
     const NAME: &'static str = "conclude_merge";
     const DESCRIPTION: &'static str = "End a paused merge. conclude stages the files that conflicted and commits, once no markers remain; abort drops the resolutions.";
-    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
+    const EFFECTS: &'static [Effect] = effects![ConcludeMerge, AbortMerge];
+    const REQUIRED_EFFECTS: &'static [Effect] = ConcludeMerge::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let repo = call.select(self.worktree_path.as_ref())?;
-        match self.action {
-            Action::Conclude => call.run(&repo, &ConcludeMerge::default()),
-            Action::Abort => call.run(&repo, &AbortMerge::default()),
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        let repo = call.select(arguments.worktree_path.as_ref())?;
+        match arguments.action {
+            Action::Conclude => {
+                call.change(&repo, &ConcludeMerge::default(), |done| concluded(&repo, &done))
+            }
+            Action::Abort => {
+                call.change(&repo, &AbortMerge::default(), |done| aborted(&repo, &done))
+            }
         }
     }
 }
 
-fn details(repo: &Repo, action: Action, status: &str, merge: &PausedMerge) -> Value {
-    json!({
-        "action": Arguments::NAME,
-        "status": status,
-        "request": { "action": action },
-        "repoRoot": repo.location(),
-        "branch": merge.branch,
-        "mergeHead": merge.merge_head,
-    })
+fn merge(repo: &Repo, action: Action, merge: &PausedMerge) -> Merge {
+    Merge {
+        action: ConcludeMergeTool::NAME,
+        request: Request { action },
+        repo_root: repo.location().to_string(),
+        branch: merge.branch.clone(),
+        merge_head: merge.merge_head,
+    }
 }
 
 impl Describe for ConcludeMerge {
     fn describe(&self, repo: &Repo, done: &Self::Outcome) -> Reply {
-        let more = json!({
-            "heads": { "before": done.merge.head, "after": done.commit },
-            "parents": { "first": done.merge.head, "second": done.merge.merge_head },
-            "resolvedPaths": shapes::path_objects(&done.resolved),
-        });
-        let text =
-            format!("Committed the merge into {} as {}.", quoted(&done.merge.branch), done.commit);
-        Reply::new(text, details(repo, Action::Conclude, "concluded", &done.merge).merge([more]))
+        concluded(repo, done).into_json()
     }
+}
+
+fn concluded(repo: &Repo, done: &ops::Concluded) -> Reply<Details> {
+    let details = Details::Concluded {
+        merge: merge(repo, Action::Conclude, &done.merge),
+        heads: Heads { before: done.merge.head, after: done.commit },
+        parents: Parents { first: done.merge.head, second: done.merge.merge_head },
+        resolved_paths: shapes::path_objects(&done.resolved),
+    };
+    let text =
+        format!("Committed the merge into {} as {}.", quoted(&done.merge.branch), done.commit);
+    Reply::new(text, details)
 }
 
 impl Describe for AbortMerge {
     fn describe(&self, repo: &Repo, done: &Self::Outcome) -> Reply {
-        let more = json!({
-            "head": done.merge.head,
-            "restoration": {
-                "verified": true,
-                "headRestored": true,
-                "branchPreserved": true,
-                "operationStateCleared": true,
-                "cleanWorktree": done.is_clean,
-            },
-        });
-        let text =
-            format!("Aborted the merge; {} is at {}.", quoted(&done.merge.branch), done.merge.head);
-        let edits = (!done.is_clean).then(|| "edits of files outside the merge remain".to_owned());
-        Reply::new(text, details(repo, Action::Abort, "aborted", &done.merge).merge([more]))
-            .warning(edits)
+        aborted(repo, done).into_json()
     }
+}
+
+fn aborted(repo: &Repo, done: &ops::Aborted) -> Reply<Details> {
+    let details = Details::Aborted {
+        merge: merge(repo, Action::Abort, &done.merge),
+        head: done.merge.head,
+        restoration: Restoration { clean_worktree: done.is_clean },
+    };
+    let text =
+        format!("Aborted the merge; {} is at {}.", quoted(&done.merge.branch), done.merge.head);
+    let edits = (!done.is_clean).then(|| "edits of files outside the merge remain".to_owned());
+    Reply::new(text, details).warning(edits)
 }

@@ -13,23 +13,120 @@ pub(super) struct Arguments {
     worktree_path: Option<AbsolutePath>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::tools) struct Details {
+    action: &'static str,
+    pub status: Status,
+    merge_executed: bool,
+    request: Request,
+    /// Left out while the merge is paused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verified: Option<Verified>,
+    /// Only while the merge is paused, as is `heads`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worktree_root: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    heads: Option<Heads>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    conflict: Option<Conflict>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(in crate::tools) enum Status {
+    AlreadyIntegrated,
+    FastForward,
+    MergeCommit,
+    Conflict,
+    ConflictKept,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Request {
+    source_branch: BranchName,
+    target_branch: BranchName,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Verified {
+    repository: shapes::Repository,
+    control_worktree: TargetWorktree,
+    heads: HeadsChange,
+    final_ancestry: Ancestry,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct TargetWorktree {
+    target_branch: BranchName,
+    clean_after: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct HeadsChange {
+    before: Heads,
+    after: Heads,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Heads {
+    source_head: ObjectId,
+    target_head: ObjectId,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Ancestry {
+    source_head: ObjectId,
+    previous_target_head: ObjectId,
+    target_head: ObjectId,
+    source_is_ancestor_of_target: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Conflict {
+    paths: Vec<shapes::PathObject>,
+    omitted: usize,
+    /// Only if the merge was aborted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    restoration: Option<Restoration>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Restoration {
+    clean_control_worktree: bool,
+}
+
+pub(super) struct IntegrateBranchTool;
+
+impl Tool for IntegrateBranchTool {
     const NAME: &'static str = "integrate_branch";
     const DESCRIPTION: &'static str =
         "Merge one local branch into another. A conflict is listed and aborted. Never pushes.";
-    const EFFECTS: &'static [Effect] = &[Effect::Change];
+    const EFFECTS: &'static [Effect] = IntegrateBranch::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let repo = call.select(self.worktree_path.as_ref())?;
-        let request = IntegrateBranch::new(self.source_branch, self.target_branch)
-            .keep_conflicts(self.keep_conflicts);
-        call.run(&repo, &request)
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        let repo = call.select(arguments.worktree_path.as_ref())?;
+        let request = IntegrateBranch::new(arguments.source_branch, arguments.target_branch)
+            .keep_conflicts(arguments.keep_conflicts);
+        call.change(&repo, &request, |merged| {
+            reply(&repo, &request.source, &request.target, &merged)
+        })
     }
 }
 
 impl Describe for IntegrateBranch {
     fn describe(&self, repo: &Repo, merged: &Self::Outcome) -> Reply {
-        reply(repo, &self.source, &self.target, merged)
+        reply(repo, &self.source, &self.target, merged).into_json()
     }
 }
 
@@ -38,90 +135,82 @@ pub(in crate::tools) fn reply(
     source: &BranchName,
     target: &BranchName,
     merged: &Integrated,
-) -> Reply {
+) -> Reply<Details> {
     let (from, into, head) = (quoted(source), quoted(target), merged.target_after);
     let (status, text) = match &merged.status {
         Integration::AlreadyIntegrated => {
-            ("already_integrated", format!("{into} has {from} already."))
+            (Status::AlreadyIntegrated, format!("{into} has {from} already."))
         }
         Integration::FastForward => {
-            ("fast_forward", format!("Fast-forwarded {into} to {from} at {head}."))
+            (Status::FastForward, format!("Fast-forwarded {into} to {from} at {head}."))
         }
         Integration::Conflict(paths) => (
-            "conflict",
+            Status::Conflict,
             format!(
                 "NOT merged: {from} conflicts with {into} in {}. The merge was aborted and nothing changed. To resolve it, call again with keepConflicts: true.",
                 shapes::quoted_paths(paths)
             ),
         ),
         Integration::ConflictKept(paths) => (
-            "conflict_kept",
+            Status::ConflictKept,
             format!(
                 "The merge of {from} into {into} is paused on conflicts in {}. Edit those files, then call conclude_merge.",
                 shapes::quoted_paths(paths)
             ),
         ),
         _ => (
-            "merge_commit",
+            Status::MergeCommit,
             format!("Merged {from} ({}) into {into} as {head}.", merged.source_head),
         ),
     };
-    let details = json!({
-        "action": Arguments::NAME,
-        "status": status,
-        "mergeExecuted": merged.status != Integration::AlreadyIntegrated,
-        "request": { "sourceBranch": source, "targetBranch": target },
-    });
-    let is_paused = matches!(merged.status, Integration::ConflictKept(_));
+    let is_paused = status == Status::ConflictKept;
+    let details = Details {
+        action: IntegrateBranchTool::NAME,
+        status,
+        merge_executed: status != Status::AlreadyIntegrated,
+        request: Request { source_branch: source.clone(), target_branch: target.clone() },
+        verified: (!is_paused).then(|| verified(repo, target, merged)),
+        worktree_root: is_paused.then(|| repo.location().to_string()),
+        heads: is_paused.then_some(Heads {
+            source_head: merged.source_head,
+            target_head: merged.target_before,
+        }),
+        conflict: conflict(merged),
+    };
     let unclean = (!merged.is_clean && !is_paused)
         .then(|| "tracked files were edited during the merge, perhaps by a hook".to_owned());
-    Reply::new(text, details.merge(evidence(repo, target, merged))).warning(unclean)
+    Reply::new(text, details).warning(unclean)
 }
 
-fn evidence(repo: &Repo, target: &BranchName, merged: &Integrated) -> Vec<Value> {
-    let heads =
-        |target_head| json!({ "sourceHead": merged.source_head, "targetHead": target_head });
-    let listed = |paths: &[_]| json!({ "paths": shapes::path_objects(paths), "omitted": paths.len().saturating_sub(shapes::LISTED_PATHS) });
-    let verified = json!({ "verified": {
-        "repository": { "worktreeRoot": repo.location(), "canonicalCommonGitDirectory": repo.common_dir(), "identityPreserved": true },
-        "controlWorktree": {
-            "targetBranch": target,
-            "currentBranchPreserved": true,
-            "cleanBefore": true,
-            "cleanAfter": merged.is_clean,
-            "operationStateAbsentBefore": true,
-            "operationStateAbsentAfter": true,
+fn verified(repo: &Repo, target: &BranchName, merged: &Integrated) -> Verified {
+    let heads = |target_head| Heads { source_head: merged.source_head, target_head };
+    Verified {
+        repository: shapes::repository(repo),
+        control_worktree: TargetWorktree {
+            target_branch: target.clone(),
+            clean_after: merged.is_clean,
         },
-        "heads": { "before": heads(merged.target_before), "after": heads(merged.target_after) },
-        "finalAncestry": {
-            "sourceHead": merged.source_head,
-            "previousTargetHead": merged.target_before,
-            "targetHead": merged.target_after,
-            "sourceIsAncestorOfTarget": !matches!(merged.status, Integration::Conflict(_)),
-            "previousTargetIsAncestorOfTarget": true,
+        heads: HeadsChange {
+            before: heads(merged.target_before),
+            after: heads(merged.target_after),
         },
-    }});
-    match &merged.status {
-        Integration::ConflictKept(paths) => vec![json!({
-            "worktreeRoot": repo.location(),
-            "heads": heads(merged.target_before),
-            "conflict": listed(paths).merge([json!({ "kept": true, "mergeInProgress": true })]),
-        })],
-        Integration::Conflict(paths) => {
-            let aborted = json!({
-                "abort": { "attempted": true, "succeeded": true },
-                "restoration": {
-                    "verified": true,
-                    "repositoryIdentityPreserved": true,
-                    "controlWorktreeBranchPreserved": true,
-                    "sourceHeadPreserved": true,
-                    "targetHeadRestored": true,
-                    "operationStateCleared": true,
-                    "cleanControlWorktree": merged.is_clean,
-                },
-            });
-            vec![verified, json!({ "conflict": listed(paths).merge([aborted]) })]
-        }
-        _ => vec![verified],
+        final_ancestry: Ancestry {
+            source_head: merged.source_head,
+            previous_target_head: merged.target_before,
+            target_head: merged.target_after,
+            source_is_ancestor_of_target: !matches!(merged.status, Integration::Conflict(_)),
+        },
     }
+}
+
+fn conflict(merged: &Integrated) -> Option<Conflict> {
+    let (paths, restoration) = match &merged.status {
+        Integration::Conflict(paths) => {
+            (paths, Some(Restoration { clean_control_worktree: merged.is_clean }))
+        }
+        Integration::ConflictKept(paths) => (paths, None),
+        _ => return None,
+    };
+    let omitted = paths.len().saturating_sub(shapes::LISTED_PATHS);
+    Some(Conflict { paths: shapes::path_objects(paths), omitted, restoration })
 }

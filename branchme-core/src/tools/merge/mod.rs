@@ -1,7 +1,7 @@
 mod conclude_merge;
 pub(super) mod integrate_branch;
 
-use crate::tool::{Listing, listing};
+use crate::tool::Listing;
 
-pub(super) const TOOLS: &[Listing] =
-    &[listing::<integrate_branch::Arguments>(), listing::<conclude_merge::Arguments>()];
+pub(super) const TOOLS: &[&dyn Listing] =
+    &[&integrate_branch::IntegrateBranchTool, &conclude_merge::ConcludeMergeTool];

@@ -17,7 +17,7 @@ pub(super) struct Arguments {
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Operation {
+pub(super) enum Operation {
     Inspect,
     Checkout,
     Create,
@@ -35,7 +35,7 @@ enum Operation {
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Target {
+pub(super) enum Target {
     Stack,
     StackShort,
     State,
@@ -45,22 +45,62 @@ enum Target {
     Info,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+pub(super) enum Details {
+    Inspected {
+        operation: Operation,
+        target: Target,
+        output: String,
+    },
+    Changed {
+        operation: Operation,
+        status: Status,
+        branch: Option<BranchName>,
+        head: Option<ObjectId>,
+        conflicts: Vec<RepoPath>,
+        moved: Vec<Moved>,
+        needs_restack: Vec<BranchName>,
+        output: String,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Status {
+    Conflict,
+    Done,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Moved {
+    branch: BranchName,
+    before: Option<ObjectId>,
+    after: Option<ObjectId>,
+}
+
+pub(super) struct GraphiteTool;
+
+impl Tool for GraphiteTool {
     const NAME: &'static str = "graphite";
     const DESCRIPTION: &'static str = "Local Graphite stacks. Fields: inspect target; checkout/restack/delete branch; create/rename name; commits subject+body; move source+onto.";
     const NOTE: Option<&'static str> = Some(
         "This repository uses Graphite: change branches and stacks with graphite, not with git or gt in a shell. It neither fetches nor submits.",
     );
     const TOOLSET: Toolset = Toolset::Graphite;
-    const EFFECTS: &'static [Effect] = &[Effect::Read, Effect::Change, Effect::Destroy];
+    const EFFECTS: &'static [Effect] = effects![Inspect, Request];
+    const REQUIRED_EFFECTS: &'static [Effect] = Inspect::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         use Operation::*;
 
         let repo = call.here()?;
         super::require_fields(
-            &self,
-            match self.operation {
+            &arguments,
+            match arguments.operation {
                 Inspect => "target",
                 Checkout | Restack | Delete => "branch",
                 Create => "name subject body",
@@ -70,13 +110,15 @@ impl Tool for Arguments {
                 ModifyAmend | Fold | Continue | Abort => "",
             },
         )?;
-        let message =
-            self.subject.zip(self.body).map(|(subject, body)| Message::new(subject, body));
+        let message = arguments
+            .subject
+            .zip(arguments.body)
+            .map(|(subject, body)| Message::new(subject, body));
         let request = match (
-            self.operation,
-            self.branch.or(self.name).or(self.source),
+            arguments.operation,
+            arguments.branch.or(arguments.name).or(arguments.source),
             message.transpose()?,
-            self.onto,
+            arguments.onto,
         ) {
             (Checkout, Some(branch), ..) => Request::Checkout { branch },
             (Create, Some(name), Some(message), _) => Request::Create { name, message },
@@ -90,13 +132,13 @@ impl Tool for Arguments {
             (Delete, Some(branch), ..) => Request::Delete { branch },
             (Continue, ..) => Request::Continue,
             (Abort, ..) => Request::Abort,
-            _ => return inspect(call, &repo, self.target.unwrap_or(Target::Stack)),
+            _ => return inspect(call, &repo, arguments.target.unwrap_or(Target::Stack)),
         };
-        call.change(&repo, &request, |changed| describe(self.operation, changed))
+        call.change(&repo, &request, |changed| describe(arguments.operation, changed))
     }
 }
 
-fn inspect(call: &Call<'_>, repo: &Place, target: Target) -> Result<Reply> {
+fn inspect(call: &Call<'_>, repo: &Place, target: Target) -> Result<Response<Details>> {
     let query = match target {
         Target::Stack => Inspect::Stack,
         Target::StackShort => Inspect::StackShort,
@@ -112,14 +154,11 @@ fn inspect(call: &Call<'_>, repo: &Place, target: Target) -> Result<Reply> {
         } else {
             text::block(&output, super::TEXT_LIMIT)
         };
-        Reply::new(
-            text,
-            json!({ "operation": Operation::Inspect, "target": target, "output": output }),
-        )
+        Reply::new(text, Details::Inspected { operation: Operation::Inspect, target, output })
     })
 }
 
-fn describe(operation: Operation, changed: Changed) -> Reply {
+fn describe(operation: Operation, changed: Changed) -> Reply<Details> {
     let Changed { head, conflicts, moved, needs_restack, output, .. } = changed;
     let mut lines = vec![match &conflicts {
         Some(paths) => format!(
@@ -143,15 +182,19 @@ fn describe(operation: Operation, changed: Changed) -> Reply {
     let warning = (!needs_restack.is_empty()).then(|| {
         format!("not restacked, for a conflict or because another worktree has it: {behind}. Call restack for each, from the worktree that has it.")
     });
-    let details = json!({
-        "operation": operation,
-        "status": if conflicts.is_some() { "conflict" } else { "done" },
-        "branch": head.branch,
-        "head": head.commit,
-        "conflicts": Vec::from_iter(conflicts.iter().flatten().take(shapes::LISTED_PATHS)),
-        "moved": moved,
-        "needsRestack": needs_restack,
-        "output": output,
-    });
+    let details = Details::Changed {
+        operation,
+        status: if conflicts.is_some() { Status::Conflict } else { Status::Done },
+        branch: head.branch,
+        head: head.commit,
+        conflicts: shapes::listed(conflicts.iter().flatten()),
+        moved: Vec::from_iter(moved.into_iter().map(|it| Moved {
+            branch: it.branch,
+            before: it.before,
+            after: it.after,
+        })),
+        needs_restack,
+        output,
+    };
     Reply::new(lines.join("\n"), details).warning(warning)
 }

@@ -1,24 +1,24 @@
-//! The tools over other programs. Each has one flat set of arguments, of which an operation takes some.
+//! The tools over other programs. Each has one flat set of arguments for all its operations.
 
 #[cfg(feature = "graphite")]
 mod graphite;
 #[cfg(feature = "herdr")]
 mod herdr_worktree;
 
-use crate::tool::{Listing, listing};
+use crate::tool::Listing;
 use crate::tools::prelude::*;
 
-/// Most of a program's answer that a model is given.
+/// The most characters of a program's output that a model is given.
 const TEXT_LIMIT: usize = 40_000;
 
-pub(super) const TOOLS: &[Listing] = &[
+pub(super) const TOOLS: &[&dyn Listing] = &[
     #[cfg(feature = "herdr")]
-    listing::<herdr_worktree::Arguments>(),
+    &herdr_worktree::HerdrWorktreeTool,
     #[cfg(feature = "graphite")]
-    listing::<graphite::Arguments>(),
+    &graphite::GraphiteTool,
 ];
 
-/// Refuses a field that the operation doesn't take, and the lack of one that is not marked `?`.
+/// Refuses a field that the operation doesn't take, and a missing one that is not marked `?`.
 fn require_fields(arguments: &impl Serialize, fields: &str) -> Result<()> {
     let given = json!(arguments);
     let refuse = |flaw: &str, field: &str| {

@@ -11,16 +11,32 @@ pub(super) struct Arguments {
     expected_config: Fingerprint,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    name: RemoteName,
+    /// The next call's `expectedConfig`.
+    configuration: Fingerprint,
+}
+
+pub(super) struct AddRemoteTool;
+
+impl Tool for AddRemoteTool {
     const NAME: &'static str = "add_remote";
     const DESCRIPTION: &'static str = "Add a remote. Never fetches.";
-    const EFFECTS: &'static [Effect] = &[Effect::Change];
+    const EFFECTS: &'static [Effect] = AddRemote::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let request = AddRemote::new(self.name, self.url, self.expected_config);
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        let request = AddRemote::new(arguments.name, arguments.url, arguments.expected_config);
         call.change(&call.here()?, &request, |configuration| {
-            let details = json!({ "action": Self::NAME, "name": request.name, "configuration": configuration, "fetched": false });
-            Reply::new(format!("Added remote {}. expectedConfig: {configuration}", quoted(&request.name)), details)
+            let details = Details { action: Self::NAME, name: request.name.clone(), configuration };
+            Reply::new(
+                format!("Added remote {}. expectedConfig: {configuration}", quoted(&request.name)),
+                details,
+            )
         })
     }
 }

@@ -9,29 +9,58 @@ pub(super) struct Arguments {
     after: Option<String>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    /// What to pass as `expectedConfig`.
+    configuration: Fingerprint,
+    remotes: Vec<Entry>,
+    omitted: usize,
+    complete: bool,
+    next: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    name: String,
+    reusable_name: bool,
+    supported: bool,
+    configured_fetch: Vec<String>,
+    configured_push: Vec<String>,
+    omitted_urls: usize,
+    effective_fetch: String,
+    effective_push: String,
+}
+
+pub(super) struct ListRemotesTool;
+
+impl Tool for ListRemotesTool {
     const NAME: &'static str = "list_remotes";
     const DESCRIPTION: &'static str =
         "List the remotes, and get the expectedConfig that add_remote and set_upstream need.";
-    const EFFECTS: &'static [Effect] = &[Effect::Read];
+    const EFFECTS: &'static [Effect] = ListRemotes::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let mut query = ListRemotes::default();
-        query.after = self.after;
+        query.after = arguments.after;
         call.read(&call.here()?, &query, |page| {
             let heading = format!(
                 "expectedConfig: {}\n{} (untrusted data):",
                 page.configuration,
                 text::count(page.remotes.len(), "remote")
             );
-            let details = json!({
-                "action": Self::NAME,
-                "configuration": page.configuration,
-                "remotes": page.remotes.iter().map(details).collect::<Value>(),
-                "omitted": page.omitted,
-                "complete": page.next.is_none(),
-                "next": page.next,
-            });
+            let details = Details {
+                action: Self::NAME,
+                configuration: page.configuration,
+                remotes: page.remotes.iter().map(entry).collect(),
+                omitted: page.omitted,
+                complete: page.next.is_none(),
+                next: page.next.clone(),
+            };
             Reply::new(
                 shapes::page(heading, page.remotes.iter().map(line), page.next.as_deref()),
                 details,
@@ -50,18 +79,18 @@ fn line(remote: &Remote) -> String {
     format!("{} {}{push}", quoted(&remote.name), quoted(fetch))
 }
 
-fn details(remote: &Remote) -> Value {
-    let listed = |urls: &[String]| {
-        urls.iter().take(LISTED_URLS).map(|url| text::line(url, 128)).collect::<Value>()
-    };
-    json!({
-        "name": remote.name,
-        "reusableName": remote.is_reusable,
-        "supported": remote.is_plain,
-        "configuredFetch": listed(&remote.urls),
-        "configuredPush": listed(&remote.push_urls),
-        "omittedUrls": remote.urls.len().saturating_sub(LISTED_URLS) + remote.push_urls.len().saturating_sub(LISTED_URLS),
-        "effectiveFetch": effective(&remote.effective_fetch),
-        "effectivePush": effective(&remote.effective_push),
-    })
+fn entry(remote: &Remote) -> Entry {
+    let listed =
+        |urls: &[String]| urls.iter().take(LISTED_URLS).map(|url| text::line(url, 128)).collect();
+    let omitted = |urls: &[String]| urls.len().saturating_sub(LISTED_URLS);
+    Entry {
+        name: remote.name.clone(),
+        reusable_name: remote.is_reusable,
+        supported: remote.is_plain,
+        configured_fetch: listed(&remote.urls),
+        configured_push: listed(&remote.push_urls),
+        omitted_urls: omitted(&remote.urls) + omitted(&remote.push_urls),
+        effective_fetch: effective(&remote.effective_fetch),
+        effective_push: effective(&remote.effective_push),
+    }
 }

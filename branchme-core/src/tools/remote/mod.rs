@@ -2,10 +2,7 @@ mod add_remote;
 mod list_remotes;
 mod set_upstream;
 
-use crate::tool::{Listing, listing};
+use crate::tool::Listing;
 
-pub(super) const TOOLS: &[Listing] = &[
-    listing::<list_remotes::Arguments>(),
-    listing::<add_remote::Arguments>(),
-    listing::<set_upstream::Arguments>(),
-];
+pub(super) const TOOLS: &[&dyn Listing] =
+    &[&list_remotes::ListRemotesTool, &add_remote::AddRemoteTool, &set_upstream::SetUpstreamTool];

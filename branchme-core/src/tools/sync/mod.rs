@@ -6,14 +6,14 @@ mod rebase_branch;
 mod track_branch;
 mod update_from_base;
 
-use crate::tool::{Listing, listing};
+use crate::tool::Listing;
 
-pub(super) const TOOLS: &[Listing] = &[
-    listing::<fetch_branch::Arguments>(),
-    listing::<fetch_remote::Arguments>(),
-    listing::<track_branch::Arguments>(),
-    listing::<pull_branch::Arguments>(),
-    listing::<update_from_base::Arguments>(),
-    listing::<rebase_branch::Arguments>(),
-    listing::<push_branch::Arguments>(),
+pub(super) const TOOLS: &[&dyn Listing] = &[
+    &fetch_branch::FetchBranchTool,
+    &fetch_remote::FetchRemoteTool,
+    &track_branch::TrackBranchTool,
+    &pull_branch::PullBranchTool,
+    &update_from_base::UpdateFromBaseTool,
+    &rebase_branch::RebaseBranchTool,
+    &push_branch::PushBranchTool,
 ];

@@ -6,40 +6,76 @@ pub(super) struct Arguments {
     worktree_path: Option<AbsolutePath>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    repo_root: String,
+    current_branch: BranchName,
+    /// The upstream before the push.
+    upstream: Option<String>,
+    mode: Mode,
+    remote: RemoteName,
+    remote_ref: String,
+    refspec: String,
+    output: String,
+    head: ObjectId,
+    remote_tracking_ref: BranchName,
+    remote_head: Option<ObjectId>,
+}
+
+/// `publish` if the push also set the upstream.
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Mode {
+    Publish,
+    Push,
+}
+
+pub(super) struct PushBranchTool;
+
+impl Tool for PushBranchTool {
     const NAME: &'static str = "push_branch";
     const DESCRIPTION: &'static str = "Push the current branch, and set its upstream if needed. Never forces. Wait for it before pull_request.";
-    const EFFECTS: &'static [Effect] = &[Effect::Publish, Effect::Change];
+    const EFFECTS: &'static [Effect] = ops::PushBranch::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let repo = call.select(self.worktree_path.as_ref())?;
-        call.run(&repo, &ops::PushBranch::default())
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        let repo = call.select(arguments.worktree_path.as_ref())?;
+        call.change(&repo, &ops::PushBranch::default(), |pushed| reply(&repo, &pushed))
     }
 }
 
 impl Describe for ops::PushBranch {
     fn describe(&self, repo: &Repo, pushed: &Self::Outcome) -> Reply {
-        let details = json!({
-            "repoRoot": repo.location(),
-            "currentBranch": pushed.branch,
-            "upstream": pushed.upstream_before.as_ref().map(|(remote, branch)| format!("{remote}/{branch}")),
-            "mode": if pushed.sets_upstream { "publish" } else { "push" },
-            "remote": pushed.remote,
-            "remoteRef": pushed.destination.full_ref(),
-            "refspec": pushed.refspec(),
-            "output": shapes::output(pushed.output.as_deref().unwrap_or_default()),
-            "head": pushed.head,
-            "remoteTrackingRef": BranchName::of_tracking_ref(&pushed.tracking_ref),
-            "remoteHead": pushed.remote_head,
-        });
-        let (branch, destination, remote) =
-            (quoted(&pushed.branch), quoted(&pushed.destination), quoted(&pushed.remote));
-        Reply::new(
-            format!(
-                "Pushed {branch} at {} to {destination} on {remote}. A push can't be undone.",
-                pushed.head
-            ),
-            details,
-        )
+        reply(repo, pushed).into_json()
     }
+}
+
+fn reply(repo: &Repo, pushed: &ops::Pushed) -> Reply<Details> {
+    let details = Details {
+        repo_root: repo.location().to_string(),
+        current_branch: pushed.branch.clone(),
+        upstream: pushed
+            .upstream_before
+            .as_ref()
+            .map(|(remote, branch)| format!("{remote}/{branch}")),
+        mode: if pushed.sets_upstream { Mode::Publish } else { Mode::Push },
+        remote: pushed.remote.clone(),
+        remote_ref: pushed.destination.full_ref(),
+        refspec: pushed.refspec(),
+        output: shapes::output(pushed.output.as_deref().unwrap_or_default()),
+        head: pushed.head,
+        remote_tracking_ref: BranchName::of_tracking_ref(&pushed.tracking_ref),
+        remote_head: pushed.remote_head,
+    };
+    let (branch, destination, remote) =
+        (quoted(&pushed.branch), quoted(&pushed.destination), quoted(&pushed.remote));
+    Reply::new(
+        format!(
+            "Pushed {branch} at {} to {destination} on {remote}. A push can't be undone.",
+            pushed.head
+        ),
+        details,
+    )
 }

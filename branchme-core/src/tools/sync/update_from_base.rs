@@ -16,39 +16,53 @@ pub(super) struct Arguments {
     worktree_path: Option<AbsolutePath>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    action: &'static str,
+    request: Arguments,
+    status: integrate_branch::Status,
+    integration: integrate_branch::Details,
+}
+
+pub(super) struct UpdateFromBaseTool;
+
+impl Tool for UpdateFromBaseTool {
     const NAME: &'static str = "update_from_base";
     const DESCRIPTION: &'static str = "Fetch the base branch and merge it into the current one. Safe for a pushed branch, unlike a rebase.";
-    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Fetch];
+    const EFFECTS: &'static [Effect] = ops::UpdateFromBase::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
-        let mut request = ops::UpdateFromBase::new(self.base_branch.clone());
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
+        let mut request = ops::UpdateFromBase::new(arguments.base_branch.clone());
         (request.remote, request.keep_conflicts) =
-            (self.remote.clone(), self.keep_conflicts.unwrap_or_default());
-        let repo = call.select(self.worktree_path.as_ref())?;
-        let mut reply = call.run(&repo, &request)?;
-        if let Some(echo) = reply.details.get_mut("request") {
-            *echo = json!(self);
-        }
-        Ok(reply)
+            (arguments.remote.clone(), arguments.keep_conflicts.unwrap_or_default());
+        let repo = call.select(arguments.worktree_path.as_ref())?;
+        call.change(&repo, &request, |updated| reply(arguments, &repo, &updated))
     }
 }
 
 impl Describe for ops::UpdateFromBase {
     fn describe(&self, repo: &Repo, updated: &Self::Outcome) -> Reply {
-        let request = Arguments {
+        let arguments = Arguments {
             base_branch: self.base.clone(),
             remote: self.remote.clone(),
             keep_conflicts: self.keep_conflicts.then_some(true),
             worktree_path: None,
         };
-        let merge = integrate_branch::reply(
-            repo,
-            &updated.fetched.short_name(),
-            &updated.branch,
-            &updated.merged,
-        );
-        let details = json!({ "action": Arguments::NAME, "request": request, "status": merge.details["status"], "integration": merge.details });
-        Reply { details, ..merge }
+        reply(arguments, repo, updated).into_json()
     }
+}
+
+fn reply(request: Arguments, repo: &Repo, updated: &ops::Updated) -> Reply<Details> {
+    let source = updated.fetched.short_name();
+    integrate_branch::reply(repo, &source, &updated.branch, &updated.merged).map(|integration| {
+        Details {
+            action: UpdateFromBaseTool::NAME,
+            request,
+            status: integration.status,
+            integration,
+        }
+    })
 }

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 
 use crate::ops::{LandBranch, Landed, LandingProof, Progress, TargetSync};
-use crate::{Code, RepoPath, State};
+use crate::{Code, State};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -17,36 +17,119 @@ pub(super) struct Arguments {
     pull_request_number: Option<NonZeroU32>,
 }
 
-impl Tool for Arguments {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Details {
+    complete: bool,
+    repository_root: String,
+    remote: Option<RemoteName>,
+    target_branch: BranchName,
+    remote_target_head: Option<ObjectId>,
+    source_branch: BranchName,
+    source_head: Option<ObjectId>,
+    ancestry: Ancestry,
+    merge_proof: Option<String>,
+    pull_request: Option<PullRequest>,
+    worktree: WorktreeStep,
+    checkout: StepOutcome,
+    branch: BranchStep,
+    target_sync: TargetStep,
+    steps: [Step; 8],
+    kept: Option<shapes::Kept>,
+    unsaved_paths: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Ancestry {
+    is_ancestor: Option<bool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct PullRequest {
+    number: u64,
+    head_sha: ObjectId,
+    merge_commit_sha: ObjectId,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct StepOutcome {
+    outcome: &'static str,
+    reason: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct WorktreeStep {
+    #[serde(flatten)]
+    outcome: StepOutcome,
+    path: Option<String>,
+    deleted_ignored_paths: Vec<RepoPath>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct BranchStep {
+    #[serde(flatten)]
+    outcome: StepOutcome,
+    expected_head: Option<ObjectId>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct TargetStep {
+    mode: &'static str,
+    worktree_path: Option<String>,
+    before: Option<ObjectId>,
+    after: Option<ObjectId>,
+    ahead_behind: Option<AheadBehind>,
+    reason: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct AheadBehind {
+    ahead: usize,
+    behind: usize,
+}
+
+pub(super) struct LandBranchTool;
+
+impl Tool for LandBranchTool {
     const NAME: &'static str = "land_branch";
     const DESCRIPTION: &'static str = "After a merge on the remote: prove it, remove the worktree (ignored files too), delete the branch, update the target. Call from outside that worktree.";
-    const EFFECTS: &'static [Effect] = &[Effect::Destroy, Effect::Change, Effect::Fetch];
+    const EFFECTS: &'static [Effect] = LandBranch::EFFECTS;
+    type Arguments = Arguments;
+    type Details = Details;
 
-    fn call(self, call: &Call<'_>) -> Result<Reply> {
+    fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let request = LandBranch {
-            source: self.source_branch,
-            target: self.target_branch,
-            remote: self.remote,
-            worktree: self.worktree_path,
-            pull_request: self.pull_request_number.map(|number| number.get().into()),
+            source: arguments.source_branch,
+            target: arguments.target_branch,
+            remote: arguments.remote,
+            worktree: arguments.worktree_path,
+            pull_request: arguments.pull_request_number.map(|number| number.get().into()),
         };
-        call.run(&call.here()?, &request)
+        call.change(&call.here()?, &request, |landed| reply(&request, &landed))
     }
 }
 
 impl Describe for LandBranch {
     fn describe(&self, _: &Repo, landed: &Self::Outcome) -> Reply {
-        reply(self, landed)
+        reply(self, landed).into_json()
     }
 }
 
 /// One entry of `steps`.
-#[derive(Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 struct Step {
     step: &'static str,
     outcome: &'static str,
     reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
     code: Option<Code>,
     /// The reason without its hint.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,11 +159,14 @@ impl Step {
         }
     }
 
-    /// Its own object in `details`, where a step that was not reached reads as refused.
-    fn object(&self) -> Value {
+    /// The step under its own key in `details`, where one that was not reached reads as refused.
+    fn object(&self) -> StepOutcome {
         match self.outcome {
-            "not-run" => json!({ "outcome": "refused", "reason": "an earlier step was refused" }),
-            outcome => json!({ "outcome": outcome, "reason": self.reason }),
+            "not-run" => StepOutcome {
+                outcome: "refused",
+                reason: Some("an earlier step was refused".to_owned()),
+            },
+            outcome => StepOutcome { outcome, reason: self.reason.clone() },
         }
     }
 }
@@ -113,7 +199,7 @@ fn steps(landed: &Landed) -> [Step; 8] {
     ]
 }
 
-fn reply(request: &LandBranch, landed: &Landed) -> Reply {
+fn reply(request: &LandBranch, landed: &Landed) -> Reply<Details> {
     let steps = steps(landed);
     let [.., worktree, checkout, branch, sync] = &steps;
     let (proof, evidence) = match landed.proof.done() {
@@ -121,39 +207,47 @@ fn reply(request: &LandBranch, landed: &Landed) -> Reply {
         Some(LandingProof::Commits(proof)) => (Some(proof.to_string()), None),
         Some(LandingProof::PullRequest(pull)) => (
             Some("pull-request".to_owned()),
-            Some(
-                json!({ "number": pull.number, "headSha": pull.head, "mergeCommitSha": pull.merge_commit }),
-            ),
+            Some(PullRequest {
+                number: pull.number,
+                head_sha: pull.head,
+                merge_commit_sha: pull.merge_commit,
+            }),
         ),
     };
     let ignored: BTreeSet<_> =
         landed.worktree.done().into_iter().flatten().map(RepoPath::top).collect();
-    let details = json!({
-        "complete": landed.is_complete(),
-        "repositoryRoot": landed.root,
-        "remote": landed.remote.as_ref().or(request.remote.as_ref()),
-        "targetBranch": request.target,
-        "remoteTargetHead": landed.fetch.done(),
-        "sourceBranch": request.source,
-        "sourceHead": landed.source_head,
-        "ancestry": { "isAncestor": landed.is_ancestor },
-        "mergeProof": proof,
-        "pullRequest": evidence,
-        "worktree": worktree.object().merge([json!({ "path": landed.worktree_path, "deletedIgnoredPaths": Vec::from_iter(ignored.iter().take(shapes::LISTED_PATHS)) })]),
-        "checkout": checkout.object(),
-        "branch": branch.object().merge([json!({ "expectedHead": landed.source_head })]),
-        "targetSync": {
-            "mode": sync.outcome,
-            "worktreePath": landed.target_worktree,
-            "before": landed.target_heads.0,
-            "after": landed.target_heads.1,
-            "aheadBehind": landed.target_divergence.map(|by| json!({ "ahead": by.ahead, "behind": by.behind })),
-            "reason": sync.reason,
+    let details = Details {
+        complete: landed.is_complete(),
+        repository_root: landed.root.to_string(),
+        remote: landed.remote.as_ref().or(request.remote.as_ref()).cloned(),
+        target_branch: request.target.clone(),
+        remote_target_head: landed.fetch.done().copied(),
+        source_branch: request.source.clone(),
+        source_head: landed.source_head,
+        ancestry: Ancestry { is_ancestor: landed.is_ancestor },
+        merge_proof: proof,
+        pull_request: evidence,
+        worktree: WorktreeStep {
+            outcome: worktree.object(),
+            path: landed.worktree_path.as_ref().map(ToString::to_string),
+            deleted_ignored_paths: shapes::listed(&ignored),
         },
-        "steps": steps,
-        "kept": shapes::kept_object(&landed.removed.as_ref().and_then(|it| it.kept.clone())),
-        "unsavedPaths": Vec::from_iter(landed.removed.iter().flat_map(|it| &it.unsaved).take(shapes::LISTED_PATHS)),
-    });
+        checkout: checkout.object(),
+        branch: BranchStep { outcome: branch.object(), expected_head: landed.source_head },
+        target_sync: TargetStep {
+            mode: sync.outcome,
+            worktree_path: landed.target_worktree.as_ref().map(ToString::to_string),
+            before: landed.target_heads.0,
+            after: landed.target_heads.1,
+            ahead_behind: landed
+                .target_divergence
+                .map(|by| AheadBehind { ahead: by.ahead, behind: by.behind }),
+            reason: sync.reason.clone(),
+        },
+        steps: steps.clone(),
+        kept: landed.removed.as_ref().and_then(|it| shapes::kept_object(&it.kept)),
+        unsaved_paths: shapes::listed(landed.removed.iter().flat_map(|it| &it.unsaved)),
+    };
 
     let (source, target) = (quoted(&request.source), quoted(&request.target));
     let heading = if landed.is_complete() {

@@ -3,11 +3,11 @@ mod land_branch;
 mod list_worktrees;
 mod remove_worktree;
 
-use crate::tool::{Listing, listing};
+use crate::tool::Listing;
 
-pub(super) const TOOLS: &[Listing] = &[
-    listing::<list_worktrees::Arguments>(),
-    listing::<create_worktree::Arguments>(),
-    listing::<remove_worktree::Arguments>(),
-    listing::<land_branch::Arguments>(),
+pub(super) const TOOLS: &[&dyn Listing] = &[
+    &list_worktrees::ListWorktreesTool,
+    &create_worktree::CreateWorktreeTool,
+    &remove_worktree::RemoveWorktreeTool,
+    &land_branch::LandBranchTool,
 ];

@@ -1,4 +1,4 @@
-//! Arguments: their schema, and reading them.
+//! The schema of a tool's arguments, and the parsing of them.
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -8,7 +8,7 @@ use super::Tool;
 use crate::{Error, Result};
 
 /// The schema of `T`, in the small part of JSON Schema that every model provider passes on.
-pub(super) fn of<T: JsonSchema>() -> Value {
+pub(super) fn schema<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft07().with(|settings| {
         settings.inline_subschemas = true;
         settings.meta_schema = None;
@@ -67,18 +67,18 @@ fn simplify(schema: &mut Map<String, Value>, is_required: bool) {
     }
 }
 
-pub(super) fn parse<T: Tool>(arguments: Value) -> Result<T> {
+pub(super) fn parse<T: Tool>(arguments: Value) -> Result<T::Arguments> {
     let refuse = |why: &dyn std::fmt::Display| {
         Error::invalid(format_args!("{}: {why}", T::NAME)).with_hint(format_args!(
             "Call {} with {{{}}}.",
             T::NAME,
-            signature::<T>()
+            signature::<T::Arguments>()
         ))
     };
     if !arguments.is_object() {
         return Err(refuse(&"the arguments must be one JSON object"));
     }
-    if let Some((field, expected)) = misshapen(&of::<T>(), &arguments) {
+    if let Some((field, expected)) = wrong_shape(&schema::<T::Arguments>(), &arguments) {
         return Err(
             refuse(&format_args!("{field}: expected a JSON {expected}")).with_fact("field", field)
         );
@@ -91,21 +91,23 @@ pub(super) fn parse<T: Tool>(arguments: Value) -> Result<T> {
 
 /// The first field with a shape that serde would take and the schema forbids (an array for a
 /// struct, an object for an enum), and the type that it should have.
-fn misshapen(schema: &Value, arguments: &Value) -> Option<(String, String)> {
+fn wrong_shape(schema: &Value, arguments: &Value) -> Option<(String, String)> {
     arguments.as_object()?.iter().find_map(|(name, value)| {
         let property = &schema["properties"][name];
         match (property["type"].as_str()?, value) {
             (expected @ "object", Value::Array(_)) | (expected @ "string", Value::Object(_)) => {
                 Some((name.clone(), expected.to_owned()))
             }
-            _ => misshapen(property, value).map(|(inner, kind)| (format!("{name}.{inner}"), kind)),
+            _ => {
+                wrong_shape(property, value).map(|(inner, kind)| (format!("{name}.{inner}"), kind))
+            }
         }
     })
 }
 
 /// The parameters' names, the optional ones marked with `?`.
 fn signature<T: JsonSchema>() -> String {
-    let schema = of::<T>();
+    let schema = schema::<T>();
     let is_required = |name: &String| {
         schema["required"].as_array().is_some_and(|required| required.iter().any(|r| r == name))
     };
