@@ -1,11 +1,10 @@
 //! What every command works with.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::sync::Arc;
 
 use branchme_core::{
-    AbsolutePath, BranchName, Code, Environment, Error, Reply, Repo, Result, Session, Toolbox,
+    AbsolutePath, Envelope, Environment, Error, Receipt, Report, Request, Result, Session, Toolbox,
 };
 use serde_json::Value;
 
@@ -46,25 +45,35 @@ impl App {
         self.spinner.during(|| work(&self.session))
     }
 
-    /// Calls a tool that changes something.
-    pub(crate) fn call(&self, tool: &str, arguments: Value) -> Result<Reply> {
-        self.change(|session| session.call(tool, arguments)).into_result()
+    /// Makes the one request of a command that changes something.
+    pub(crate) fn run<R: Request>(&self, request: &R) -> Result<Receipt<R::Outcome>> {
+        self.change(|session| session.run(request))
     }
 
     /// Answers with the envelope of a tool that only reads.
     pub(crate) fn relay(&self, tool: &str, arguments: Value) -> Outcome {
-        ui::answer_ok(&self.session.call(tool, arguments).into_result()?);
-        Ok(ExitCode::SUCCESS)
+        self.show(self.session.call(tool, arguments), || ())
     }
 
-    /// Shows `reply`: as an envelope, or else its warnings and whatever `narrate` says.
-    pub(crate) fn present(&self, reply: &Reply, narrate: impl FnOnce()) {
+    /// [`Self::show`] for the outcome of a workflow.
+    pub(crate) fn present(
+        &self,
+        receipt: &Receipt<impl Report>,
+        narrate: impl FnOnce(),
+    ) -> Outcome {
+        self.show(self.session.report_work(receipt), narrate)
+    }
+
+    /// Prints `envelope`, or for a person its warnings and whatever `narrate` says.
+    pub(crate) fn show(&self, envelope: Envelope, narrate: impl FnOnce()) -> Outcome {
+        let (code, reply) = (envelope.exit_code(), envelope.into_result()?);
         if self.wants_json {
-            ui::answer_ok(reply);
+            ui::answer_ok(&reply);
         } else {
             reply.warnings.iter().for_each(ui::warn);
             narrate();
         }
+        Ok(code.into())
     }
 
     /// A path that the user typed, which may be relative to `-C`.
@@ -86,17 +95,4 @@ impl App {
 
 fn toolbox(directory: Option<&Path>) -> Toolbox {
     Toolbox::new(directory.unwrap_or(Path::new(".")))
-}
-
-/// The branch that `--into` names, or else the default branch.
-pub(crate) fn target_branch(repo: &Repo, into: Option<&str>) -> Result<BranchName> {
-    match into {
-        Some(name) => name.parse(),
-        None => repo.default_branch()?.ok_or_else(|| {
-            Error::new(
-                Code::BranchNotFound,
-                "there is no default branch; name the branch, as --help shows",
-            )
-        }),
-    }
 }

@@ -33,11 +33,6 @@ pub(crate) fn paint(style: Style, value: impl Display) -> String {
     format!("{style}{}{style:#}", safe(value))
 }
 
-/// A string from a reply's `details`.
-pub(crate) fn detail(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
 pub(crate) fn answer(line: impl Display) {
     let _ = writeln!(anstream::stdout().lock(), "{line}");
 }

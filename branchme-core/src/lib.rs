@@ -49,14 +49,14 @@ mod fleet;
 pub mod github;
 #[cfg(feature = "guard")]
 pub mod guard;
-mod land;
+mod policy;
 #[doc(hidden)]
 pub mod queue;
 mod session;
 pub mod tool;
 mod toolbox;
 mod tools;
-mod undo;
+mod workflows;
 
 pub use branchme_git::{
     AbsolutePath, Answer, Base, BranchName, Cancel, Code, Effect, Environment, Error, Fingerprint,
@@ -72,9 +72,10 @@ pub use branchme_herdr as herdr;
 pub use catalog::catalog;
 pub use checkup::{Checkup, Problem};
 pub use envelope::{Envelope, Reply};
-pub use session::Session;
+pub use session::{Request, Session};
 pub use tool::{Describe, ToolInfo};
 pub use toolbox::Toolbox;
+pub use tools::workflows::Report;
 pub use {camino, jiff, serde_json};
 
 /// The requests that a [`Toolbox`] takes, and what they give back.
@@ -83,20 +84,31 @@ pub mod ops {
     pub use branchme_git::ops::*;
     pub use branchme_worktree::{
         Checkout, CreateWorktree, Created, Links, ListWorktrees, Provisioned, RemoveWorktree,
-        Removed, WorktreePage, bare, default_path, managed,
+        RemoveWorktreeAndBranch, Removed, RemovedWithBranch, WorktreePage, bare, default_path,
+        managed,
     };
 
     pub use crate::context::{
         Ancestry, BranchStatus, Context, PullRequestSummary, RelatedPullRequest,
     };
     pub use crate::fleet::{
-        BranchPullRequest, Candidate, Changes, Conflict, History, MergedInto, Overlap, Overview,
-        PlanId, PrunePlan, Pruned, Reason, Standing, Trunk, Verdict, WorktreeOverview,
+        BranchPullRequest, Changes, Conflict, History, MergedInto, Overlap, Overview, Standing,
+        Trunk, WorktreeOverview,
     };
-    pub use crate::land::{
+    pub use crate::workflows::land::{
         LandBranch, Landed, LandingProof, Progress, PullRequestEvidence, TargetSync,
     };
-    pub use crate::undo::{ListOperations, LoggedOperation, OperationPage, UndoOperation, Undone};
+    pub use crate::workflows::prune::{Candidate, PlanId, PrunePlan, Pruned, Reason, Verdict};
+    pub use crate::workflows::undo::{
+        ListOperations, LoggedOperation, OperationPage, UndoOperation, Undone,
+    };
+    pub use crate::workflows::{
+        BranchDeletion, CommitWork, CommittedWork, EndMerge, EndedMerge, FindWorktree, FinishWork,
+        Finished, LandWork, LandedWork, LayoutCleanup, MergeWork, MergedWork, StaleCause,
+        StaleWorktree, StartWork, Started, SyncStrategy, SyncWork, Synced,
+    };
+    #[cfg(feature = "github")]
+    pub use crate::workflows::{PullRequestReport, ShowPullRequest};
 }
 
 /// The record of past changes.

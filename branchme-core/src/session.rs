@@ -20,6 +20,23 @@ pub struct Session {
     pub(crate) cancel: Cancel,
 }
 
+/// What [`Toolbox::run`] takes: any [`Operation`], or a workflow that runs some.
+pub trait Request {
+    /// What it reports.
+    type Outcome;
+
+    /// Does the work through `session`. Callers use [`Session::run`] instead.
+    fn run_in(&self, session: &Session) -> Result<Receipt<Self::Outcome>>;
+}
+
+impl<O: Operation> Request for O {
+    type Outcome = O::Outcome;
+
+    fn run_in(&self, session: &Session) -> Result<Receipt<O::Outcome>> {
+        session.run_at(&session.place(None)?, self)
+    }
+}
+
 /// The repository that a call acts on, and the worktree that the caller is in.
 #[derive(Debug)]
 pub struct Place {
@@ -65,15 +82,14 @@ impl Session {
         Ok(self.place(None)?.repo)
     }
 
+    /// The policy in force: in `repo`, or where there is none the embedder's alone.
     pub(crate) fn policy(&self, repo: Option<&Repo>) -> Policy {
-        let settings = repo.and_then(|repo| repo.settings().ok());
-        settings.map(|settings| settings.policy).unwrap_or_default().and(&self.toolbox.policy)
+        repo.map_or_else(|| self.toolbox.policy.clone(), |repo| self.toolbox.policy_for(repo))
     }
 
     /// Whether a query may look pull requests up without being refused for it.
-    #[doc(hidden)]
     pub fn may_ask_github(&self, repo: &Repo) -> bool {
-        let policy = self.policy(Some(repo));
+        let policy = self.toolbox.policy_for(repo);
         repo.settings().is_ok() && policy.allows(Effect::Fetch) && policy.offers(Toolset::Github)
     }
 
@@ -83,8 +99,7 @@ impl Session {
 
     /// See [`Toolbox::context`].
     pub fn context(&self) -> String {
-        let read =
-            || self.repo().and_then(|repo| self.driver().read(&repo, &self.fullest_status(&repo)));
+        let read = || self.repo().and_then(|repo| self.read_at(&repo, &self.fullest_status(&repo)));
         let block = match contain_panic(read) {
             Ok(found) => found.automatic_block(),
             Err(error) => context::unavailable(&error),
@@ -94,33 +109,42 @@ impl Session {
 
     /// See [`Toolbox::read`].
     pub fn read<Q: Query>(&self, query: &Q) -> Result<Q::Answer> {
-        self.driver().read(&self.repo()?, query)
+        self.contain(|| self.read_at(&self.repo()?, query))
     }
 
     /// See [`Toolbox::run`].
-    pub fn run<O: Operation>(&self, operation: &O) -> Result<Receipt<O::Outcome>> {
-        self.run_at(&self.place(None)?, operation)
+    pub fn run<R: Request>(&self, request: &R) -> Result<Receipt<R::Outcome>> {
+        let mut receipt = self.contain(|| request.run_in(self))?;
+        self.hide_tokens_in(&mut receipt.warnings);
+        Ok(receipt)
     }
 
     /// See [`Toolbox::preview`].
     pub fn preview<O: Operation>(&self, operation: &O) -> Result<Preview> {
-        self.driver().preview(&self.repo()?, operation)
+        let mut preview = self.contain(|| self.preview_at(&self.repo()?, operation))?;
+        self.hide_tokens_in(preview.warnings.iter_mut().chain([&mut preview.summary]));
+        Ok(preview)
     }
 
     /// See [`Toolbox::init`].
     pub fn init(&self, request: &InitRepository) -> Result<Receipt<Initialised>> {
-        request.run(self.driver(), &self.toolbox.cwd, &self.toolbox.environment)
+        let Toolbox { cwd, environment, .. } = &self.toolbox;
+        self.contain(|| request.run(self.driver_without_repository(), cwd, environment))
     }
 
     /// Clones a repository into a new bare layout.
     pub fn clone_layout(&self, request: &CloneLayout) -> Result<Cloned> {
-        request.run(self.driver(), &self.toolbox.environment)
+        let environment = &self.toolbox.environment;
+        let mut cloned =
+            self.contain(|| request.run(self.driver_without_repository(), environment))?;
+        self.hide_tokens_in(&mut cloned.warnings);
+        Ok(cloned)
     }
 
     /// The bare layout that the working directory is in, if any.
     pub fn layout(&self, probe: Probe) -> Result<Option<LayoutState>> {
-        let read = |place: Place| self.driver().read(&place, &ReadLayout::new(probe));
-        match self.layout_place().and_then(read) {
+        let read = |place: Place| self.read_at(&place, &ReadLayout::new(probe));
+        match self.contain(|| self.layout_place().and_then(read)) {
             Err(error) if matches!(error.code(), Code::NotARepository | Code::NotBareLayout) => {
                 Ok(None)
             }
@@ -133,8 +157,22 @@ impl Session {
         GlobalSettings::read(&self.toolbox.environment)
     }
 
-    pub(crate) fn driver(&self) -> Driver<'_> {
-        Driver::new(&self.toolbox.policy, &*self.toolbox.host, &self.cancel)
+    /// Runs a typed call. A panic becomes an error, and an error shows none of the caller's tokens.
+    pub(crate) fn contain<T>(&self, call: impl FnOnce() -> Result<T>) -> Result<T> {
+        let environment = &self.toolbox.environment;
+        contain_panic(call).map_err(|error| error.map_text(|text| environment.hide_tokens(text)))
+    }
+
+    fn hide_tokens_in<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
+        texts.into_iter().for_each(|text| *text = self.toolbox.environment.hide_tokens(text));
+    }
+
+    fn driver<'a>(&'a self, policy: &'a Policy) -> Driver<'a> {
+        Driver::new(policy, &*self.toolbox.host, &self.cancel)
+    }
+
+    pub(crate) fn driver_without_repository(&self) -> Driver<'_> {
+        self.driver(&self.toolbox.policy)
     }
 
     /// Opens `selected`, or else the toolbox's own worktree.
@@ -167,7 +205,17 @@ impl Session {
         place: &Place,
         operation: &O,
     ) -> Result<Receipt<O::Outcome>> {
-        self.driver().called_from(&place.origin).run(place, operation)
+        self.driver(&self.toolbox.policy_for(place))
+            .called_from(&place.origin)
+            .run(place, operation)
+    }
+
+    pub(crate) fn read_at<Q: Query>(&self, repo: &Repo, query: &Q) -> Result<Q::Answer> {
+        self.driver(&self.toolbox.policy_for(repo)).read(repo, query)
+    }
+
+    pub(crate) fn preview_at<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Preview> {
+        self.driver(&self.toolbox.policy_for(repo)).preview(repo, operation)
     }
 }
 

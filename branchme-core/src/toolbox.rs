@@ -8,7 +8,7 @@ use crate::session::contain_panic;
 use crate::tool::AddedTools;
 use crate::{
     AbsolutePath, Cancel, Code, Environment, Error, Host, Operation, Policy, Preview, Query,
-    Receipt, Result, Session, State, Unattended,
+    Receipt, Request, Result, Session, State, Unattended,
 };
 
 /// The tools, for one working directory. It holds no state of the repository, so it can live for
@@ -23,6 +23,7 @@ pub struct Toolbox {
     pub(crate) worktree: Option<AbsolutePath>,
     pub(crate) environment: Environment,
     pub(crate) policy: Policy,
+    pub(crate) layout_rules: bool,
     pub(crate) host: Arc<dyn Host>,
     pub(crate) tools: AddedTools,
 }
@@ -35,6 +36,7 @@ impl Toolbox {
             worktree: None,
             environment: Environment::inherited(),
             policy: Policy::default(),
+            layout_rules: true,
             host: Arc::new(Unattended),
             tools: AddedTools::default(),
         }
@@ -50,6 +52,13 @@ impl Toolbox {
     #[must_use]
     pub fn with_policy(self, policy: Policy) -> Self {
         Self { policy, ..self }
+    }
+
+    /// Says whether the rules of a bare layout apply, as they do unless this turns them off: its
+    /// protected branches don't move, and each worktree keeps its branch.
+    #[must_use]
+    pub fn with_layout_rules(self, layout_rules: bool) -> Self {
+        Self { layout_rules, ..self }
     }
 
     /// Replaces the host.
@@ -85,12 +94,12 @@ impl Toolbox {
         self.spawn(move |session| session.read(&query)).await
     }
 
-    /// Makes a change.
-    pub async fn run<O: Operation<Outcome: Send> + Send + 'static>(
+    /// Makes a change: one operation, or a whole workflow.
+    pub async fn run<R: Request<Outcome: Send> + Send + 'static>(
         &self,
-        operation: O,
-    ) -> Result<Receipt<O::Outcome>> {
-        self.spawn(move |session| session.run(&operation)).await
+        request: R,
+    ) -> Result<Receipt<R::Outcome>> {
+        self.spawn(move |session| session.run(&request)).await
     }
 
     /// Says what a change would do, or why it would be refused.

@@ -64,3 +64,23 @@ export interface Live {
   gone: boolean;
   missingLinks: number;
 }
+
+export interface LayoutCleanup {
+  /** Why the remote could not be asked first. */
+  notFetched: Failure["error"] | null;
+  stale: StaleWorktree[];
+  /** The worktree that `cwd` is in, if it is stale too. It can't be removed from inside. */
+  own: LayoutWorktree | null;
+}
+
+export interface StaleWorktree {
+  worktree: LayoutWorktree;
+  /** What is gone. */
+  cause: "folder" | "upstream";
+  /** What speaks against removing it. */
+  risks: string[];
+  /** For the action `remove` of the tool `worktree`, which takes `name` as `branch`. */
+  removal: { name: string; force: boolean; deleteBranch: boolean };
+  /** What that removal drops by force. The user must agree to it first. */
+  loss: string | null;
+}

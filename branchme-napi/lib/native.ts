@@ -10,7 +10,7 @@ export type Request =
   | { method: "guardWrite"; path: string; rules: Rules }
   | { method: "layout"; probe: Probe }
   | { method: "configureLayout"; settings: LayoutSettings }
-  | { method: "context" | "setup" | "tools" };
+  | { method: "context" | "planLayoutCleanup" | "setup" | "tools" };
 
 export type Question = { kind: "confirm"; change: Change } | { kind: "draft"; prompt: string };
 

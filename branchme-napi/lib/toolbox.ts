@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { checkHost, checkOptions } from "./checks.ts";
 import { run } from "./job.ts";
-import type { LayoutReport, LayoutSettings, Probe } from "./layout.ts";
+import type { LayoutCleanup, LayoutReport, LayoutSettings, Probe } from "./layout.ts";
 import { addon, type NativeToolbox, type Request } from "./native.ts";
 import type {
   CallOptions,
@@ -78,6 +78,14 @@ export class Toolbox {
     settings: LayoutSettings,
   ): Promise<{ ok: true } | Pick<Failure, "ok" | "error">> {
     return this.#run({ method: "configureLayout", settings });
+  }
+
+  /** Fetches, and lists the layout's worktrees whose upstream or folder is gone. It removes none. */
+  async planLayoutCleanup(
+    options: Cancellable = {},
+  ): Promise<{ ok: true; cleanup: LayoutCleanup } | Pick<Failure, "ok" | "error">> {
+    const { signal } = checkOptions(options, ["signal"]);
+    return this.#run({ method: "planLayoutCleanup" }, signal);
   }
 
   /** The tools that apply here and that the policy leaves something to do. */

@@ -17,6 +17,8 @@ export interface ToolboxOptions {
   /** All the variables that calls see. The default is `process.env` as it is now. */
   env?: Readonly<Record<string, string | undefined>>;
   policy?: Policy;
+  /** `false` lets a bare layout's protected branches move, and its worktrees switch branch. */
+  layoutRules?: boolean;
   host?: Host;
 }
 
@@ -26,6 +28,8 @@ export interface Policy {
   readOnly?: boolean;
   /** Forbids requests that have one of these effects. */
   deny?: readonly Effect[];
+  /** Forbids these tools, by name. */
+  denyTools?: readonly string[];
   /** Asks the host before a change that has one of these effects. */
   confirm?: readonly Effect[];
   /** Forbids all toolsets but these. */

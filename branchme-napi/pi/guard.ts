@@ -10,8 +10,6 @@ import { locate } from "./bare/place.ts";
 import { asPiReads } from "./paths.ts";
 import { toolboxFor } from "./toolbox.ts";
 
-const SWITCHING = ["create_branch", "change_branch", "track_branch"];
-
 export function registerGuard(pi: ExtensionAPI): void {
   pi.on("tool_call", async (event, ctx) => {
     // Pi blocks a call whose handler throws, and a fault of ours must not stop every call.
@@ -21,16 +19,9 @@ export function registerGuard(pi: ExtensionAPI): void {
 }
 
 async function judge(event: ToolCallEvent, ctx: ExtensionContext): Promise<Decision | undefined> {
-  if (!["bash", "edit", "write", ...SWITCHING].includes(event.toolName)) return undefined;
+  if (!["bash", "edit", "write"].includes(event.toolName)) return undefined;
   const place = await locate(ctx);
-  if (SWITCHING.includes(event.toolName)) {
-    // In a layout each worktree keeps its branch, whichever tool would switch it.
-    const isEnforced = place.layout && place.enforcement === "on";
-    return isEnforced
-      ? toolboxFor(place).guard("git switch other", { rules: "configured" })
-      : undefined;
-  }
-  const rules = place.enforcement === "on" ? "configured" : "withoutLayout";
+  const rules = "configured";
   const { command, path } = event.input as Record<string, unknown>;
   if (event.toolName === "bash" && typeof command === "string") {
     return toolboxFor(place).guard(command, { rules });

@@ -33,6 +33,7 @@ pub(crate) enum Request {
     ConfigureLayout {
         settings: LayoutSettings,
     },
+    PlanLayoutCleanup,
     Setup,
     Tools,
 }
@@ -44,7 +45,7 @@ impl Request {
                 let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
                 toolbox.lane(tool, arguments.get("worktreePath"))
             }
-            Self::ConfigureLayout { .. } => toolbox.change_lane(),
+            Self::ConfigureLayout { .. } | Self::PlanLayoutCleanup => toolbox.change_lane(),
             _ => Lane::Read,
         }
     }
@@ -73,6 +74,10 @@ impl Request {
                     Err(error) => json!(Envelope::from(error)),
                 }
             }
+            Self::PlanLayoutCleanup => match session.plan_layout_cleanup() {
+                Ok(cleanup) => json!({ "ok": true, "cleanup": cleanup }),
+                Err(error) => json!(Envelope::from(error)),
+            },
             Self::Setup => json!(session.check_up()),
             Self::Tools => json!(session.tools()),
         }

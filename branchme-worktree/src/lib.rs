@@ -41,5 +41,5 @@ pub use destination::{default_path, require_free, require_vacant};
 pub use list::{ListWorktrees, WorktreePage};
 pub use loss::Loss;
 pub use provision::{Links, Provisioned};
-pub use removal::Removal;
+pub use removal::{Removal, RemoveWorktreeAndBranch, RemovedWithBranch};
 pub use remove::{RemoveWorktree, Removed};

@@ -34,19 +34,16 @@ impl Arguments {
             let relative = RepoPath::below(repo.root()?, file.as_ref());
             let relative = relative
                 .ok_or_else(|| Error::invalid(format_args!("{path} is outside this worktree")))?;
-            Ok(if relative.as_bytes().is_empty() { ".".to_owned() } else { relative.to_string() })
+            if relative.as_bytes().is_empty() { ".".parse() } else { relative.to_string().parse() }
         };
         let paths: Vec<_> = self.paths.iter().map(from_root).collect::<Result<_>>()?;
-        let arguments = json!({ "action": "commit", "message": self.message, "paths": (!paths.is_empty()).then_some(paths) });
-        let reply = app.call("commit_changes", arguments)?;
-        app.present(&reply, || {
-            let committed = &reply.details["committed"];
-            ui::narrate(format_args!(
-                "Committed {} {}",
-                paint(DIM, detail(&committed["commitHash"])),
-                safe(detail(&committed["subject"]))
-            ));
-        });
-        Ok(ExitCode::SUCCESS)
+        let mut request = ops::CommitWork::new(self.message.parse()?);
+        request.paths = (!paths.is_empty()).then_some(paths);
+        let receipt = app.run(&request)?;
+        let ops::Committed { commit, subject, .. } = &receipt.outcome.committed;
+        app.present(&receipt, || {
+            let subject = text::line(subject, text::VALUE_LIMIT);
+            ui::narrate(format_args!("Committed {} {subject}", paint(DIM, commit.short())));
+        })
     }
 }

@@ -29,8 +29,8 @@ impl Arguments {
         let here = || AbsolutePath::new(app.session.repo()?.location());
         let mut query = ops::ListOperations::default();
         query.worktree = self.here.then(here).transpose()?;
-        query.branch = self.branch.as_deref().map(str::parse).transpose()?;
-        query.after = self.after.as_deref().map(str::parse).transpose()?;
+        query.branch = parsed(&self.branch)?;
+        query.after = parsed(&self.after)?;
         query.limit = self.limit;
         if app.wants_json {
             let arguments = json!({ "worktreePath": query.worktree, "branch": query.branch, "limit": query.limit, "after": query.after });

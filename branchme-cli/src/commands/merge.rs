@@ -1,10 +1,8 @@
-use branchme_core::repo::Paused;
-use branchme_core::{BranchName, Reply, Repo};
-use camino::Utf8PathBuf;
-use serde_json::Value;
+use branchme_core::ops::{EndMerge, EndedMerge, Integrated, Integration, MergeWork, MergedWork};
+use branchme_core::{BranchName, Receipt, Report};
+use camino::Utf8Path;
 
 use super::prelude::*;
-use crate::app::target_branch;
 
 /// Merge a branch into another, in whichever worktree has that one checked out
 #[derive(Args)]
@@ -34,88 +32,65 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
-        let repo = app.session.repo()?;
-        if self.conclude || self.abort { self.end(app, &repo) } else { self.begin(app, &repo) }
+        if self.conclude || self.abort { self.end(app) } else { self.begin(app) }
     }
 
-    fn begin(&self, app: &App, repo: &Repo) -> Outcome {
-        let source: BranchName = match &self.branch {
-            Some(name) => name.parse()?,
-            None => repo.head()?.require_branch()?.clone(),
-        };
-        let target = target_branch(repo, self.into.as_deref())?;
-        if source == target {
-            let error = Error::invalid(format_args!("name the branch to merge into {target}"));
-            return Err(Failure::new(
-                error,
-                Some(Remedy::new("to see the candidates", app.branchme(["list"]))),
-            ));
-        }
-        let worktree = checkout_of(repo, &target)?;
-        let arguments = json!({
-            "sourceBranch": source,
-            "targetBranch": target,
-            "keepConflicts": self.keep_conflicts,
-            "worktreePath": worktree,
-        });
-        let reply = app.call("integrate_branch", arguments)?;
-        Ok(present(app, &reply, &reply.details))
+    fn begin(&self, app: &App) -> Outcome {
+        let mut request = MergeWork::default();
+        (request.source, request.target) = (parsed(&self.branch)?, parsed(&self.into)?);
+        request.keep_conflicts = self.keep_conflicts;
+        let receipt = app.run(&request).map_err(|error| {
+            let remedy = Remedy::new("to see the candidates", app.branchme(["list"]));
+            let remedy = (error.code() == Code::InvalidArguments).then_some(remedy);
+            Failure::new(error, remedy)
+        })?;
+        let MergedWork { request, root, merged, .. } = &receipt.outcome;
+        present(app, &receipt, [&request.source, &request.target], merged, root)
     }
 
-    /// Ends the merge that is paused here, or else where [`Self::begin`] would have left one.
-    fn end(&self, app: &App, repo: &Repo) -> Outcome {
-        let worktree = if self.into.is_none() && repo.paused()?.contains(&Paused::Merge) {
-            None
-        } else {
-            checkout_of(repo, &target_branch(repo, self.into.as_deref())?)?
+    fn end(&self, app: &App) -> Outcome {
+        let mut request = EndMerge::default();
+        (request.target, request.abort) = (parsed(&self.into)?, self.abort);
+        let receipt = app.run(&request)?;
+        let (verb, merge) = match &receipt.outcome {
+            EndedMerge::Concluded(_, done) => ("Committed", &done.merge),
+            EndedMerge::Aborted(_, done) => ("Aborted", &done.merge),
         };
-        let (action, done) =
-            if self.abort { ("abort", "Aborted") } else { ("conclude", "Committed") };
-        let reply =
-            app.call("conclude_merge", json!({ "action": action, "worktreePath": worktree }))?;
-        app.present(&reply, || {
-            let branch = paint(NAME, detail(&reply.details["branch"]));
-            ui::narrate(format_args!("{done} the merge into {branch}"));
-        });
-        Ok(ExitCode::SUCCESS)
+        app.present(&receipt, || {
+            ui::narrate(format_args!("{verb} the merge into {}", paint(NAME, &merge.branch)));
+        })
     }
 }
 
-/// Shows a reply in which `merge` has the details of `integrate_branch`.
-pub(super) fn present(app: &App, reply: &Reply, merge: &Value) -> ExitCode {
-    let status = detail(&merge["status"]);
-    let [from, into] =
-        ["sourceBranch", "targetBranch"].map(|key| paint(NAME, detail(&merge["request"][key])));
-    let conflicts = || conflicting_paths(&merge["conflict"]);
-    app.present(reply, || match status {
-        "already_integrated" => ui::narrate(format_args!("{into} has {from} already")),
-        "fast_forward" => ui::narrate(format_args!("Fast-forwarded {into} to {from}")),
-        "conflict" => {
-            ui::error(format_args!("{from} conflicts with {into} in {}", conflicts()));
+/// Shows how the merge of the first of `branches` into the second went, in the worktree at `root`.
+pub(super) fn present(
+    app: &App,
+    receipt: &Receipt<impl Report>,
+    branches: [&BranchName; 2],
+    merged: &Integrated,
+    root: &Utf8Path,
+) -> Outcome {
+    let [from, into] = branches.map(|branch| paint(NAME, branch));
+    let listed = |paths: &[_]| safe(text::enumerate(paths.iter().take(20), paths.len()));
+    let code = app.present(receipt, || match &merged.status {
+        Integration::AlreadyIntegrated => ui::narrate(format_args!("{into} has {from} already")),
+        Integration::FastForward => ui::narrate(format_args!("Fast-forwarded {into} to {from}")),
+        Integration::Conflict(paths) => {
+            ui::error(format_args!("{from} conflicts with {into} in {}", listed(paths)));
             let again = CommandLine::again(&["--keep-conflicts"]);
             ui::hint("nothing changed; to resolve the conflicts", again);
         }
-        "conflict_kept" => {
-            let root = detail(&merge["worktreeRoot"]);
+        Integration::ConflictKept(paths) => {
             ui::narrate(format_args!(
                 "The merge of {from} into {into} is paused in {root} on conflicts in {}",
-                conflicts()
+                listed(paths)
             ));
             let conclude = CommandLine::new("branchme").within(Some(root));
             ui::hint("once they are resolved", conclude.args(["merge", "--continue"]));
         }
         _ => ui::narrate(format_args!("Merged {from} into {into}")),
-    });
-    let is_conflict = matches!(status, "conflict" | "conflict_kept");
-    if is_conflict { ExitCode::FAILURE } else { ExitCode::SUCCESS }
-}
-
-fn checkout_of(repo: &Repo, branch: &BranchName) -> Result<Option<Utf8PathBuf>> {
-    Ok(repo.worktree_with(branch)?.map(|worktree| worktree.path))
-}
-
-fn conflicting_paths(conflict: &Value) -> String {
-    let listed = conflict["paths"].as_array().map(Vec::as_slice).unwrap_or_default();
-    let total = listed.len() + conflict["omitted"].as_u64().unwrap_or(0) as usize;
-    text::enumerate(listed.iter().take(20).map(|item| detail(&item["path"])), total)
+    })?;
+    let is_conflict =
+        matches!(merged.status, Integration::Conflict(_) | Integration::ConflictKept(_));
+    Ok(if is_conflict { ExitCode::FAILURE } else { code })
 }

@@ -98,5 +98,12 @@ mod prelude {
     pub(super) use crate::failure::{Failure, Outcome};
     pub(super) use crate::remedy::Remedy;
     pub(super) use crate::shell::CommandLine;
-    pub(super) use crate::ui::{self, BAD, CAUTION, DIM, GOOD, NAME, detail, paint, safe};
+    pub(super) use crate::ui::{self, BAD, CAUTION, DIM, GOOD, NAME, paint, safe};
+
+    /// An argument that may be left out, as the type that the request takes.
+    pub(super) fn parsed<T: std::str::FromStr<Err = Error>>(
+        text: &Option<String>,
+    ) -> Result<Option<T>> {
+        text.as_deref().map(str::parse).transpose()
+    }
 }

@@ -1,6 +1,5 @@
-use branchme_core::github::ProposePullRequest;
-use branchme_core::{BranchName, Reply};
-use serde_json::Value;
+use branchme_core::github::{Checks, ChecksVerdict, FeedbackReport, PullRequest};
+use branchme_core::ops::{PullRequestReport, ShowPullRequest};
 
 use super::prelude::*;
 
@@ -17,7 +16,7 @@ Examples:
 pub(crate) struct Arguments {
     /// Show this pull request instead
     #[arg(conflicts_with_all = ["base", "title", "body", "draft"])]
-    number: Option<u32>,
+    number: Option<std::num::NonZeroU32>,
     /// The branch to merge into [default: the default branch]
     #[arg(long, value_name = "BRANCH")]
     base: Option<String>,
@@ -34,99 +33,69 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
-        let read = |tool, number: &Value| app.call(tool, json!({ "number": number }));
-        let mut status = read("pull_request_status", &json!(self.number))?;
-        let found = &status.details["pullRequest"];
-        // A closed one is history, unless the branch is still at the commit that it ended on.
-        let is_current = found["state"] == "open"
-            || found["headSha"] == json!(app.session.repo()?.head()?.commit);
-        if self.number.is_none() && (found.is_null() || !is_current) {
-            status = read("pull_request_status", &self.open(app)?.into())?;
-        } else if self.title.is_some() || self.body.is_some() || self.base.is_some() || self.draft {
-            status
-                .warnings
-                .push("the pull request exists already, and is left as it is".to_owned());
+        let mut request = ShowPullRequest::default();
+        (request.number, request.proposal.base) =
+            (self.number.map(|it| it.get().into()), parsed(&self.base)?);
+        let proposal = &mut request.proposal;
+        (proposal.title, proposal.body, proposal.is_draft) = (self.title, self.body, self.draft);
+        let receipt = app.run(&request)?;
+        let PullRequestReport { pull_request, is_new, checks, feedback, .. } = &receipt.outcome;
+        if *is_new {
+            ui::narrate(format_args!("Opened pull request #{}", pull_request.number));
         }
-
-        let number = status.details["pullRequest"]["number"].clone();
-        for (key, tool) in [("checks", "pull_request_checks"), ("review", "pull_request_feedback")]
-        {
-            match read(tool, &number) {
-                Ok(Reply { details, warnings, .. }) => {
-                    status.details[key] = details;
-                    status.warnings.extend(warnings);
-                }
-                Err(error) => status.warnings.push(format!("the {key} could not be read: {error}")),
-            }
-        }
-        app.present(&status, || show(&status.details));
-        Ok(ExitCode::SUCCESS)
-    }
-
-    /// Opens the pull request, and returns its number.
-    fn open(self, app: &App) -> Result<u64> {
-        let mut request = ProposePullRequest::default();
-        request.base = self.base.as_deref().map(str::parse::<BranchName>).transpose()?;
-        (request.title, request.body, request.is_draft) = (self.title, self.body, self.draft);
-        let opened = app.change(|session| session.run(&request))?.outcome;
-        if opened.is_new {
-            ui::narrate(format_args!("Opened pull request #{}", opened.pull_request.number));
-        }
-        Ok(opened.pull_request.number)
+        app.present(&receipt, || {
+            show(pull_request);
+            show_checks(checks.as_ref().ok());
+            feedback.iter().flatten().for_each(show_threads);
+        })
     }
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-fn show(details: &Value) {
-    let pull = &details["pullRequest"];
-    let state = match (pull["merged"] == true, pull["draft"] == true && pull["state"] == "open") {
+fn show(pull: &PullRequest) {
+    let state = match (pull.is_merged(), pull.draft && pull.is_open()) {
         (true, _) => "merged",
         (_, true) => "draft",
-        _ => detail(&pull["state"]),
+        _ => &pull.state,
     };
-    let [head, base] = ["head", "base"].map(|key| paint(NAME, detail(&pull[key])));
-    ui::answer(format_args!(
-        "#{} {} ({}), {head} into {base}",
-        pull["number"],
-        safe(detail(&pull["title"])),
-        safe(state)
-    ));
-    ui::answer(safe(detail(&pull["url"])));
+    let [head, base] = [&pull.head, &pull.base].map(|side| paint(NAME, &side.branch));
+    let (number, title, state) = (pull.number, safe(&pull.title), safe(state));
+    ui::answer(format_args!("#{number} {title} ({state}), {head} into {base}"));
+    ui::answer(safe(&pull.html_url));
+}
 
-    let checks = &details["checks"];
-    let verdict = match detail(&checks["verdict"]) {
-        "passed" => paint(GOOD, "all passed"),
-        "no-checks" => paint(CAUTION, "none reported"),
-        "inspect-states" => paint(CAUTION, "not passed"),
+fn show_checks(checks: Option<&Checks>) {
+    let verdict = match checks.map(|checks| checks.verdict) {
+        Some(ChecksVerdict::Passed) => paint(GOOD, "all passed"),
+        Some(ChecksVerdict::NoChecks) => paint(CAUTION, "none reported"),
+        Some(ChecksVerdict::InspectStates) => paint(CAUTION, "not passed"),
         _ => paint(CAUTION, "unknown"),
     };
     ui::answer(format_args!("Checks: {verdict}"));
-    for check in items(&checks["runs"]["entries"]).chain(items(&checks["statuses"]["entries"])) {
-        let state = check["conclusion"].as_str().unwrap_or(detail(&check["state"]));
-        if !matches!(state, "success" | "neutral" | "skipped") {
-            ui::answer(format_args!("  {} {}", paint(BAD, state), safe(detail(&check["name"]))));
-        }
+    let Some(Checks { runs, statuses, readiness, .. }) = checks else { return };
+    let runs = runs.iter().flatten().filter(|run| !run.has_passed());
+    let runs = runs.map(|run| (run.conclusion.as_ref().unwrap_or(&run.status), &run.name));
+    let statuses = statuses.iter().flatten().filter(|status| status.state != "success");
+    for (state, name) in runs.chain(statuses.map(|status| (&status.state, &status.context))) {
+        ui::answer(format_args!("  {} {}", paint(BAD, state), safe(name)));
     }
-    if checks["policy"]["mergeable"] == "CONFLICTING" {
+    if readiness.as_ref().is_ok_and(|readiness| readiness.mergeable == "CONFLICTING") {
         ui::answer(paint(BAD, "It conflicts with its base"));
     }
+}
 
-    let Some(threads) = details["review"]["feedback"]["unresolvedThreads"].as_array() else {
-        return;
-    };
-    ui::answer(format_args!("Unresolved threads: {}", threads.len()));
-    for thread in threads {
-        let (first, line) =
-            (&thread["comments"][0], thread["line"].as_u64().map(|line| format!(":{line}")));
-        let opening = text::line(detail(&first["body"]).lines().next().unwrap_or_default(), 100);
+fn show_threads(report: &FeedbackReport) {
+    ui::answer(format_args!("Unresolved threads: {}", report.open_threads().count()));
+    for thread in report.open_threads() {
+        let line = thread.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let first = thread.comments().next().map(|first| (first.author(), first.body.as_str()));
+        let (author, body) = first.unwrap_or_default();
+        // The whole body is redacted first, since a secret may span lines.
+        let body = text::block(body, usize::MAX);
+        let opening = text::line(body.lines().next().unwrap_or_default(), 100);
         ui::answer(format_args!(
-            "  {}{} {}: {opening}",
-            paint(NAME, detail(&thread["path"])),
-            line.unwrap_or_default(),
-            safe(detail(&first["author"]))
+            "  {}{line} {}: {opening}",
+            paint(NAME, &thread.path),
+            safe(author)
         ));
     }
 }

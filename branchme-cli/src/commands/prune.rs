@@ -1,5 +1,5 @@
-use branchme_core::{Envelope, Reply};
-use serde_json::Value;
+use branchme_core::ops::{Candidate, PrunePlan, Pruned};
+use branchme_core::{Receipt, State};
 
 use super::prelude::*;
 
@@ -28,12 +28,12 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
-        let arguments = json!({ "minAgeHours": self.min_age_hours });
-        let plan = app.session.call("prune_worktrees", arguments).into_result()?;
-        let has_removals = items(&plan, "candidates").any(|item| item["verdict"] == "remove");
+        let plan =
+            Receipt::unchanged(app.session.plan_prune(PrunePlan::min_age(self.min_age_hours)?)?);
+        let has_removals = plan.outcome.candidates.iter().any(Candidate::is_removable);
         let goes_ahead = self.yes && has_removals;
         if !(app.wants_json && goes_ahead) {
-            app.present(&plan, || show_plan(&plan, has_removals));
+            app.present(&plan, || show_plan(&plan.outcome, has_removals))?;
         }
         if !goes_ahead {
             if app.wants_json || self.dry_run || !has_removals {
@@ -48,29 +48,23 @@ impl Arguments {
                 }
             }
         }
-        let done = app.call("prune_worktrees", json!({ "expectedPlan": plan.details["plan"] }))?;
-        app.present(&done, || narrate(&done, app));
-        Ok(Envelope::from(done).exit_code().into())
+        let done = Receipt::unchanged(app.change(|session| session.prune(&plan.outcome.id))?);
+        app.present(&done, || narrate(&done.outcome, app))
     }
 }
 
-fn items<'a>(reply: &'a Reply, key: &str) -> impl Iterator<Item = &'a Value> {
-    reply.details[key].as_array().into_iter().flatten()
-}
-
-fn label(item: &Value) -> String {
-    match (item["branch"].as_str(), item["path"].as_str()) {
+fn label(Candidate { path, head, .. }: &Candidate) -> String {
+    match (&head.branch, path) {
         (Some(branch), Some(_)) => paint(NAME, branch),
         (Some(branch), None) => format!("{} (no worktree)", paint(NAME, branch)),
-        (None, path) => paint(NAME, path.unwrap_or_default()),
+        (None, path) => paint(NAME, path.clone().unwrap_or_default()),
     }
 }
 
-fn show_plan(plan: &Reply, has_removals: bool) {
-    for (verdict, style) in [("keep", DIM), ("remove", CAUTION)] {
-        for item in items(plan, "candidates").filter(|item| item["verdict"] == verdict) {
-            let (verdict, reason) = (format!("{verdict:6}"), safe(detail(&item["reason"])));
-            ui::answer(format_args!("{}  {}: {reason}", paint(style, verdict), label(item)));
+fn show_plan(plan: &PrunePlan, has_removals: bool) {
+    for (goes, verdict) in [(false, paint(DIM, "keep  ")), (true, paint(CAUTION, "remove"))] {
+        for it in plan.candidates.iter().filter(|it| it.is_removable() == goes) {
+            ui::answer(format_args!("{verdict}  {}: {}", label(it), safe(&it.explanation)));
         }
     }
     if !has_removals {
@@ -78,21 +72,24 @@ fn show_plan(plan: &Reply, has_removals: bool) {
     }
 }
 
-fn narrate(done: &Reply, app: &App) {
-    for item in items(done, "removed") {
-        let undo = app.branchme(["undo", detail(&item["operationId"])]);
-        ui::narrate(format_args!("Removed {}; to take it back: {undo}", label(item)));
-        super::remove::narrate_kept(item);
+fn narrate(Pruned { outcomes, changed, .. }: &Pruned, app: &App) {
+    for (candidate, outcome) in outcomes {
+        match outcome {
+            Ok(receipt) => {
+                let undo = app
+                    .branchme(["undo"])
+                    .args(receipt.operation_id.as_ref().map(|id| id.as_str()));
+                ui::narrate(format_args!("Removed {}; to take it back: {undo}", label(candidate)));
+                receipt.outcome.iter().for_each(|kept| ui::narrate(safe(kept)));
+            }
+            Err(error) => {
+                let is_intact = error.state() == State::Unchanged;
+                let verb = if is_intact { "Spared" } else { "Failed part way with" };
+                ui::narrate(format_args!("{verb} {}: {}", label(candidate), safe(error)));
+            }
+        }
     }
-    for item in items(done, "skipped") {
-        let verb =
-            if item["error"]["state"] == "unchanged" { "Spared" } else { "Failed part way with" };
-        ui::narrate(format_args!("{verb} {}: {}", label(item), safe(detail(&item["reason"]))));
-    }
-    if done.details["changed"] != 0 {
-        ui::narrate(format_args!(
-            "Spared {} that moved or went meanwhile",
-            done.details["changed"]
-        ));
+    if *changed > 0 {
+        ui::narrate(format_args!("Spared {changed} that moved or went meanwhile"));
     }
 }

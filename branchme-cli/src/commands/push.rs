@@ -12,17 +12,21 @@ pub(crate) struct Arguments;
 
 impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
-        let reply = app.call("push_branch", json!({}))?;
-        app.present(&reply, || {
-            let [branch, destination] = ["currentBranch", "remoteTrackingRef"]
-                .map(|key| paint(NAME, detail(&reply.details[key])));
+        let request = ops::PushBranch::default();
+        let receipt = app.run(&request)?;
+        let ops::Pushed { branch, tracking_ref, output, .. } = &receipt.outcome;
+        app.show(app.session.report(&request, &receipt), || {
             // The remote's own lines, such as the link that opens a pull request.
-            let said = detail(&reply.details["output"])
-                .lines()
-                .filter(|line| line.starts_with("remote: "));
-            said.for_each(|line| ui::narrate(paint(DIM, line)));
-            ui::narrate(format_args!("Pushed {branch} to {destination}"));
-        });
-        Ok(ExitCode::SUCCESS)
+            let said = output.iter().flat_map(|said| said.lines());
+            for line in said.filter(|line| line.starts_with("remote: ")) {
+                ui::narrate(paint(DIM, line));
+            }
+            let destination = tracking_ref.trim_start_matches("refs/remotes/");
+            ui::narrate(format_args!(
+                "Pushed {} to {}",
+                paint(NAME, branch),
+                paint(NAME, destination)
+            ));
+        })
     }
 }

@@ -1,8 +1,6 @@
-use branchme_core::repo::Worktree;
-use branchme_core::{BranchName, Reply, Repo};
+use branchme_core::ops::{BranchDeletion, FinishWork, Finished, Removed, RetireBranch};
 
 use super::prelude::*;
-use crate::app::target_branch;
 
 /// Remove a worktree, and its branch if that is merged
 #[derive(Args)]
@@ -36,95 +34,46 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
-        let repo = app.session.repo()?;
-        if let Some(into) = &self.into {
-            repo.require_branch(&into.parse()?)?;
-        }
-        let named = self.worktree.parse::<BranchName>().ok();
-        let by_branch = named.as_ref().map(|branch| repo.worktree_with(branch)).transpose()?;
-        let worktree = match by_branch.flatten() {
-            Some(worktree) => Some(worktree),
-            None => repo.find_worktree(&app.absolute(&self.worktree)?.resolved()?)?,
+        let mut request = FinishWork::at(app.absolute(&self.worktree)?);
+        (request.branch, request.into) = (self.worktree.parse().ok(), parsed(&self.into)?);
+        request.delete_ignored = self.delete_ignored;
+        request.discard_changes = self.discard_changes;
+        request.deletion = match (self.keep_branch, self.delete_unmerged) {
+            (true, _) => BranchDeletion::Never,
+            (_, true) => BranchDeletion::Always,
+            _ => BranchDeletion::IfMerged,
         };
-        match (worktree, named) {
-            (Some(worktree), _) => self.remove(app, &repo, &worktree),
-            (None, Some(branch)) if !self.keep_branch && repo.find_branch(&branch)?.is_some() => {
-                let retired = self.retire(app, &repo, &branch)?;
-                app.present(&retired, || narrate_deletion(&branch));
-                Ok(ExitCode::SUCCESS)
-            }
-            _ => {
-                let name = text::quoted(&self.worktree);
-                let message = format_args!("no worktree has the branch or path {name}");
-                Err(Error::new(Code::WorktreeNotFound, message).into())
-            }
-        }
-    }
-
-    fn remove(&self, app: &App, repo: &Repo, worktree: &Worktree) -> Outcome {
-        let arguments = json!({
-            "worktreePath": worktree.path,
-            "deleteIgnored": self.delete_ignored,
-            "discardChanges": self.discard_changes,
-        });
-        let mut reply = app.call("remove_worktree", arguments).map_err(|error| {
-            let remedy = self.remedy(&error, repo, worktree);
+        let receipt = app.run(&request).map_err(|error| {
+            let remedy = self.remedy(&error, app);
             Failure::new(error, remedy)
         })?;
 
-        let branch = worktree.head.branch.as_ref().filter(|_| worktree.head.commit.is_some());
-        let retirement = branch
-            .filter(|_| !self.keep_branch)
-            .map(|branch| (branch, self.retire(app, repo, branch)));
-        reply.details["retirement"] = match &retirement {
-            None => json!(null),
-            Some((_, Ok(retired))) => ui::success(retired),
-            Some((_, Err(error))) => json!({ "ok": false, "error": error }),
-        };
-        app.present(&reply, || {
-            ui::narrate(format_args!("Removed worktree {}", safe(&worktree.path)));
-            narrate_kept(&reply.details);
-            match &retirement {
-                None => suggest_undo(app, &[&reply]),
-                Some((branch, Ok(retired))) => {
-                    retired.warnings.iter().for_each(ui::warn);
-                    narrate_deletion(branch);
-                    suggest_undo(app, &[retired, &reply]);
-                }
-                Some((branch, Err(error))) => {
-                    let verb =
-                        if ops::RetireBranch::is_kept(error) { "Kept" } else { "Failed to delete" };
-                    ui::narrate(format_args!("{verb} branch {}: {error}", paint(NAME, branch)));
-                    Remedy::usual(error, app).show();
-                }
+        let Finished { removed, branch, retired, .. } = &receipt.outcome;
+        let refusal = retired.as_ref().and_then(|retired| retired.as_ref().err());
+        let has_failed = refusal.is_some_and(|error| !RetireBranch::is_kept(error));
+        let code = app.present(&receipt, || {
+            removed.iter().for_each(narrate_removal);
+            if let Some(branch) = branch.as_ref().map(|branch| paint(NAME, branch)) {
+                let Some(error) = refusal else {
+                    ui::narrate(format_args!("Deleted branch {branch}"));
+                    return suggest_undo(
+                        app,
+                        receipt.operation_id.as_ref().filter(|_| removed.is_some()),
+                    );
+                };
+                let verb = if has_failed { "Failed to delete" } else { "Kept" };
+                ui::narrate(format_args!("{verb} branch {branch}: {error}"));
+                return Remedy::usual(error, app).show();
             }
-        });
-        Ok(match &retirement {
-            Some((_, Err(error))) if !ops::RetireBranch::is_kept(error) => ExitCode::from(3),
-            _ => ExitCode::SUCCESS,
-        })
+            suggest_undo(app, receipt.operation_id.as_ref());
+        })?;
+        Ok(if has_failed { ExitCode::from(3) } else { code })
     }
 
-    fn retire(&self, app: &App, repo: &Repo, branch: &BranchName) -> Result<Reply> {
-        let target = target_branch(repo, self.into.as_deref())?;
-        if *branch == target {
-            let message = format_args!("{branch} is the branch that work is merged into");
-            return Err(Error::new(Code::DefaultBranch, message));
-        }
-        let arguments = json!({
-            "branchName": branch,
-            "expectedHead": repo.require_branch(branch)?,
-            "targetBranch": target,
-            "force": self.delete_unmerged,
-        });
-        app.call("retire_branch", arguments)
-    }
-
-    fn remedy(&self, error: &Error, repo: &Repo, worktree: &Worktree) -> Option<Remedy> {
-        let needs_both =
-            error.facts().get("hasIgnored") == Some(&json!(true)) && !self.delete_ignored;
+    fn remedy(&self, error: &Error, app: &App) -> Option<Remedy> {
+        let fact = |key: &str| error.facts().get(key);
         let (purpose, command) = match error.code() {
-            Code::DirtyWorktree if needs_both => (
+            Code::DirtyWorktree if fact("hasIgnored")? == true && !self.delete_ignored => (
                 "commit them, or to drop them and the ignored files",
                 CommandLine::again(&["--discard-changes", "--delete-ignored"]),
             ),
@@ -132,21 +81,20 @@ impl Arguments {
                 ("commit them, or to drop them", CommandLine::again(&["--discard-changes"]))
             }
             Code::IgnoredFiles => ("to delete them too", CommandLine::again(&["--delete-ignored"])),
-            Code::CurrentWorktree => (
-                "to remove it from outside",
-                CommandLine::new("cd")
-                    .args([repo.main_worktree().path])
-                    .and(self.by_path(worktree)),
-            ),
+            Code::CurrentWorktree => {
+                let main = app.session.repo().ok()?.main_worktree().path;
+                let again = self.by_path(fact("worktreePath")?.as_str()?);
+                ("to remove it from outside", CommandLine::new("cd").args([main]).and(again))
+            }
             _ => return None,
         };
         Some(Remedy::new(purpose, command))
     }
 
     /// This command in a form that means the same in any worktree.
-    fn by_path(&self, worktree: &Worktree) -> CommandLine {
+    fn by_path(&self, root: &str) -> CommandLine {
         CommandLine::new("branchme")
-            .args(["remove", worktree.path.as_str()])
+            .args(["remove", root])
             .args(self.into.iter().flat_map(|into| ["--into", into]))
             .args(self.keep_branch.then_some("--keep-branch"))
             .args(self.delete_ignored.then_some("--delete-ignored"))
@@ -155,24 +103,18 @@ impl Arguments {
     }
 }
 
-/// Says what a removal with these `details` has kept, and until when.
-pub(super) fn narrate_kept(details: &serde_json::Value) {
-    if let Some(summary) = details["kept"]["summary"].as_str() {
-        ui::narrate(safe(summary));
-    }
-    if let Some(paths) = details["unsavedPaths"].as_array().filter(|paths| !paths.is_empty()) {
-        let paths = text::enumerate(paths.iter().take(10).map(detail), paths.len());
+/// Says that a worktree is gone, what is kept of it, and what is not.
+pub(super) fn narrate_removal(Removed { worktree, kept, unsaved, .. }: &Removed) {
+    ui::narrate(format_args!("Removed worktree {}", safe(&worktree.path)));
+    kept.iter().for_each(|kept| ui::narrate(safe(kept)));
+    if !unsaved.is_empty() {
+        let paths = text::enumerate(unsaved.iter().take(10), unsaved.len());
         ui::narrate(format_args!("Deleted for good, as disposable: {}", safe(paths)));
     }
 }
 
-fn narrate_deletion(branch: &BranchName) {
-    ui::narrate(format_args!("Deleted branch {}", paint(NAME, branch)));
-}
-
-fn suggest_undo(app: &App, newest_first: &[&Reply]) {
-    let ids = newest_first.iter().filter_map(|reply| reply.operation_id.as_ref());
-    if let Some(undo) = ids.map(|id| app.branchme(["undo", id.as_str()])).reduce(CommandLine::and) {
-        ui::hint("to take this back", undo);
+fn suggest_undo(app: &App, id: Option<&branchme_core::journal::OperationId>) {
+    if let Some(id) = id {
+        ui::hint("to take this back", app.branchme(["undo", id.as_str()]));
     }
 }

@@ -1,8 +1,6 @@
-use branchme_core::Repo;
+use branchme_core::ops::{SyncStrategy, SyncWork, Synced};
 
-use super::merge;
 use super::prelude::*;
-use crate::app::target_branch;
 
 /// Fetch the base branch and bring it into the current one
 #[derive(Args)]
@@ -28,53 +26,37 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
-        let repo = app.session.repo()?;
-        let base = target_branch(&repo, self.base.as_deref())?;
-        if self.rebase {
-            let fetched =
-                app.call("fetch_branch", json!({ "remote": self.remote, "branch": base }))?;
-            fetched.warnings.iter().for_each(ui::warn);
-            let onto =
-                detail(&fetched.details["remoteTrackingRef"]).trim_start_matches("refs/remotes/");
-            // Without a base, the commits that the upstream has dropped are left behind.
-            let upstream = repo.head()?.branch.and_then(|branch| repo.upstream(&branch));
-            let is_upstream = upstream.is_some_and(|upstream| upstream.short_name() == onto);
-            return move_branch(
-                app,
-                &repo,
-                "rebase_branch",
-                json!({ "baseRef": (!is_upstream).then_some(onto) }),
-                "Rebased",
-                "onto",
-            );
-        }
-        if repo.head()?.branch.as_ref() == Some(&base) && self.remote.is_none() {
-            return move_branch(app, &repo, "pull_branch", json!({}), "Fast-forwarded", "to");
-        }
-        let arguments = json!({ "baseBranch": base, "remote": self.remote, "keepConflicts": self.keep_conflicts });
-        let reply = app.call("update_from_base", arguments)?;
-        Ok(merge::present(app, &reply, &reply.details["integration"]))
+        let mut request = SyncWork::default();
+        (request.base, request.remote) = (parsed(&self.base)?, parsed(&self.remote)?);
+        request.strategy = match (self.rebase, self.keep_conflicts) {
+            (true, _) => SyncStrategy::Rebase,
+            (_, true) => SyncStrategy::MergeKeepingConflicts,
+            _ => SyncStrategy::Merge,
+        };
+        let receipt = app.run(&request)?;
+        let (branch, base, has_moved, [verb, preposition]) = match &receipt.outcome {
+            Synced::Merged(_, ops::Updated { branch, fetched, merged, .. }) => {
+                let root = app.session.repo()?.location().to_owned();
+                return super::merge::present(
+                    app,
+                    &receipt,
+                    [&fetched.short_name(), branch],
+                    merged,
+                    &root,
+                );
+            }
+            Synced::Pulled(ops::Pulled { branch, fetched, merged, .. }) => {
+                let has_moved = merged.target_after != merged.target_before;
+                (branch, fetched.short_name(), has_moved, ["Fast-forwarded", "to"])
+            }
+            Synced::Rebased(_, done, onto) => {
+                (&done.branch, onto.clone(), done.after != done.before, ["Rebased", "onto"])
+            }
+        };
+        let [branch, base] = [branch, &base].map(|name| paint(NAME, name));
+        app.present(&receipt, || match has_moved {
+            true => ui::narrate(format_args!("{verb} {branch} {preposition} {base}")),
+            false => ui::narrate(format_args!("{branch} has {base} already")),
+        })
     }
-}
-
-fn move_branch(
-    app: &App,
-    repo: &Repo,
-    tool: &str,
-    arguments: serde_json::Value,
-    verb: &str,
-    preposition: &str,
-) -> Outcome {
-    let before = repo.head()?.commit;
-    let reply = app.call(tool, arguments)?;
-    app.present(&reply, || {
-        let [branch, base] =
-            ["currentBranch", "upstream"].map(|key| paint(NAME, detail(&reply.details[key])));
-        if reply.details["head"] == json!(before) {
-            ui::narrate(format_args!("{branch} has {base} already"));
-        } else {
-            ui::narrate(format_args!("{verb} {branch} {preposition} {base}"));
-        }
-    });
-    Ok(ExitCode::SUCCESS)
 }

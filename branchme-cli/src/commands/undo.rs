@@ -32,22 +32,33 @@ impl Arguments {
             None => ops::UndoOperation::last(&app.session.repo()?)?.id,
         };
         let into = self.into.map(|folder| app.absolute(folder)).transpose()?;
-        let arguments = json!({ "operationId": id, "into": into });
-        let preview = app.session.dry_run("undo_operation", arguments.clone()).into_result()?;
-        let plan = detail(&preview.details["plan"]);
+        let (undo, copy) = (
+            ops::UndoOperation::new(id.clone()),
+            into.map(|it| ops::CopySaved::new(id.clone(), it)),
+        );
+        if self.dry_run && app.wants_json {
+            let arguments = json!({ "operationId": id, "into": copy.map(|copy| copy.into) });
+            return app.show(app.session.dry_run("undo_operation", arguments), || ());
+        }
+        let plan = match &copy {
+            Some(copy) => app.session.preview(copy)?,
+            None => app.session.preview(&undo)?,
+        };
         if self.dry_run {
-            app.present(&preview, || ui::answer(format_args!("Would {plan}")));
+            plan.warnings.iter().for_each(ui::warn);
+            ui::answer(format_args!("Would {}", plan.summary));
             return Ok(ExitCode::SUCCESS);
         }
-
-        if into.is_some() {
-            let reply = app.call("undo_operation", arguments)?;
-            app.present(&reply, || ui::narrate(&reply.text));
-            return Ok(ExitCode::SUCCESS);
+        if let Some(copy) = copy {
+            let receipt = app.run(&copy)?;
+            let (files, into) = (text::count(receipt.outcome.files, "file"), &receipt.outcome.into);
+            return app.show(app.session.report(&copy, &receipt), || {
+                ui::narrate(format_args!("Copied {files} into {}; nothing was undone", safe(into)));
+            });
         }
 
-        ui::narrate(format_args!("About to {plan}"));
-        preview.warnings.iter().for_each(ui::warn);
+        ui::narrate(format_args!("About to {}", plan.summary));
+        plan.warnings.iter().for_each(ui::warn);
         if !self.yes && ui::ask("Go ahead?") == Some(false) {
             let remedy = Remedy::new("to pick another change", app.branchme(["log"]));
             return Err(Failure::new(
@@ -55,11 +66,10 @@ impl Arguments {
                 Some(remedy),
             ));
         }
-        let mut reply = app.call("undo_operation", arguments)?;
-        if !app.wants_json {
-            reply.warnings.retain(|warning| !preview.warnings.contains(warning));
-        }
-        app.present(&reply, || ui::narrate(format_args!("Undid {}", paint(NAME, &id))));
-        Ok(ExitCode::SUCCESS)
+        let mut receipt = app.run(&undo)?;
+        receipt.warnings.retain(|warning| app.wants_json || !plan.warnings.contains(warning));
+        app.show(app.session.report(&undo, &receipt), || {
+            ui::narrate(format_args!("Undid {}", paint(NAME, &id)));
+        })
     }
 }

@@ -17,7 +17,7 @@ pub(super) fn in_checkout(there: &Repo, status: &Status) -> Result<Option<Timest
     Ok(written.max(there.last_moved("HEAD")?))
 }
 
-pub(super) fn last_written<'a>(
+pub(crate) fn last_written<'a>(
     root: &Utf8Path,
     paths: impl IntoIterator<Item = &'a RepoPath>,
 ) -> Option<Timestamp> {
@@ -26,7 +26,7 @@ pub(super) fn last_written<'a>(
 }
 
 /// The last time that the branch was committed to, or moved.
-pub(super) fn on_head(repo: &Repo, head: &Head) -> Result<Option<Timestamp>> {
+pub(crate) fn on_head(repo: &Repo, head: &Head) -> Result<Option<Timestamp>> {
     let moved = head.branch.as_ref().map(|branch| repo.last_moved(&branch.full_ref()));
     let committed = head.commit.map(|commit| repo.commit_time(commit));
     Ok(moved.transpose()?.flatten().max(committed.transpose()?))

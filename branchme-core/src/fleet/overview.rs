@@ -146,7 +146,7 @@ impl Query for WorktreeOverview {
 }
 
 /// Reads the state of each worktree, except for its pull request.
-pub(super) fn survey(
+pub(crate) fn survey(
     repo: &Repo,
     trunk: Option<&Trunk>,
     worktrees: Vec<Worktree>,

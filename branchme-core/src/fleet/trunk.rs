@@ -12,7 +12,7 @@ pub struct Trunk {
     /// The commit that [`Self::name`] points to.
     pub tip: ObjectId,
     /// The local name.
-    pub(super) branch: BranchName,
+    pub(crate) branch: BranchName,
     /// The local and the remote-tracking branch, in that order, as far as they exist.
     copies: Vec<(BranchName, BranchKind, ObjectId)>,
 }
@@ -31,7 +31,7 @@ pub struct MergedInto {
 
 impl Trunk {
     /// Finds the default branch. If no branch has a usual name, it takes the main worktree's.
-    pub(super) fn of(repo: &Repo) -> Result<Option<Self>> {
+    pub(crate) fn of(repo: &Repo) -> Result<Option<Self>> {
         let branch = match repo.default_branch()? {
             None => repo.worktrees()?.into_iter().next().and_then(|main| main.head.branch),
             named => named,
@@ -64,7 +64,7 @@ impl Trunk {
     }
 
     /// Whether the local or the remote-tracking branch has merged the work up to `head`.
-    pub(super) fn has(&self, repo: &Repo, head: ObjectId) -> Result<Option<MergedInto>> {
+    pub(crate) fn has(&self, repo: &Repo, head: ObjectId) -> Result<Option<MergedInto>> {
         for (target, kind, tip) in &self.copies {
             if let Some(proof) = repo.merge_proof(head, *tip)? {
                 return Ok(Some(MergedInto { target: target.clone(), kind: *kind, proof }));

@@ -75,19 +75,12 @@ impl<'a> Call<'a> {
         query: &Q,
         describe: impl FnOnce(Q::Answer) -> Reply<D>,
     ) -> Result<Response<D>> {
-        Ok(describe(self.session.driver().read(place, query)?)
-            .warning(place.take_warnings())
-            .into())
+        Ok(describe(self.session.read_at(place, query)?).warning(place.take_warnings()).into())
     }
 
     /// The answer to `query`, for a tool that goes on to act on it.
     pub fn answer<Q: Query>(&self, place: &Place, query: &Q) -> Result<Q::Answer> {
-        self.session.driver().read(place, query)
-    }
-
-    /// Refuses as `operation` would be refused, ahead of costly preparations.
-    pub(crate) fn rehearse<O: Operation>(&self, place: &Place, operation: &O) -> Result<()> {
-        self.session.driver().preview(place, operation).map(drop)
+        self.session.read_at(place, query)
     }
 
     /// The embedding program, for asking the user or a model.
@@ -103,7 +96,7 @@ impl<'a> Call<'a> {
         describe: impl FnOnce(O::Outcome) -> Reply<D>,
     ) -> Result<Response<D>> {
         if self.is_dry_run {
-            return self.session.driver().preview(place, operation).map(Response::Planned);
+            return self.session.preview_at(place, operation).map(Response::Planned);
         }
         Ok(Reply::of_receipt(self.session.run_at(place, operation)?, describe).into())
     }
@@ -135,7 +128,11 @@ impl<'a> Call<'a> {
         if self.is_dry_run {
             let toolbox = &self.session.toolbox;
             return request
-                .preview(self.session.driver(), &toolbox.cwd, &toolbox.environment)
+                .preview(
+                    self.session.driver_without_repository(),
+                    &toolbox.cwd,
+                    &toolbox.environment,
+                )
                 .map(Response::Planned);
         }
         Ok(Reply::of_receipt(self.session.init(request)?, describe).into())

@@ -16,14 +16,13 @@ mod programs;
 mod remote;
 mod shapes;
 mod sync;
+pub(crate) mod workflows;
 mod worktree;
 
 use crate::tool::Listing;
 
-#[allow(unused_imports)]
 pub(crate) use fleet::prune_worktrees::{prune_plan_reply, pruned_reply};
 #[cfg(feature = "github")]
-#[allow(unused_imports)]
 pub(crate) use github::{
     pull_request_checks::checks_reply, pull_request_feedback::feedback_reply,
     pull_request_status::pull_request_status_reply,

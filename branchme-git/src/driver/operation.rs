@@ -124,3 +124,16 @@ pub struct Receipt<T> {
     /// What the caller should know.
     pub warnings: Vec<String>,
 }
+
+impl<T> Receipt<T> {
+    /// The receipt of a request that had nothing to change.
+    pub fn unchanged(outcome: T) -> Self {
+        Self { outcome, operation_id: None, undo: Undoable::None, warnings: Vec::new() }
+    }
+
+    /// The same receipt, for a larger request whose outcome `extend` makes.
+    pub fn map<U>(self, extend: impl FnOnce(T) -> U) -> Receipt<U> {
+        let Self { outcome, operation_id, undo, warnings } = self;
+        Receipt { outcome: extend(outcome), operation_id, undo, warnings }
+    }
+}

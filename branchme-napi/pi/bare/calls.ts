@@ -25,7 +25,7 @@ const NEXT_STEPS_OF_REMOVAL: typeof NEXT_STEPS = {
 export function callWorktree(
   run: Run,
   args: ToolArguments["worktree"],
-  { dryRun, askWith }: { dryRun?: boolean; askWith?: string[] } = {},
+  { askWith }: { askWith?: string[] } = {},
 ): Promise<Envelope> {
   const limits: Policy = askWith ? { confirm: ["destroy"] } : {};
   return run.cancellably(run.command, async (host, signal) => {
@@ -33,7 +33,7 @@ export function callWorktree(
     host.confirm = (change, options) =>
       asker.confirm({ ...change, warnings: [...(askWith ?? []), ...change.warnings] }, options);
     const toolbox = await toolboxForCall(run.ctx, "worktree", args, host, limits);
-    return toolbox.call("worktree", args, { dryRun, signal });
+    return toolbox.call("worktree", args, { signal });
   });
 }
 

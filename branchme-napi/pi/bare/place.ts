@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { LayoutReport, LayoutWorktree, Policy } from "../../lib/index.ts";
+import type { LayoutReport, LayoutWorktree } from "../../lib/index.ts";
 import { toolboxFor } from "../toolbox.ts";
 import { Refusal } from "./words.ts";
 
@@ -85,11 +85,6 @@ export function requireFolder({ cwd, lost, error }: Place): string {
   throw new Refusal(
     `Nothing ran: the active worktree ${JSON.stringify(lost)} is gone.\nNext: Call worktree with the action use or create.`,
   );
-}
-
-export function policyOf({ layout, enforcement }: Place): Policy {
-  if (!layout || enforcement === "off") return {};
-  return { protect: [layout.defaultBranch, ...layout.settings.protected] };
 }
 
 export const nameOf = (worktree: LayoutWorktree): string => worktree.branch ?? worktree.name;

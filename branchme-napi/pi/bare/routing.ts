@@ -5,7 +5,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import type { Host, Policy, Toolbox } from "../../lib/index.ts";
 import { asPiReads } from "../paths.ts";
 import { toolboxFor } from "../toolbox.ts";
-import { locate, policyOf, requireFolder } from "./place.ts";
+import { locate, requireFolder } from "./place.ts";
 
 type Input = Record<string, unknown>;
 
@@ -64,5 +64,5 @@ export async function toolboxForCall(
   const place = await locate(ctx);
   const isRecovery = tool === "worktree" && !place.routed && !(args as Input).move;
   const cwd = isRecovery || mayRemoveWorktree(tool, args) ? place.home : requireFolder(place);
-  return toolboxFor({ cwd }, host, { ...policyOf(place), ...limits });
+  return toolboxFor({ ...place, cwd }, host, limits);
 }

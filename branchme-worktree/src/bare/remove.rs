@@ -8,7 +8,8 @@ use super::Layout;
 use crate::{Removal, RemoveWorktree, Removed};
 
 /// Removes a worktree that is not protected. Its ignored files go too, and are kept for undo.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RemoveFromLayout {
     /// Its branch, its path below the root, or its absolute path.
@@ -97,7 +98,7 @@ impl Operation for RemoveFromLayout {
 
     fn verify(&self, _: &Repo, removal: &Removal) -> Result<LayoutRemoved> {
         Ok(LayoutRemoved {
-            removed: removal.finished()?,
+            removed: removal.removed()?,
             is_branch_deleted: removal.deletes_branch(),
         })
     }

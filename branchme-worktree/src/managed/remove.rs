@@ -135,7 +135,7 @@ impl Operation for RemoveManaged {
             Some(_) => BranchFate::Preserved,
             None => BranchFate::NotApplicable,
         };
-        let (removed, main) = (removal.finished()?, super::main_worktree(repo)?);
+        let (removed, main) = (removal.removed()?, super::main_worktree(repo)?);
         Ok(ManagedRemoved { main, managed: managed.clone(), removed, branch })
     }
 }

@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use crate::State;
 use crate::journal::{OperationId, Undoable};
 use crate::ops::{Candidate, PlanId, PrunePlan, Pruned, Verdict};
@@ -99,13 +97,12 @@ impl Tool for PruneWorktreesTool {
 
     fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let session = call.session();
-        let min_age = arguments.min_age_hours.map(duration).transpose();
+        let min_age = PrunePlan::min_age(arguments.min_age_hours);
         let Some(plan) = arguments.expected_plan else {
-            let min_age = min_age?.unwrap_or(Duration::from_secs(24 * 3600));
-            return session.plan_prune(min_age).map(|plan| planned(&plan).into());
+            return session.plan_prune(min_age?).map(|plan| planned(&plan).into());
         };
         let plan: PlanId = call.here().and_then(|_| plan.parse())?;
-        if min_age?.is_some_and(|given| given != plan.min_age()) {
+        if min_age? != plan.min_age() && arguments.min_age_hours.is_some() {
             return Err(Error::invalid("the plan was made with another minAgeHours")
                 .with_hint("Leave minAgeHours out, or make a new plan."));
         }
@@ -114,13 +111,6 @@ impl Tool for PruneWorktreesTool {
         }
         session.prune(&plan).map(|done| pruned(&done).into())
     }
-}
-
-fn duration(hours: f64) -> Result<Duration> {
-    if !(0.0..=1e6).contains(&hours) {
-        return Err(Error::invalid("minAgeHours must be from 0 to 1,000,000"));
-    }
-    Ok(Duration::from_secs((hours * 3600.0).round() as u64))
 }
 
 fn label(Candidate { path, head, .. }: &Candidate) -> String {

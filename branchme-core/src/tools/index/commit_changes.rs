@@ -127,19 +127,19 @@ impl Tool for CommitChangesTool {
 
     fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let repo = call.select(arguments.worktree_path.as_ref())?;
-        let gather =
-            GatherChanges::new(arguments.paths.clone()).steered(arguments.steering_prompt.clone());
+        let work = ops::CommitWork {
+            subject: None,
+            steering: arguments.steering_prompt.clone(),
+            paths: arguments.paths.clone(),
+            expected: arguments.expected_status,
+            confirm: arguments.confirm == Some(true),
+        };
+        let gather = work.gathering();
         if arguments.action.unwrap_or_default() == Action::Gather {
             return call.read(&repo, &gather, |found| arguments.gathered(&repo, &found));
         }
-        let request = |subject| {
-            CommitChanges::new(subject)
-                .only(arguments.paths.clone())
-                .expecting(arguments.expected_status)
-                .confirming(arguments.confirm == Some(true))
-        };
         if let Some(message) = &arguments.message {
-            let request = request(message.parse()?);
+            let request = work.with_subject(message.parse()?);
             return call.change(&repo, &request, |done| arguments.committed(&repo, &done, None));
         }
 
@@ -147,13 +147,9 @@ impl Tool for CommitChangesTool {
         if found.pending.files.is_empty() {
             return Ok(arguments.gathered(&repo, &found).into());
         }
-        // Check first, so that no model is asked to word a commit that would be refused.
-        call.rehearse(&repo, &request("chore: rehearse".parse()?))?;
-        let drafted = found.draft(call.host())?;
-
-        let request = request(drafted.subject).expecting(found.pending.fingerprint);
+        let (request, attempts) = work.draft(call.session(), &repo, &found)?;
         call.change(&repo, &request, |done| {
-            arguments.committed(&repo, &done, Some((&found, &drafted.attempts)))
+            arguments.committed(&repo, &done, Some((&found, &attempts)))
         })
     }
 }

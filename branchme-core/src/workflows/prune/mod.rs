@@ -9,15 +9,16 @@ use std::time::Duration;
 pub use plan_id::PlanId;
 pub use verdict::{Candidate, Reason, Verdict};
 
-use super::overview::survey;
+use crate::fleet::survey;
 use crate::journal::Journal;
 use crate::ops::Kept;
 use crate::repo::Head;
-use crate::{BranchName, Code, Policy, Query, Receipt, Repo, Result, Session, Toolbox};
+use crate::{BranchName, Code, Query, Receipt, Repo, Result, Session, Toolbox};
 use plan_id::MOST_REMOVALS;
 use remove::PruneOne;
 use verdict::Judge;
 
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const TOOL: &str = "prune_worktrees";
 
 /// What a prune would do.
@@ -30,6 +31,17 @@ pub struct PrunePlan {
     pub candidates: Vec<Candidate>,
 }
 
+impl PrunePlan {
+    /// How long a worktree must have been idle, given a number of `hours`. It is a day without one.
+    pub fn min_age(hours: Option<f64>) -> Result<Duration> {
+        match hours {
+            None => Ok(DAY),
+            Some(hours @ 0.0..=1e6) => Ok(Duration::from_secs((hours * 3600.0).round() as u64)),
+            Some(_) => Err(crate::Error::invalid("minAgeHours must be from 0 to 1,000,000")),
+        }
+    }
+}
+
 /// What a prune did.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -40,17 +52,19 @@ pub struct Pruned {
     pub changed: usize,
 }
 
-struct Survey<'a> {
-    policy: &'a Policy,
+/// Judges every worktree, and every merged branch that has none.
+struct Candidates {
     min_age: Duration,
+    /// Whether those that are to go also get the removal's own, costlier check.
+    is_thorough: bool,
 }
 
-impl Query for Survey<'_> {
+impl Query for Candidates {
     const NAME: &'static str = TOOL;
     type Answer = Vec<Candidate>;
 
     fn read(&self, repo: &Repo) -> Result<Vec<Candidate>> {
-        let (judge, worktrees) = (Judge::new(repo, self.policy, self.min_age)?, repo.worktrees()?);
+        let (judge, worktrees) = (Judge::new(repo, self.min_age)?, repo.worktrees()?);
         let mut spoken_for = std::collections::HashSet::from([judge.trunk.branch.clone()]);
         spoken_for.extend(worktrees.iter().flat_map(|worktree| worktree.branches()));
         let standings = survey(repo, Some(&judge.trunk), worktrees)?;
@@ -63,6 +77,16 @@ impl Query for Survey<'_> {
             // A branch whose history can't be read is not known to be merged.
             all.extend(judged.and_then(|judged| judged.ok().flatten()));
         }
+        let mut room = MOST_REMOVALS;
+        for candidate in all.iter_mut().filter(|it| self.is_thorough && it.is_removable()) {
+            repo.environment().cancel().check()?;
+            if room == 0 {
+                candidate.keep(Reason::Deferred, "it is merged, and left for the next plan");
+                continue;
+            }
+            judge.examine(repo, candidate)?;
+            room -= usize::from(candidate.is_removable());
+        }
         Ok(all)
     }
 }
@@ -70,26 +94,19 @@ impl Query for Survey<'_> {
 impl Session {
     /// See [`Toolbox::plan_prune`].
     pub fn plan_prune(&self, min_age: Duration) -> Result<PrunePlan> {
-        let (repo, policy) = (self.repo()?, &self.toolbox.policy);
-        let mut candidates = self.driver().read(&repo, &Survey { policy, min_age })?;
-        let (judge, mut room) = (Judge::new(&repo, policy, min_age)?, MOST_REMOVALS);
-        for candidate in candidates.iter_mut().filter(|candidate| candidate.is_removable()) {
-            self.cancel.check()?;
-            if room == 0 {
-                candidate.keep(Reason::Deferred, "it is merged, and left for the next plan");
-                continue;
-            }
-            judge.examine(&repo, candidate)?;
-            room -= usize::from(candidate.is_removable());
-        }
+        let candidates = self.read(&Candidates { min_age, is_thorough: true })?;
         let id = PlanId::new(min_age, candidates.iter().filter(|it| it.is_removable()));
         Ok(PrunePlan { id, candidates })
     }
 
     /// See [`Toolbox::prune`].
     pub fn prune(&self, plan: &PlanId) -> Result<Pruned> {
-        let (place, policy, min_age) = (self.place(None)?, &self.toolbox.policy, plan.min_age());
-        let mut listed = self.driver().read(&place, &Survey { policy, min_age })?;
+        self.contain(|| self.remove_listed(plan))
+    }
+
+    fn remove_listed(&self, plan: &PlanId) -> Result<Pruned> {
+        let place = self.place(None)?;
+        let mut listed = self.read(&Candidates { min_age: plan.min_age(), is_thorough: false })?;
         listed.retain(|candidate| plan.lists(candidate));
         // What a killed prune had begun to remove is in no survey, yet its entry must be settled.
         for entry in Journal::of(&place).abandoned().iter().filter(|entry| entry.tool == TOOL) {
@@ -105,7 +122,7 @@ impl Session {
         let mut pruned =
             Pruned { changed: plan.removals().saturating_sub(listed.len()), ..Pruned::default() };
         for candidate in listed {
-            match self.run_at(&place, &PruneOne { candidate: &candidate, policy, plan }) {
+            match self.run(&PruneOne { candidate: &candidate, plan }) {
                 Err(error) if error.code() == Code::PolicyDenied => return Err(error),
                 Err(error)
                     if candidate.head.commit.is_none() && error.code() != Code::Interrupted =>

@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::fleet::{MergedInto, Standing, Trunk, activity};
-use crate::ops::bare::Layout;
 use crate::repo::Head;
 use crate::{BranchName, Code, Error, Operation, Policy, Repo, Result, text};
 
@@ -92,7 +91,7 @@ pub(super) struct Judge {
 }
 
 impl Judge {
-    pub(super) fn new(repo: &Repo, policy: &Policy, min_age: Duration) -> Result<Self> {
+    pub(super) fn new(repo: &Repo, min_age: Duration) -> Result<Self> {
         let trunk = Trunk::of(repo)?.ok_or_else(|| {
             Error::new(
                 Code::BranchNotFound,
@@ -100,8 +99,7 @@ impl Judge {
             )
             .with_hint("Ask the user to set init.defaultBranch in this repository.")
         })?;
-        let layout = Layout::of(repo).map(|layout| layout.policy()).unwrap_or_default();
-        let policy = repo.settings()?.policy.and(policy).and(&layout);
+        let policy = repo.policy().clone();
         let now = repo.environment().now().try_into().unwrap_or_default();
         Ok(Self { trunk, policy, min_age, now })
     }

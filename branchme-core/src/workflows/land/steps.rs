@@ -2,7 +2,7 @@ use branchme_git::Transaction;
 use branchme_git::journal::Change;
 use branchme_git::ops::{ChangeBranch, IntegrateBranch, MergeFetched, RetireBranch};
 use branchme_git::repo::Head;
-use branchme_worktree::{RemoveWorktree, Removed};
+use branchme_worktree::{RemoveWorktree, RemoveWorktreeAndBranch};
 use camino::Utf8Path;
 
 use super::{LandBranch, Landed, Progress, TargetSync};
@@ -33,28 +33,7 @@ impl LandBranch {
         }
         self.declare(tx, landed.source_head, fetched.head)?;
 
-        if let Some(path) = &landed.worktree_path {
-            let removed = self.remove_worktree(tx, path, landed.source_head, fetched.head);
-            landed.removed = removed.clone().ok().flatten();
-            landed.worktree = removed.map(|removed| removed.map(|it| it.ignored)).into();
-        } else {
-            landed.worktree = Progress::NotNeeded;
-        }
-        landed.checkout = self.leave_source(tx).into();
-        landed.branch = match (landed.source_head, landed.worktree.refusal()) {
-            (None, _) => Progress::NotNeeded,
-            (Some(_), Some(cause)) => Progress::Refused(
-                Error::new(cause.code(), "the branch is kept with its worktree")
-                    .with_hint(cause.hint()),
-            ),
-            // The proof is against the remote's target, which the local one may not have yet.
-            (Some(head), None) => tx
-                .compose(
-                    &RetireBranch::new(self.source.clone(), head, self.target.clone()).force(true),
-                )
-                .map(|_| Some(()))
-                .into(),
-        };
+        self.remove(tx, landed, fetched.head);
         let synced = tx.repo().worktree_with(&self.target).and_then(|holder| {
             landed.target_worktree = holder.map(|worktree| worktree.path);
             let holder = landed.target_worktree.as_deref();
@@ -81,14 +60,51 @@ impl LandBranch {
         tx.record(deletion.into_iter().chain(catch_up).collect())
     }
 
-    fn remove_worktree(
+    /// Removes the worktree and the source, and takes the main worktree off the source.
+    fn remove(&self, tx: &mut Transaction<'_>, landed: &mut Landed, fetched: ObjectId) {
+        // The proof is against the remote's target, which the local one may not have yet.
+        let retirement = landed.source_head.map(|head| {
+            RetireBranch::new(self.source.clone(), head, self.target.clone()).force(true)
+        });
+        let removal = landed
+            .worktree_path
+            .as_ref()
+            .map_or(Ok(None), |path| self.removal(tx.repo(), path, landed.source_head, fetched));
+        let gone = removal.and_then(|removal| {
+            let both = removal.map(|it| RemoveWorktreeAndBranch::new(it, retirement.clone()));
+            both.map(|both| tx.compose(&both)).transpose()
+        });
+        let gone = gone.map_err(|error| match error.code() {
+            Code::DirtyWorktree => error.with_hint("That work is not merged. Commit it elsewhere, or drop it with remove_worktree and discardChanges."),
+            _ => error,
+        });
+        landed.removed = gone.iter().flatten().find_map(|gone| gone.worktree.clone());
+        let ignored = landed.removed.as_ref().map(|removed| removed.ignored.clone());
+        landed.worktree = gone.as_ref().map(|_| ignored).map_err(Error::clone).into();
+        landed.checkout = self.leave_source(tx).into();
+
+        landed.branch = match (retirement, gone.map(|gone| gone?.branch)) {
+            (None, _) => Progress::NotNeeded,
+            (Some(_), Err(cause)) => Progress::Refused(
+                Error::new(cause.code(), "the branch is kept with its worktree")
+                    .with_hint(cause.hint()),
+            ),
+            (Some(_), Ok(Some(retired))) if landed.checkout.done().is_none() => {
+                retired.map(|_| Some(())).into()
+            }
+            // It had no linked worktree, or the main one has only now let go of it.
+            (Some(retirement), Ok(_)) => tx.compose(&retirement).map(|_| Some(())).into(),
+        };
+    }
+
+    /// The removal of the worktree at `path`, unless it is gone. It must hold what was proven.
+    fn removal(
         &self,
-        tx: &mut Transaction<'_>,
+        repo: &Repo,
         path: &Utf8Path,
         source_head: Option<ObjectId>,
         fetched: ObjectId,
-    ) -> Result<Option<Removed>> {
-        let repo = tx.repo();
+    ) -> Result<Option<RemoveWorktree>> {
         if repo.find_worktree(path)?.is_none() && !path.exists() {
             return Ok(None);
         }
@@ -108,11 +124,7 @@ impl LandBranch {
             )
             .with_hint("Leave worktreePath out, or use remove_worktree."));
         }
-        let removed = tx.compose(&RemoveWorktree::new(AbsolutePath::new(path)?).delete_ignored(true)).map_err(|error| match error.code() {
-            Code::DirtyWorktree => error.with_hint("That work is not merged. Commit it elsewhere, or drop it with remove_worktree and discardChanges."),
-            _ => error,
-        })?;
-        Ok(Some(removed))
+        Ok(Some(RemoveWorktree::new(AbsolutePath::new(path)?).delete_ignored(true)))
     }
 
     /// The main worktree can't be removed, so it is switched.

@@ -5,21 +5,15 @@ use branchme_worktree::{Removal, RemoveWorktree};
 
 use super::verdict::Judge;
 use super::{Candidate, PlanId, Reason, Verdict};
-use crate::fleet::overview::survey;
+use crate::fleet::survey;
 use crate::journal::Entry;
 use crate::ops::{Kept, RetireBranch};
 use crate::repo::Head;
-use crate::{AbsolutePath, Code, Effect, Error, Operation, Policy, Repo, Result};
+use crate::{AbsolutePath, Code, Effect, Error, Operation, Repo, Result};
 
 pub(super) struct PruneOne<'a> {
     pub candidate: &'a Candidate,
-    pub policy: &'a Policy,
     pub plan: &'a PlanId,
-}
-
-pub(super) enum Work {
-    Worktree(Box<Removal>),
-    Branch(RetireBranch, <RetireBranch as Operation>::Work),
 }
 
 impl Candidate {
@@ -46,7 +40,7 @@ impl Candidate {
 
 impl PruneOne<'_> {
     fn judge_again(&self, repo: &Repo) -> Result<Option<Candidate>> {
-        let judge = Judge::new(repo, self.policy, self.plan.min_age())?;
+        let judge = Judge::new(repo, self.plan.min_age())?;
         let Candidate { path, head, .. } = self.candidate;
         let Some(path) = path else { return judge.branch(repo, head.clone()) };
         let now = survey(repo, Some(&judge.trunk), vec![repo.worktree_at(path)?])?;
@@ -59,7 +53,7 @@ impl PruneOne<'_> {
 impl Operation for PruneOne<'_> {
     const NAME: &'static str = super::TOOL;
     const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
-    type Work = Work;
+    type Work = Removal;
     type Outcome = Option<Kept>;
 
     fn locks(&self, _: &Repo) -> Result<Vec<Lock>> {
@@ -67,7 +61,7 @@ impl Operation for PruneOne<'_> {
         Ok(head.branch.iter().map(Lock::branch).chain(path.clone().map(Lock::Worktree)).collect())
     }
 
-    fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
+    fn plan(&self, repo: &Repo) -> Result<Plan<Removal>> {
         let changed = |why| Error::new(Code::ConcurrentChange, why);
         let now =
             self.judge_again(repo)?.ok_or_else(|| changed("it has changed since the plan"))?;
@@ -81,27 +75,14 @@ impl Operation for PruneOne<'_> {
             retirement.target_kind = merged.kind;
             retirement
         });
-        match (now.removal()?, retirement) {
-            (None, Some(retirement)) => {
-                Ok(retirement.plan(repo)?.map(|work| Work::Branch(retirement.clone(), work)))
-            }
-            (Some(removal), retirement) => Ok(Removal::plan(repo, removal, || Ok(retirement))?
-                .map(|work| Work::Worktree(work.into()))),
-            (None, None) => Err(Error::invalid("there is neither a worktree nor a branch")),
-        }
+        Removal::plan(repo, now.removal()?, || Ok(retirement))
     }
 
-    fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
-        match work {
-            Work::Worktree(removal) => removal.apply(tx),
-            Work::Branch(retirement, work) => retirement.apply(tx, work),
-        }
+    fn apply(&self, tx: &mut Transaction<'_>, removal: &mut Removal) -> Result<()> {
+        removal.apply(tx)
     }
 
-    fn verify(&self, repo: &Repo, work: &Work) -> Result<Option<Kept>> {
-        match work {
-            Work::Worktree(removal) => removal.finished().map(|removed| removed.kept),
-            Work::Branch(retirement, work) => retirement.verify(repo, work).map(|_| None),
-        }
+    fn verify(&self, _: &Repo, removal: &Removal) -> Result<Option<Kept>> {
+        Ok(removal.finished()?.worktree.and_then(|removed| removed.kept))
     }
 }

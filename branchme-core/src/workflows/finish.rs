@@ -1,0 +1,159 @@
+use crate::ops::{RemoveWorktree, RemoveWorktreeAndBranch, Removed, RetireBranch, Retired};
+use crate::repo::Worktree;
+use crate::{AbsolutePath, BranchName, Code, Error, Receipt, Repo, Request, Result, Session, text};
+
+/// Removes a worktree, and its branch if that is merged. One undo takes both back.
+///
+/// Given a branch that has no worktree, it deletes only the branch.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FinishWork {
+    /// The worktree's branch. If both this and [`Self::path`] name something, the branch wins.
+    pub branch: Option<BranchName>,
+    /// The worktree's root.
+    pub path: Option<AbsolutePath>,
+    /// When the branch goes too.
+    pub deletion: BranchDeletion,
+    /// The branch that must have its work; `None` for the default branch.
+    pub into: Option<BranchName>,
+    /// Whether ignored files that are not disposable may go. They are kept for undo.
+    pub delete_ignored: bool,
+    /// Whether uncommitted changes may go. They are kept for undo.
+    pub discard_changes: bool,
+    /// Whether it may be the caller's own worktree. The caller must then move elsewhere.
+    pub from_inside: bool,
+}
+
+/// When a removed worktree's branch is deleted. A protected or default branch never is.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BranchDeletion {
+    /// It stays.
+    Never,
+    /// If it is merged.
+    #[default]
+    IfMerged,
+    /// If it is merged and its name begins with this, as the names do that a host makes up.
+    IfMergedAndPrefixed(String),
+    /// Even if it is not merged.
+    Always,
+}
+
+/// Work that is put away.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finished {
+    /// The worktree; `None` if the branch had none.
+    pub removed: Option<Removed>,
+    /// The branch; `None` if there was none, or it was to stay.
+    pub branch: Option<BranchName>,
+    /// Its deletion, or why it is still there. [`RetireBranch::is_kept`] tells a good reason from
+    /// a failure.
+    pub retired: Option<Result<Retired>>,
+    pub(crate) request: RemoveWorktreeAndBranch,
+}
+
+impl FinishWork {
+    /// Finishes the work on `branch`.
+    pub fn of_branch(branch: BranchName) -> Self {
+        Self::of(Some(branch), None)
+    }
+
+    /// Finishes the work in the worktree at `path`.
+    pub fn at(path: AbsolutePath) -> Self {
+        Self::of(None, Some(path))
+    }
+
+    fn of(branch: Option<BranchName>, path: Option<AbsolutePath>) -> Self {
+        Self {
+            branch,
+            path,
+            deletion: BranchDeletion::default(),
+            into: None,
+            delete_ignored: false,
+            discard_changes: false,
+            from_inside: false,
+        }
+    }
+
+    fn find_worktree(&self, repo: &Repo) -> Result<Option<Worktree>> {
+        let by_branch = self.branch.as_ref().map(|branch| repo.worktree_with(branch));
+        match (by_branch.transpose()?.flatten(), &self.path) {
+            (None, Some(path)) => repo.find_worktree(&path.resolved()?),
+            (found, _) => Ok(found),
+        }
+    }
+
+    fn deletes(&self, branch: &BranchName) -> bool {
+        match &self.deletion {
+            BranchDeletion::Never => false,
+            BranchDeletion::IfMergedAndPrefixed(prefix) => branch.as_str().starts_with(prefix),
+            BranchDeletion::IfMerged | BranchDeletion::Always => true,
+        }
+    }
+
+    fn retirement(&self, repo: &Repo, branch: &BranchName) -> Result<RetireBranch> {
+        let target = super::or_default(repo, &self.into)?;
+        if *branch == target {
+            let message = format_args!("{branch} is the branch that work is merged into");
+            return Err(Error::new(Code::DefaultBranch, message));
+        }
+        let retirement = RetireBranch::new(branch.clone(), repo.require_branch(branch)?, target);
+        Ok(retirement.force(self.deletion == BranchDeletion::Always))
+    }
+
+    fn remove(&self, session: &Session, repo: &Repo, found: Worktree) -> Result<Receipt<Finished>> {
+        let branch = found.head.branch.filter(|it| found.head.commit.is_some() && self.deletes(it));
+        let retirement = branch.as_ref().map(|branch| self.retirement(repo, branch));
+        let removal = RemoveWorktree::new(AbsolutePath::new(found.path)?)
+            .delete_ignored(self.delete_ignored)
+            .discard_changes(self.discard_changes);
+        let request =
+            RemoveWorktreeAndBranch::new(removal, retirement.clone().and_then(Result::ok));
+        Ok(session.run(&request)?.map(|gone| Finished {
+            removed: gone.worktree,
+            retired: gone.branch.or(retirement.and_then(Result::err).map(Err)),
+            branch,
+            request,
+        }))
+    }
+
+    /// The session to call from. No call may come from the worktree that it removes.
+    fn caller(&self, session: &Session) -> Result<Session> {
+        if !self.from_inside {
+            return Ok(session.clone());
+        }
+        let inside = self.path.clone().and_then(|path| session.moved_to(path).repo().ok());
+        let repo = inside.map_or_else(|| session.repo(), Ok)?;
+        Ok(session.moved_to(AbsolutePath::new(repo.main_worktree().path)?))
+    }
+}
+
+impl Request for FinishWork {
+    type Outcome = Finished;
+
+    fn run_in(&self, session: &Session) -> Result<Receipt<Finished>> {
+        let session = self.caller(session)?;
+        let repo = session.repo()?;
+        self.into.as_ref().map(|into| repo.require_branch(into)).transpose()?;
+        match (self.find_worktree(&repo)?, &self.branch) {
+            (Some(worktree), _) => self.remove(&session, &repo, worktree),
+            (None, Some(branch)) if self.deletes(branch) && repo.find_branch(branch)?.is_some() => {
+                let retirement = self.retirement(&repo, branch)?;
+                Ok(session.run(&retirement)?.map(|retired| Finished {
+                    removed: None,
+                    branch: Some(branch.clone()),
+                    retired: Some(Ok(retired)),
+                    request: RemoveWorktreeAndBranch::new(None, retirement),
+                }))
+            }
+            (None, branch) => {
+                let name = branch.as_ref().map(ToString::to_string);
+                let name = name.or(self.path.as_ref().map(ToString::to_string)).unwrap_or_default();
+                let message =
+                    format_args!("no worktree has the branch or path {}", text::quoted(name));
+                Err(Error::new(Code::WorktreeNotFound, message))
+            }
+        }
+    }
+}

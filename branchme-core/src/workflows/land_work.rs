@@ -1,0 +1,83 @@
+use super::land::{LandBranch, Landed};
+use crate::{AbsolutePath, BranchName, Code, Receipt, RemoteName, Request, Result, Session};
+
+/// [`LandBranch`], with all that can be found out left out: it looks for the merged pull request,
+/// takes the target and the remote from there, and works from inside the worktree too.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LandWork {
+    /// The branch that was merged; `None` for the one that is checked out.
+    pub source: Option<BranchName>,
+    /// The branch that it was merged into; `None` for its pull request's base, or the default branch.
+    pub target: Option<BranchName>,
+    /// The remote; `None` for the one that the target follows, or the default one.
+    pub remote: Option<RemoteName>,
+    /// The merged pull request; `None` for the branch's, if GitHub can be asked.
+    pub pull_request: Option<u64>,
+}
+
+/// A landing, which may be incomplete.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LandedWork {
+    /// What it came to be.
+    pub request: LandBranch,
+    /// How each step went.
+    pub landed: Landed,
+    /// Whether the caller's own worktree is gone. The caller should move to [`Landed::root`].
+    pub has_removed_own_worktree: bool,
+}
+
+impl LandWork {
+    /// The number and base of the merged pull request.
+    #[cfg(feature = "github")]
+    fn find_merged(&self, session: &Session, source: &BranchName) -> Option<(u64, BranchName)> {
+        use crate::github::{PullRequestStatus, Which};
+
+        let which = self.pull_request.map_or(Which::OfBranch(source.clone()), Which::Number);
+        let found = session.read(&PullRequestStatus(which)).ok()?.filter(|it| it.is_merged())?;
+        Some((found.number, found.base.branch.parse().ok()?))
+    }
+
+    #[cfg(not(feature = "github"))]
+    fn find_merged(&self, _: &Session, _: &BranchName) -> Option<(u64, BranchName)> {
+        None
+    }
+}
+
+impl Request for LandWork {
+    type Outcome = LandedWork;
+
+    fn run_in(&self, session: &Session) -> Result<Receipt<LandedWork>> {
+        let repo = session.repo()?;
+        let source = super::or_current(&repo, &self.source)?;
+        // Without GitHub, the commits themselves must be the proof.
+        let (number, base) = self.find_merged(session, &source).unzip();
+        let target = super::or_default(&repo, &self.target.clone().or(base))?;
+        // Beside a fork, the work arrives on the remote that the target follows.
+        let followed = repo.config().get(&format!("branch.{target}.remote"));
+        let followed = followed.filter(|name| repo.remotes().contains(name));
+
+        let is_inside =
+            repo.head()?.branch.as_ref() == Some(&source) && repo.git_dir() != repo.common_dir();
+        let outside =
+            || AbsolutePath::new(repo.main_worktree().path).map(|it| session.moved_to(it));
+        let session = if is_inside { outside()? } else { session.clone() };
+        let mut request = LandBranch::new(source, target);
+        request.remote = self.remote.clone().or(followed.and_then(|name| name.parse().ok()));
+        request.pull_request = self.pull_request.or(number);
+
+        let mut receipt = session.run(&request)?;
+        // The one that was found may belong to an earlier branch of this name.
+        let refusal = receipt.outcome.proof.refusal().map(crate::Error::code);
+        if self.pull_request.is_none() && refusal == Some(Code::PullRequestMismatch) {
+            request.pull_request = None;
+            receipt = session.run(&request)?;
+        }
+        Ok(receipt.map(|landed| LandedWork {
+            has_removed_own_worktree: is_inside && landed.worktree.done().is_some(),
+            request,
+            landed,
+        }))
+    }
+}

@@ -1,0 +1,43 @@
+//! Whole jobs, as a person asks for them. Each fills in what was left unsaid, picks the operations
+//! and runs them, so that a command, a hook and an embedder get the same result.
+
+mod clean;
+mod commit;
+mod finish;
+pub(crate) mod land;
+mod land_work;
+mod merge;
+pub(crate) mod prune;
+#[cfg(feature = "github")]
+mod review;
+mod start;
+mod switch;
+mod sync;
+pub(crate) mod undo;
+
+pub use clean::{LayoutCleanup, StaleCause, StaleWorktree};
+pub use commit::{CommitWork, CommittedWork};
+pub use finish::{BranchDeletion, FinishWork, Finished};
+pub use land_work::{LandWork, LandedWork};
+pub use merge::{EndMerge, EndedMerge, MergeWork, MergedWork};
+#[cfg(feature = "github")]
+pub use review::{PullRequestReport, ShowPullRequest};
+pub(crate) use start::Made;
+pub use start::{StartWork, Started};
+pub use switch::FindWorktree;
+pub use sync::{SyncStrategy, SyncWork, Synced};
+
+use crate::{BranchName, Code, Error, Repo, Result};
+
+/// The branch that was `named`, or else the one that is checked out.
+fn or_current(repo: &Repo, named: &Option<BranchName>) -> Result<BranchName> {
+    named.clone().map_or_else(|| repo.head()?.require_branch().cloned(), Ok)
+}
+
+/// The branch that was `named`, or else the default branch.
+fn or_default(repo: &Repo, named: &Option<BranchName>) -> Result<BranchName> {
+    let found = named.clone().map_or_else(|| repo.default_branch(), |named| Ok(Some(named)))?;
+    found.ok_or_else(|| {
+        Error::new(Code::BranchNotFound, "there is no default branch, so the branch must be named")
+    })
+}
