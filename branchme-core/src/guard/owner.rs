@@ -12,8 +12,7 @@ use crate::{BranchName, Environment, Policy, Repo, Toolbox};
 
 /// The repositories that one judgement has looked at.
 pub(super) struct Owners {
-    environment: Environment,
-    policy: Policy,
+    toolbox: Toolbox,
     rules: Rules,
     cwd: PathBuf,
     start: OnceCell<PathBuf>,
@@ -26,7 +25,7 @@ pub(super) struct Owners {
 pub(super) struct Owner {
     pub repo: Repo,
     policy: Policy,
-    /// Whether the repository is a `.bare` with its worktrees beside it.
+    /// Whether the repository is a bare layout whose rules are turned on.
     pub is_bare_layout: bool,
     /// Whether the rules against lost work apply.
     pub guards_work: bool,
@@ -50,9 +49,9 @@ pub(super) struct EarlierCommands {
 
 impl Owners {
     pub(super) fn new(toolbox: &Toolbox, rules: Rules) -> Self {
+        let layout_rules = toolbox.layout_rules && rules != Rules::WithoutLayout;
         Self {
-            environment: toolbox.environment.clone(),
-            policy: toolbox.policy.clone(),
+            toolbox: toolbox.clone().with_layout_rules(layout_rules),
             rules,
             cwd: toolbox
                 .worktree
@@ -65,7 +64,7 @@ impl Owners {
     }
 
     pub(super) fn environment(&self) -> &Environment {
-        &self.environment
+        &self.toolbox.environment
     }
 
     /// The folder that the command starts in.
@@ -108,18 +107,12 @@ impl Owners {
     }
 
     fn open(&self, folder: &Path) -> Option<Owner> {
-        let repo = Repo::discover(folder, &self.environment).ok()?;
-        let config = repo.config();
-        // Read directly, so that a mistake in another setting lifts no protection.
-        let policy = config.all("branchme.protected").fold(self.policy.clone(), Policy::protect);
-        let layout = Layout::of(&repo).filter(|_| self.rules != Rules::WithoutLayout);
-        let is_bare_layout = layout.is_some();
-        let policy = policy.and(&layout.map(|layout| layout.policy()).unwrap_or_default());
+        let repo = Repo::discover(folder, self.environment()).ok()?;
         let branch = repo.root().and_then(|_| repo.head()).ok().and_then(|head| head.branch);
-        let guards_work = self.guards_all_work() || config.is_true("branchme.guard");
+        let guards_work = self.guards_all_work() || repo.config().is_true("branchme.guard");
         Some(Owner {
-            policy,
-            is_bare_layout,
+            policy: self.toolbox.policy_for(&repo),
+            is_bare_layout: self.toolbox.layout_rules && Layout::of(&repo).is_some(),
             guards_work,
             branches: Vec::from_iter(branch).into(),
             earlier: RefCell::default(),
@@ -139,6 +132,11 @@ impl Owner {
     pub(super) fn protects(&self, branch: &str) -> bool {
         BranchName::from_ref(&format!("refs/heads/{branch}"))
             .is_some_and(|branch| self.policy.protects(&branch))
+    }
+
+    /// Whether the policy keeps every worktree on its branch.
+    pub(super) fn keeps_its_branch(&self) -> bool {
+        self.policy.pins_branches()
     }
 
     /// The branch that the worktree would be on at this point of the script.

@@ -49,7 +49,7 @@ pub(super) fn change_by(owner: &Owner, subcommand: &str) -> Judged {
         "branch" => "To delete a merged branch, call retire_branch.",
         "push" => "Call push_branch with the worktreePath of the branch that is to be pushed.",
         "merge" => "From the branch's own worktree, call push_branch {} and then pull_request.",
-        "checkout" | "switch" if !owner.is_bare_layout => {
+        "checkout" | "switch" if !owner.keeps_its_branch() => {
             "To leave this branch, call change_branch or create_branch."
         }
         _ => return Err(Denial(format!("{what}. {}", worktree_hint(owner)))),
@@ -96,15 +96,14 @@ pub(super) fn unreadable(owners: &Owners, folder: &Path) -> Judged {
     })
 }
 
+/// Judges a switch of the worktree to another branch or commit.
 pub(super) fn switch(owner: &Owner) -> Judged {
     change_by(owner, "switch")?;
-    if owner.is_bare_layout {
-        return Err(Denial(format!(
-            "In a bare layout each worktree keeps its branch. {}",
-            worktree_hint(owner)
-        )));
+    if !owner.keeps_its_branch() {
+        return Ok(());
     }
-    Ok(())
+    let place = if owner.is_bare_layout { "In a bare layout" } else { "In this repository" };
+    Err(Denial(format!("{place} each worktree keeps its branch. {}", worktree_hint(owner))))
 }
 
 pub(super) fn change_worktrees(owner: &Owner) -> Judged {

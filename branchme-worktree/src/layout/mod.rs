@@ -66,10 +66,11 @@ impl Layout {
         Repo::discover(git_dir, environment).ok().filter(Repo::is_bare)
     }
 
-    /// Forbids moving the default branch and those that the `protected` patterns match.
+    /// The layout's rules. They protect the default branch and the branches that match a
+    /// `protected` pattern, and keep each worktree on its branch.
     pub fn policy(&self) -> Policy {
         let patterns = self.settings.protected.iter().chain([&self.default_branch]);
-        patterns.fold(Policy::default(), Policy::protect)
+        patterns.fold(Policy::default().pin_branches(), Policy::protect)
     }
 
     pub(crate) fn require(repo: &Repo) -> Result<Self> {
@@ -107,10 +108,14 @@ impl Layout {
         }
     }
 
-    /// Whether `worktree` is on a protected branch.
+    /// Whether `worktree` is on a branch that the call's policy or the layout protects.
+    ///
+    /// The layout is asked too, because its protected worktrees must not be removed even by a
+    /// caller who has turned the layout's rules off.
     pub(crate) fn protects(&self, repo: &Repo, worktree: &Worktree) -> bool {
-        let policy = repo.config().all("branchme.protected").fold(self.policy(), Policy::protect);
-        worktree.head.branch.as_ref().is_some_and(|branch| policy.protects(branch))
+        let is_protected =
+            |branch| repo.policy().protects(branch) || self.policy().protects(branch);
+        worktree.head.branch.as_ref().is_some_and(is_protected)
     }
 
     pub(crate) fn require_unprotected(&self, repo: &Repo, worktree: &Worktree) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Protected checkouts, starting with what a guard made of regular expressions gets wrong.
 
+use branchme_core::{Cancel, Policy, Toolbox};
+
 use super::*;
 
 #[test]
@@ -195,4 +197,18 @@ fn the_async_guard_allows_nothing_unchecked() {
     let decided = std::pin::pin!(toolbox.guard("ls", Rules::All)).poll(&mut context);
     let std::task::Poll::Ready(Decision::Deny { reason }) = decided else { panic!("{decided:?}") };
     assert!(reason.contains("Tokio runtime"), "{reason}");
+}
+
+#[test]
+fn the_rule_against_switching_follows_the_policy() {
+    let denies_switch = |toolbox: Toolbox| {
+        let session = toolbox.blocking(&Cancel::default());
+        session.guard("git switch other", Rules::Configured) != Decision::Allow
+    };
+    let [bare, plain] = Project::both().map(|project| project.task);
+    assert!(denies_switch(bare.toolbox()));
+    assert!(!denies_switch(bare.toolbox().with_layout_rules(false)));
+    assert_eq!(reason(&bare, "git switch other", Rules::WithoutLayout), None);
+    assert!(!denies_switch(plain.toolbox()));
+    assert!(denies_switch(plain.toolbox().with_policy(Policy::default().pin_branches())));
 }

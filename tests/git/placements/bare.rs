@@ -1,5 +1,8 @@
 use std::fs;
 
+use branchme_core::ops::bare::Probe;
+use branchme_core::{Cancel, Policy};
+
 use super::*;
 
 #[test]
@@ -195,4 +198,23 @@ fn the_plain_tools_respect_the_layout() {
     let path = main.sandbox.path("project/.shared-env/x");
     let arguments = json!({ "worktreePath": path, "branchName": "x", "branchMode": "new" });
     main.refuses("invalid_destination", "create_worktree", arguments);
+}
+
+#[test]
+fn protected_worktrees_stay_even_with_the_layouts_rules_off() {
+    let main = layout();
+    let (task, _) = (create(&main, "task"), create(&main, "kept"));
+    let toolbox = task.toolbox().with_layout_rules(false);
+    let session =
+        toolbox.with_policy(Policy::default().protect("kept")).blocking(&Cancel::default());
+    let worktrees = session.layout(Probe::None).unwrap().unwrap().worktrees;
+    let protected = Vec::from_iter(worktrees.iter().map(|it| (it.name.as_str(), it.protected)));
+    assert_eq!(protected, [("kept", true), ("main", true), ("task", false)]);
+
+    let before = task.state();
+    for branch in ["main", "kept"] {
+        let removal = with(act("remove", branch), json!({ "force": true }));
+        Outcome(json!(session.call("worktree", removal))).error("protected_branch");
+    }
+    before.assert_same(&task.state());
 }

@@ -5,6 +5,7 @@ mod faults;
 mod graphite;
 mod halts;
 mod herdr;
+mod layout;
 mod secrets;
 
 use std::sync::{Arc, Mutex};
