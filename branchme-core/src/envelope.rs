@@ -124,7 +124,7 @@ impl Envelope {
             Err(error) => {
                 let sealed = Error::new(error.code(), hide(error.message()))
                     .with_state(error.state())
-                    .with_hint(hide(error.hint()));
+                    .with_hint(hide(&crate::hints::of(&error)));
                 Err(error.facts().clone().into_iter().fold(sealed, |sealed, (key, mut fact)| {
                     sanitise(&mut fact, false, &hide);
                     sealed.with_fact(&key, fact)

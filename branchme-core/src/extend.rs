@@ -71,5 +71,5 @@ pub use branchme_git::journal::{Change, Span};
 pub use branchme_git::process::{Command, Output};
 pub use branchme_git::secrets::Review;
 pub use branchme_git::{
-    Driver, IoContext, Lock, Operation, Plan, Query, Transaction, finished, verify_that,
+    Driver, IoContext, Lock, NextStep, Operation, Plan, Query, Transaction, finished, verify_that,
 };

@@ -49,6 +49,7 @@ mod fleet;
 pub mod github;
 #[cfg(feature = "guard")]
 pub mod guard;
+mod hints;
 mod policy;
 #[doc(hidden)]
 pub mod queue;
@@ -72,6 +73,7 @@ pub use branchme_herdr as herdr;
 pub use catalog::catalog;
 pub use checkup::{Checkup, Problem};
 pub use envelope::{Envelope, Reply};
+pub use hints::usual_hint;
 pub use session::{Request, Session};
 pub use tool::{Describe, ToolInfo};
 pub use toolbox::Toolbox;

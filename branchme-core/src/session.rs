@@ -79,7 +79,7 @@ impl Session {
 
     /// Opens the repository, for reads that are no tool.
     pub fn repo(&self) -> Result<Repo> {
-        Ok(self.place(None)?.repo)
+        self.contain(|| Ok(self.place(None)?.repo))
     }
 
     /// The policy in force: in `repo`, or where there is none the embedder's alone.
@@ -157,10 +157,13 @@ impl Session {
         GlobalSettings::read(&self.toolbox.environment)
     }
 
-    /// Runs a typed call. A panic becomes an error, and an error shows none of the caller's tokens.
+    /// Runs a typed call. A panic becomes an error. An error's hint names tools, and it shows
+    /// none of the caller's tokens.
     pub(crate) fn contain<T>(&self, call: impl FnOnce() -> Result<T>) -> Result<T> {
         let environment = &self.toolbox.environment;
-        contain_panic(call).map_err(|error| error.map_text(|text| environment.hide_tokens(text)))
+        contain_panic(call).map_err(|error| {
+            crate::hints::worded(error).map_text(|text| environment.hide_tokens(text))
+        })
     }
 
     fn hide_tokens_in<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {

@@ -43,7 +43,7 @@ pub mod text;
 
 pub use driver::{Carry, Driver, Operation, Plan, Preview, Query, Receipt, Transaction, finished};
 pub use environment::{Cancel, Environment};
-pub use error::{Code, Error, IoContext, Result, State, verify_that};
+pub use error::{Code, Error, IoContext, NextStep, Result, State, verify_that};
 pub use host::{Answer, Host, Step, Unattended};
 pub use lock::Lock;
 pub use name::{

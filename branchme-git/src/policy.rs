@@ -4,7 +4,7 @@ use std::fmt;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
-use crate::{BranchName, Code, Error, Result};
+use crate::{BranchName, Code, Error, NextStep, Result};
 
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)* }) => {
@@ -219,12 +219,8 @@ impl Policy {
         let Some(kept) = from.filter(|_| self.pins_branches && from != to) else { return Ok(()) };
         let message =
             format_args!("each worktree keeps its branch here, so {worktree} stays on {kept}");
-        let call = serde_json::json!({ "action": "create", "branch": to.map_or("my-task", BranchName::as_str) });
         Err(Error::new(Code::PolicyDenied, message)
-            .with_hint(format_args!(
-                "Work in a worktree of the other branch. If list_worktrees shows none, call \
-                 worktree {call} in a bare layout, or create_worktree elsewhere."
-            ))
+            .with_next_step(NextStep::UseOwnWorktree { branch: to.cloned() })
             .with_fact("worktreePath", worktree)
             .with_fact("branch", kept))
     }

@@ -165,8 +165,11 @@ impl Cause {
             "worktree_operation_in_progress" => (Code::Busy, None),
             _ => (Code::HerdrFailed, None),
         };
-        Error::new(code, format_args!("herdr refused ({name}): {message}"))
-            .with_hint(hint.unwrap_or(code.hint()))
-            .with_fact("herdrCode", name)
+        let error = Error::new(code, format_args!("herdr refused ({name}): {message}"))
+            .with_fact("herdrCode", name);
+        match hint {
+            Some(hint) => error.with_hint(hint),
+            None => error,
+        }
     }
 }

@@ -174,7 +174,7 @@ fn explain_refusal(error: Error) -> Error {
         Some(405) if message.contains("merge queue") => {
             (Code::NotMergeable, "Ask the user to add it to the merge queue.")
         }
-        Some(405) => (Code::NotMergeable, Code::NotMergeable.hint()),
+        Some(405) => (Code::NotMergeable, crate::usual_hint(Code::NotMergeable)),
         _ => return error,
     };
     Error::new(code, message).with_hint(hint).with_fact("status", status)

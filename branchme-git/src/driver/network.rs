@@ -8,7 +8,7 @@ use crate::credentials::secure_host;
 use crate::journal::Change;
 use crate::process::{Command, Output};
 use crate::repo::Direction;
-use crate::{BranchName, Code, Error, ObjectId, RemoteName, Result, Transaction};
+use crate::{BranchName, Code, Error, NextStep, ObjectId, RemoteName, Result, Transaction};
 
 /// Replaces the user's credential helpers for one host, because Git would have them store our
 /// token. It still asks them first. The token comes through the environment, never an argv.
@@ -109,10 +109,9 @@ fn name_clash(remote: &RemoteName, fetch: &Output) -> Option<Error> {
     let said = (!fetch.is_success()).then(|| fetch.said())?;
     let (before, after) = said.split_once("' exists; cannot create '")?;
     let (stale, new) = (before.rsplit_once(" '")?.1, after.lines().next()?.trim_end_matches('\''));
-    let prune = serde_json::json!({ "remote": remote, "prune": true });
     Some(
         Error::new(Code::BranchNameClash, format_args!("the stale {stale} is in the way of {new}"))
-            .with_hint(format_args!("Call fetch_remote {prune}."))
+            .with_next_step(NextStep::PruneRemote { remote: remote.clone() })
             .with_fact("remote", remote)
             .with_fact("staleRef", stale),
     )

@@ -8,7 +8,7 @@ use super::plan::Intent;
 use super::transaction::GIT_LOCK_WAIT;
 use super::{Operation, Plan, Receipt, Transaction};
 use crate::journal::{self, Change, Ending, Entry, Journal, StaleLocks, Undoable, Writer};
-use crate::{BranchName, Code, Error, Result, State, Step, text};
+use crate::{BranchName, Code, Error, NextStep, Result, State, Step, text};
 
 impl Transaction<'_> {
     /// Runs another operation as a step of this one, under its locks and in its journal entry.
@@ -299,12 +299,9 @@ fn describe_remains(error: Error, entry: &Entry, undo: Undoable) -> Error {
     let id = &entry.id;
     let paths: Vec<_> = entry.changes.iter().flat_map(Change::paths).take(100).collect();
     let state = if error.state() == State::Uncertain { State::Uncertain } else { State::Partial };
-    let hint = match undo {
-        Undoable::None => error.hint().to_owned(),
-        _ => format!(
-            "{} To take back what was done: undo_operation {{\"operationId\": \"{id}\"}}.",
-            error.hint()
-        ),
+    let error = match undo {
+        Undoable::None => error,
+        _ => error.or_next_step(NextStep::UndoWhatWasDone { id: id.to_string() }),
     };
     let done: Vec<_> = entry
         .changes
@@ -314,7 +311,6 @@ fn describe_remains(error: Error, entry: &Entry, undo: Undoable) -> Error {
         .collect();
     error
         .with_state(state)
-        .with_hint(hint)
         .with_fact("operationId", id)
         .with_fact("done", done)
         .with_fact("changedPaths", paths)

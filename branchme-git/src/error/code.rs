@@ -23,7 +23,7 @@ macro_rules! codes {
                 match self { $(Code::$variant => $meaning.trim_start(),)* }
             }
 
-            /// The next step when the error knows no better one.
+            /// The next step when the error knows no better one, in Git's terms.
             pub fn hint(self) -> &'static str {
                 match self { $(Code::$variant => $hint,)* }
             }
@@ -43,15 +43,15 @@ codes! {
     /// The input is past a documented limit.
     LimitExceeded = "limit_exceeded", "Narrow the request and call again.";
     /// The directory is in no Git repository.
-    NotARepository = "not_a_repository", "Work from inside a repository, or make one with init_repository.";
+    NotARepository = "not_a_repository", "Work from inside a repository, or make one.";
     /// The directory is already in a Git repository.
-    AlreadyARepository = "already_a_repository", "Use that repository; branch_status describes it.";
+    AlreadyARepository = "already_a_repository", "Use that repository.";
     /// The call needs a working tree and was made in a bare repository or a Git directory.
-    NoWorkingTree = "no_working_tree", "Pass worktreePath; list_worktrees shows the choices.";
+    NoWorkingTree = "no_working_tree", "Work in one of its worktrees.";
     /// A program that the call needs is not on `PATH`.
     ProgramNotFound = "program_not_found", "Install the program and put it on PATH. Git must be 2.39 or newer.";
     /// Git failed; the message has its words.
-    GitFailed = "git_failed", "Mend the cause that Git names, check with branch_status, and call again.";
+    GitFailed = "git_failed", "Mend the cause that Git names, check the status, and call again.";
     /// One of Git's own lock files stayed in the way.
     GitLocked = "git_locked", "Wait for the other Git process. If there is none, ask the user to delete that lock file.";
     /// A file could not be read or written.
@@ -59,11 +59,11 @@ codes! {
     /// A program was stopped, because it ran past its deadline or waited for input on the terminal.
     Timeout = "timeout", "Look for a hook or filter that hangs, or raise branchme.timeoutSeconds.";
     /// The caller cancelled.
-    Cancelled = "cancelled", "Check with branch_status before going on.";
+    Cancelled = "cancelled", "Check the status before going on.";
     /// The policy forbids the call.
     PolicyDenied = "policy_denied", "Ask the user; the policy can't be changed from here.";
     /// The call would move or delete a protected branch.
-    ProtectedBranch = "protected_branch", "Work on another branch; create_worktree makes one.";
+    ProtectedBranch = "protected_branch", "Work on another branch.";
     /// The user said no, gave no answer, or had to be asked and could not be.
     NotConfirmed = "not_confirmed", "Ask the user how to go on.";
     /// Another operation held a lock for the whole wait.
@@ -71,73 +71,73 @@ codes! {
     /// A hook called for a lock that the operation which started it holds.
     ReentrantCall = "reentrant_call", "Make this call after the outer operation, not from its hook.";
     /// An earlier operation was killed half way.
-    Interrupted = "interrupted", "Roll it back with undo_operation and facts.operationId, then call again.";
+    Interrupted = "interrupted", "Undo that operation, then call again.";
     /// The journal can't be written, so the change could not be recorded.
     JournalUnavailable = "journal_unavailable", "Free disk space or make the Git directory writable, then call again.";
     /// The journal has no readable entry with this id.
-    OperationNotFound = "operation_not_found", "Pick an id from list_operations.";
+    OperationNotFound = "operation_not_found", "Pick an id from the journal.";
     /// The operation can't be undone.
-    NotUndoable = "not_undoable", "See list_operations for what can be undone.";
+    NotUndoable = "not_undoable", "See the journal for what can be undone.";
     /// Something that the operation touched has changed since.
-    UndoConflict = "undo_conflict", "Undo the later change first; list_operations shows them, newest first.";
+    UndoConflict = "undo_conflict", "Undo the later change first.";
     /// The repository changed between two steps of the call.
-    ConcurrentChange = "concurrent_change", "Read the state again with branch_status, then repeat the call if it still applies.";
+    ConcurrentChange = "concurrent_change", "Read the state again, then repeat the call if it still applies.";
     /// The change ran, but the repository is not as it should be.
-    VerificationFailed = "verification_failed", "Inspect the repository with branch_status. Don't repeat the call blindly.";
+    VerificationFailed = "verification_failed", "Inspect the repository. Don't repeat the call blindly.";
     /// A commit, fingerprint or cursor that the caller gave is out of date.
     StaleExpectation = "stale_expectation", "Read the current value, review what changed, and call again.";
     /// The branch does not exist.
-    BranchNotFound = "branch_not_found", "Pick a name from list_branches.";
+    BranchNotFound = "branch_not_found", "Name a branch that exists.";
     /// The revision names no commit.
-    RevisionNotFound = "revision_not_found", "Use a full commit id or a name from list_branches.";
+    RevisionNotFound = "revision_not_found", "Use a full commit id or a branch's name.";
     /// The branch exists already.
-    BranchExists = "branch_exists", "Choose another name, or use the branch with change_branch.";
+    BranchExists = "branch_exists", "Choose another name, or switch to the branch.";
     /// One branch name would be a folder of another.
     BranchNameClash = "branch_name_clash", "Choose a name that is neither above nor below an existing one.";
     /// A worktree has the branch checked out, or is rebasing or bisecting it.
-    BranchOccupied = "branch_occupied", "Work in that worktree, or free the branch with remove_worktree or change_branch.";
+    BranchOccupied = "branch_occupied", "Work in that worktree, or free the branch.";
     /// The checkout is on that branch already.
     AlreadyOnBranch = "already_on_branch", "Nothing to do; go on with the work.";
     /// The checkout is not on the branch that the call needs.
-    WrongBranch = "wrong_branch", "Pass the worktreePath that has the branch, or call change_branch first.";
+    WrongBranch = "wrong_branch", "Work in the worktree that has the branch, or switch to it first.";
     /// The ref is an alias of another.
     SymbolicRef = "symbolic_ref", "Name the branch that it points to.";
     /// The default branch can't be retired.
     DefaultBranch = "default_branch", "Retire task branches only.";
     /// The branch has commits that its target lacks.
-    NotMerged = "not_merged", "Merge it with integrate_branch first, or pass force: true to drop its commits.";
+    NotMerged = "not_merged", "Merge it first, or force the deletion to drop its commits.";
     /// The checkout is on no branch.
-    DetachedHead = "detached_head", "Get onto a branch with change_branch.";
+    DetachedHead = "detached_head", "Switch to a branch.";
     /// The branch has no commit yet.
     UnbornHead = "unborn_head", "Make a first commit, then call again.";
     /// A merge, rebase, cherry-pick, revert or bisect is paused.
-    OperationInProgress = "operation_in_progress", "Finish or abort it first; conclude_merge does that for a merge.";
+    OperationInProgress = "operation_in_progress", "Finish or abort it first.";
     /// There is no merge to conclude or abort.
-    NoMergeInProgress = "no_merge_in_progress", "Start one with integrate_branch.";
+    NoMergeInProgress = "no_merge_in_progress", "Start a merge first.";
     /// Files still hold conflict markers.
-    ConflictMarkers = "conflict_markers", "Resolve those files, then call conclude_merge again.";
+    ConflictMarkers = "conflict_markers", "Resolve those files, then conclude the merge again.";
     /// Git configuration would change what the operation does.
     UnsupportedConfiguration = "unsupported_configuration", "Ask the user to unset that key.";
     /// The worktree has uncommitted changes.
-    DirtyWorktree = "dirty_worktree", "Commit the changes first, or work in a new worktree (create_worktree).";
+    DirtyWorktree = "dirty_worktree", "Commit the changes first, or work in a new worktree.";
     /// An untracked or ignored file would be overwritten.
     FileCollision = "file_collision", "Move those files away, then call again.";
     /// A file that Git is told not to look at has been edited.
     HiddenEdits = "hidden_edits", "Ask the user to clear the flag with git update-index, then commit or restore the file.";
     /// The worktree holds ignored files.
-    IgnoredFiles = "ignored_files", "Pass deleteIgnored: true if they may go. They are kept for undo.";
+    IgnoredFiles = "ignored_files", "Ask for their deletion if they may go. They are kept for undo.";
     /// The worktree holds another repository, or a submodule with work of its own.
     NestedRepository = "nested_repository", "Ask the user to move it away, or to push its work and delete it.";
     /// Commits would lose their last ref.
-    UnreachableCommits = "unreachable_commits", "Keep them on a branch: create_worktree with a new branchName and facts.head as baseRef.";
+    UnreachableCommits = "unreachable_commits", "Keep them on a branch.";
     /// The path is not a worktree of this repository.
-    WorktreeNotFound = "worktree_not_found", "Pick a path from list_worktrees.";
+    WorktreeNotFound = "worktree_not_found", "Name a worktree of this repository.";
     /// The worktree is registered, but its folder is gone.
-    WorktreeMissing = "worktree_missing", "Drop its entry with remove_worktree and discardChanges: true.";
+    WorktreeMissing = "worktree_missing", "Remove its entry, discarding its changes.";
     /// The worktree is locked.
     WorktreeLocked = "worktree_locked", "Ask its owner to run git worktree unlock.";
     /// The main worktree can't be removed.
-    MainWorktree = "main_worktree", "Pick a linked worktree from list_worktrees.";
+    MainWorktree = "main_worktree", "Pick a linked worktree.";
     /// The caller is inside the worktree that it asks to remove.
     CurrentWorktree = "current_worktree", "Call from another worktree.";
     /// Something is at the destination already.
@@ -145,39 +145,39 @@ codes! {
     /// A worktree can't be made at the destination.
     InvalidDestination = "invalid_destination", "Choose a path outside the repository, or inside one of its ignored folders.";
     /// The worktree is not below the managed root, or lacks the ownership marker.
-    NotManaged = "not_managed", "Pick a path from worktree_list, or use remove_worktree for other worktrees.";
+    NotManaged = "not_managed", "Pick a managed worktree.";
     /// The folder is in no bare layout.
-    NotBareLayout = "not_bare_layout", "Use create_worktree here, or ask the user to run branchme clone --bare-layout.";
+    NotBareLayout = "not_bare_layout", "Work in a bare layout, or make an ordinary worktree.";
     /// The project's setup script has not been approved as it is now.
-    SetupNotApproved = "setup_not_approved", "Have the user review the script, then pass setupHookApproved: true and facts.setupHookId.";
+    SetupNotApproved = "setup_not_approved", "Have the user review the script, then approve it by its id.";
     /// The project's setup script failed, or can't be run here.
     SetupFailed = "setup_failed", "Ask the user to mend the script.";
     /// The changes would conflict, so the rebase, revert or move was not made.
     Conflict = "conflict", "Make the change by editing the files instead.";
     /// There is nothing to commit, or a named path has no change.
-    NothingToCommit = "nothing_to_commit", "See what has changed with git_status.";
+    NothingToCommit = "nothing_to_commit", "Check the status to see what has changed.";
     /// The commit subject is missing or no Conventional Commit.
     InvalidMessage = "invalid_message", "Pass a message such as \"fix(scope): what changed\", with no final period.";
     /// A file to be committed looks like a secret, or can't be read.
-    UnsafeFiles = "unsafe_files", "Leave those files out with paths, or ask the user to commit them.";
+    UnsafeFiles = "unsafe_files", "Leave those files out, or ask the user to commit them.";
     /// The path is not where, or not what, the call needs.
-    UnusablePath = "unusable_path", "Pick exact file paths from git_status.";
+    UnusablePath = "unusable_path", "Pick exact file paths from the status.";
     /// The commit is of a kind that the call can't take.
-    UnusableCommit = "unusable_commit", "Pick another from git_log.";
+    UnusableCommit = "unusable_commit", "Pick another commit.";
     /// The remote is not configured.
-    RemoteNotFound = "remote_not_found", "Pick a name from list_remotes, or add one with add_remote.";
+    RemoteNotFound = "remote_not_found", "Name a configured remote, or add one.";
     /// A remote has this name, or one that would share its tracking refs.
     RemoteExists = "remote_exists", "Use that remote, or choose another name.";
     /// The remote has no such branch.
-    RemoteBranchNotFound = "remote_branch_not_found", "Give the name as it is on the remote (main, not origin/main); fetch_remote brings them all.";
+    RemoteBranchNotFound = "remote_branch_not_found", "Give the name as it is on the remote (main, not origin/main).";
     /// The remote can't be reached.
-    RemoteUnreachable = "remote_unreachable", "Check the network and the URL in list_remotes, then call again.";
+    RemoteUnreachable = "remote_unreachable", "Check the network and the remote's URL, then call again.";
     /// The remote wants credentials that we don't have, or turned them down.
     AuthenticationFailed = "authentication_failed", "Ask the user to set GITHUB_TOKEN, or to set up a credential helper or SSH key for this host.";
     /// The branch follows no remote branch.
-    NoUpstream = "no_upstream", "Publish it with push_branch, or pick an upstream with set_upstream.";
+    NoUpstream = "no_upstream", "Push it, or set an upstream.";
     /// The branch and its upstream each have commits that the other lacks.
-    Diverged = "diverged", "The upstream is fetched. Replay your commits on it with rebase_branch.";
+    Diverged = "diverged", "The upstream is fetched. Rebase your commits on it.";
     /// The remote refused the push.
     PushRejected = "push_rejected", "Mend the cause that the remote names, or push another branch and open a pull request.";
     /// The root's `.env` can't be read, or one of our keys in it is malformed.
@@ -191,7 +191,7 @@ codes! {
     /// The token lacks a permission.
     GithubForbidden = "github_forbidden", "Ask the user to give the token that permission for this repository.";
     /// GitHub has no such thing, or the token can't see the repository.
-    GithubNotFound = "github_not_found", "Check the number with list_pull_requests, and that the token can see this repository.";
+    GithubNotFound = "github_not_found", "Check the number, and that the token can see this repository.";
     /// GitHub understood the request and refused it.
     GithubRejected = "github_rejected", "Mend the cause that GitHub names, then call again.";
     /// GitHub can't be reached, has failed, or sent a reply that can't be used.
@@ -199,11 +199,11 @@ codes! {
     /// A rate limit outlasts the call.
     RateLimited = "rate_limited", "Wait facts.retryAfterSeconds, then call again.";
     /// GitHub lacks the branch, or has it at another commit.
-    NotPushed = "not_pushed", "Call push_branch, wait for it, then call again.";
+    NotPushed = "not_pushed", "Push the branch, then call again.";
     /// The pull request is not the one, or not in the state, that the call needs.
-    PullRequestMismatch = "pull_request_mismatch", "Read it with pull_request_status.";
+    PullRequestMismatch = "pull_request_mismatch", "Read the pull request again.";
     /// The pull request is not ready to be merged.
-    NotMergeable = "not_mergeable", "See what it lacks with pull_request_checks and pull_request_feedback.";
+    NotMergeable = "not_mergeable", "Look at its checks and reviews.";
     /// The repository has no such label.
     LabelNotFound = "label_not_found", "Use a label that exists, or ask the user to create it.";
     /// Herdr or Graphite has a version that is not supported.
@@ -211,25 +211,25 @@ codes! {
     /// Herdr or Graphite printed something that can't be understood.
     UnexpectedOutput = "unexpected_output", "Read the state again before going on, and ask the user to check that program.";
     /// The process is in no Herdr pane.
-    NotInHerdr = "not_in_herdr", "Use create_worktree and remove_worktree here.";
+    NotInHerdr = "not_in_herdr", "Make and remove worktrees without Herdr here.";
     /// Herdr's server is not running, or doesn't match its command.
     HerdrUnavailable = "herdr_unavailable", "Ask the user to start Herdr.";
     /// Herdr failed; the message has its words.
-    HerdrFailed = "herdr_failed", "Mend the cause that Herdr names, and check with the operation list.";
+    HerdrFailed = "herdr_failed", "Mend the cause that Herdr names, and list its workspaces.";
     /// The workspace is not on a linked worktree of this repository.
-    WorkspaceNotFound = "workspace_not_found", "Pick an id from the operation list. A worktree with no workspace must be opened first.";
+    WorkspaceNotFound = "workspace_not_found", "Name a workspace that is open on a linked worktree.";
     /// Graphite is not set up in this repository.
     NotGraphite = "not_graphite", "Use the Git tools here, or ask the user to run gt init.";
     /// Graphite failed; the message has its words.
-    GraphiteFailed = "graphite_failed", "Mend the cause that gt names, and check with the operation inspect.";
+    GraphiteFailed = "graphite_failed", "Mend the cause that gt names, and inspect the stack.";
     /// Graphite doesn't track the branch.
     UntrackedBranch = "untracked_branch", "Ask the user to run gt track --parent PARENT on it, or work on a tracked branch.";
     /// The operation can't be done on the stack as it is.
-    UnsuitableStack = "unsuitable_stack", "Look at the stack with the operation inspect.";
+    UnsuitableStack = "unsuitable_stack", "Inspect the stack.";
     /// No Graphite command has halted at a conflict.
     NotHalted = "not_halted", "There is nothing to continue or abort; go on with the work.";
     /// A fault in BranchMe.
-    Internal = "internal", "Check with branch_status, and report this as a bug.";
+    Internal = "internal", "Check the status, and report this as a bug.";
 }
 
 impl std::fmt::Display for Code {

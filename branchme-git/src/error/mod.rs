@@ -1,4 +1,5 @@
 mod code;
+mod next_step;
 
 use std::fmt::{self, Display};
 use std::io;
@@ -9,6 +10,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 pub use code::Code;
+pub use next_step::NextStep;
 
 use crate::text;
 
@@ -39,7 +41,10 @@ struct Inner {
     code: Code,
     state: State,
     message: String,
+    /// The words for `next_steps`.
     hint: String,
+    #[serde(skip)]
+    next_steps: Vec<NextStep>,
     facts: Map<String, Value>,
     #[serde(skip)]
     source: Option<Arc<dyn std::error::Error + Send + Sync>>,
@@ -68,6 +73,7 @@ impl Error {
             state: State::Unchanged,
             message: text::block(&message.to_string(), text::SUMMARY_LIMIT),
             hint: code.hint().to_owned(),
+            next_steps: vec![NextStep::Usual(code)],
             facts: Map::new(),
             source: None,
         }))
@@ -94,11 +100,38 @@ impl Error {
         Self::new(Code::InvalidArguments, message)
     }
 
+    /// Replaces the next step with one in words.
+    #[must_use]
+    pub fn with_hint(self, hint: impl Display) -> Self {
+        let words = text::block(&hint.to_string(), text::SUMMARY_LIMIT);
+        self.with_next_step(NextStep::Words(words))
+    }
+
     /// Replaces the next step.
     #[must_use]
-    pub fn with_hint(mut self, hint: impl Display) -> Self {
-        self.0.hint = text::block(&hint.to_string(), text::SUMMARY_LIMIT);
+    pub fn with_next_step(mut self, step: NextStep) -> Self {
+        self.0.next_steps.clear();
+        self.or_next_step(step)
+    }
+
+    /// Adds another step that the caller may take.
+    #[must_use]
+    pub fn or_next_step(mut self, step: NextStep) -> Self {
+        self.0.next_steps.push(step);
+        self.0.hint = self.join_steps(NextStep::to_string);
         self
+    }
+
+    /// Replaces the next steps with what `word` says for each.
+    #[must_use]
+    pub fn word_hint(self, word: impl Fn(&NextStep) -> String) -> Self {
+        let hint = self.join_steps(word);
+        self.with_hint(hint)
+    }
+
+    fn join_steps(&self, word: impl Fn(&NextStep) -> String) -> String {
+        let words = Vec::from_iter(self.0.next_steps.iter().map(word));
+        text::block(&words.join(" "), text::SUMMARY_LIMIT)
     }
 
     /// Adds a machine-readable fact.
@@ -127,22 +160,21 @@ impl Error {
     #[must_use]
     pub(crate) fn reworded(mut self, code: Code, message: impl Display) -> Self {
         if code != self.0.code {
-            (self.0.code, self.0.hint) = (code, code.hint().to_owned());
+            self.0.code = code;
+            self = self.with_next_step(NextStep::Usual(code));
         }
         self.0.message = text::block(&message.to_string(), text::SUMMARY_LIMIT);
         self
     }
 
     /// Passes the message, the hint and every string in the facts through `edit`. The source
-    /// stays as it is.
+    /// stays as it is. The hint is plain words afterwards, so call [`Self::word_hint`] first.
     #[must_use]
     pub fn map_text(mut self, edit: impl Fn(&str) -> String) -> Self {
-        let Inner { message, hint, facts, .. } = &mut *self.0;
-        for words in [message, hint] {
-            *words = text::block(&edit(words), text::SUMMARY_LIMIT);
-        }
-        facts.values_mut().for_each(|fact| map_strings(fact, &edit));
-        self
+        self.0.message = text::block(&edit(&self.0.message), text::SUMMARY_LIMIT);
+        self.0.facts.values_mut().for_each(|fact| map_strings(fact, &edit));
+        let hint = edit(&self.0.hint);
+        self.with_hint(hint)
     }
 
     /// The stable cause.
@@ -160,7 +192,7 @@ impl Error {
         &self.0.message
     }
 
-    /// The next step, worded for a caller of tools.
+    /// The next step in words. It names tools once the error has come through a toolbox.
     pub fn hint(&self) -> &str {
         &self.0.hint
     }

@@ -3,7 +3,7 @@
 use super::snapshot::differing_for_git;
 use super::{Change, Entry, Position, Span};
 use crate::repo::Head;
-use crate::{BranchName, Code, Error, Repo, Result};
+use crate::{BranchName, Code, Error, NextStep, Repo, Result};
 
 /// How far one change of a killed operation got.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -138,9 +138,7 @@ impl Entry {
             Code::Interrupted,
             format_args!("operation {id} ({tool}: {summary}) was interrupted half way"),
         )
-        .with_hint(format_args!(
-            "Roll it back with undo_operation {{\"operationId\": \"{id}\"}}, then call again."
-        ))
+        .with_next_step(NextStep::RollBack { id: id.to_string() })
         .with_fact("operationId", id)
         .with_fact("tool", tool)
     }

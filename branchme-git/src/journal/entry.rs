@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Change;
 use super::saved_files::Blobs;
 use crate::name::serde_as_text;
-use crate::{BranchName, Error, Lock, Repo, Result, text};
+use crate::{BranchName, Code, Error, Lock, NextStep, Repo, Result, text};
 
 /// The format that this release writes. It reads every earlier one.
 pub(super) const VERSION: u32 = 2;
@@ -51,7 +51,7 @@ impl FromStr for OperationId {
             return Ok(Self(id.to_owned()));
         }
         Err(Error::invalid(format_args!("{} is not an operation id", text::quoted_within(id, 80)))
-            .with_hint("Pick an id from list_operations."))
+            .with_next_step(NextStep::Usual(Code::OperationNotFound)))
     }
 }
 

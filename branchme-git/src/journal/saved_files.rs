@@ -12,7 +12,7 @@ use super::kept::KeptWorktree;
 use super::store::Writer;
 use super::{Change, Entry, FileState, Files, Uncommitted};
 use crate::repo::IndexEntry;
-use crate::{Code, Error, IoContext, ObjectId, Repo, RepoPath, Result, platform};
+use crate::{Code, Error, IoContext, NextStep, ObjectId, Repo, RepoPath, Result, platform};
 
 /// The SHA-256 under which each staged blob is stored.
 pub(super) type Blobs = BTreeMap<ObjectId, String>;
@@ -159,9 +159,9 @@ impl SavedFiles {
             && !self.worktree(&kept.name).is_whole()
         {
             let message = format_args!("what was kept of the worktree is gone from {}", self.kept);
-            return Err(Error::new(Code::NotUndoable, message).with_hint(
-                "An earlier undo took it, or another user has it. See list_operations.",
-            ));
+            return Err(
+                Error::new(Code::NotUndoable, message).with_next_step(NextStep::FindKeptWorktree)
+            );
         }
         let is_damaged = |(_, state): &(&RepoPath, &FileState)| match state {
             FileState::File { sha256, .. } => {

@@ -4,7 +4,7 @@ use std::str::FromStr;
 use sha2::{Digest, Sha256};
 
 use super::serde_as_text;
-use crate::{Code, Error, Result, text};
+use crate::{Code, Error, NextStep, Result, text};
 
 /// The SHA-256 of some state that a caller has read, and that a change then expects.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,8 +22,8 @@ impl Fingerprint {
         Self(hash.finalize().into())
     }
 
-    /// Refuses unless this is what the caller `expected` of `what`, which `reader` reports.
-    pub fn require(self, expected: Self, what: impl fmt::Display, reader: &str) -> Result<()> {
+    /// Refuses unless this is what the caller `expected` of `what`. The refusal's next step is `reread`.
+    pub fn require(self, expected: Self, what: impl fmt::Display, reread: NextStep) -> Result<()> {
         if self == expected {
             return Ok(());
         }
@@ -31,9 +31,7 @@ impl Fingerprint {
             Code::StaleExpectation,
             format_args!("{what} has changed since it was read"),
         )
-        .with_hint(format_args!(
-            "Call {reader} again, review what changed, and pass its new values."
-        )))
+        .with_next_step(reread))
     }
 }
 

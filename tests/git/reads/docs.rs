@@ -71,7 +71,9 @@ fn section(tool: &ToolInfo) -> String {
 
 #[test]
 fn the_error_reference_is_current() {
-    let row = |code: &Code| format!("| `{code}` | {} | {} |\n", code.meaning(), code.hint());
+    let row = |code: &Code| {
+        format!("| `{code}` | {} | {} |\n", code.meaning(), branchme_core::usual_hint(*code))
+    };
     let rows: String = Code::ALL.iter().map(row).collect();
     assert_current("errors.md", "Errors", &format!("{ERRORS}{rows}"));
 }

@@ -7,7 +7,7 @@ use branchme_core::ops::{ChangeBranch, CreateBranch, UndoOperation};
 use branchme_core::{
     Answer, BranchName, Cancel, Code, Effect, Error, Host, Policy, Preview, Repo, Result, Session,
 };
-use branchme_tests::Dir;
+use branchme_tests::{Dir, json};
 
 pub(super) fn name(branch: &str) -> BranchName {
     branch.parse().unwrap()
@@ -208,4 +208,21 @@ fn every_repository_of_a_call_has_its_policy() {
     let git = session(&repo, Policy::default().protect("main"), Answer::Yes);
     assert_eq!(git.read(&IsMainProtected).unwrap(), [true; 6]);
     assert_eq!(repo.session().read(&IsMainProtected).unwrap(), [false; 6]);
+}
+
+#[test]
+fn a_hint_names_tools_only_once_it_has_come_through_the_toolbox() {
+    let repo = Dir::repo();
+    let error = repo.session().repo().unwrap().require_branch(&name("none")).unwrap_err();
+    assert_eq!(error.hint(), "Name a branch that exists.");
+
+    let by_name =
+        repo.refuses("branch_not_found", "change_branch", json!({ "branchName": "none" }));
+    let typed = repo.session().run(&ChangeBranch::new(name("none"))).unwrap_err();
+    assert_eq!(by_name["hint"], "Pick a name from list_branches.");
+    assert_eq!(by_name["hint"], typed.hint());
+
+    for tool in branchme_core::catalog().iter().filter(|tool| tool.name.contains('_')) {
+        assert!(Code::ALL.iter().all(|code| !code.hint().contains(tool.name)), "{}", tool.name);
+    }
 }

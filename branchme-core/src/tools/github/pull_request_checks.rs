@@ -187,7 +187,7 @@ fn reply(checks: &Checks, page: usize) -> Reply<Details> {
         ("merge readiness", checks.readiness.as_ref().err()),
     ];
     Reply::new(text, details).warning(failures.into_iter().filter_map(|(what, error)| {
-        Some(format!("{what} could not be read: {} {}", error?, error?.hint()))
+        Some(format!("{what} could not be read: {} {}", error?, crate::hints::of(error?)))
     }))
 }
 

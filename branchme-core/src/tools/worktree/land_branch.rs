@@ -153,7 +153,7 @@ impl Step {
         Self {
             step,
             outcome,
-            reason: refusal.map(|error| format!("{error}. {}", error.hint())),
+            reason: refusal.map(|error| format!("{error}. {}", crate::hints::of(error))),
             code: refusal.map(Error::code),
             cause: refusal.map(Error::to_string),
         }

@@ -87,7 +87,7 @@ impl LandBranch {
             (None, _) => Progress::NotNeeded,
             (Some(_), Err(cause)) => Progress::Refused(
                 Error::new(cause.code(), "the branch is kept with its worktree")
-                    .with_hint(cause.hint()),
+                    .with_hint(crate::hints::of(&cause)),
             ),
             (Some(_), Ok(Some(retired))) if landed.checkout.done().is_none() => {
                 retired.map(|_| Some(())).into()

@@ -5,8 +5,8 @@ use super::{IndexSnapshot, Selection, pathspec};
 use crate::journal::Change;
 use crate::repo::{Index, IndexEntry, IndexFlag, TreeChange};
 use crate::{
-    Effect, Error, Fingerprint, Lock, ObjectId, Operation, Plan, Query, Repo, RepoPath, Result,
-    Revision, Transaction, verify_that,
+    Effect, Error, Fingerprint, Lock, NextStep, ObjectId, Operation, Plan, Query, Repo, RepoPath,
+    Result, Revision, Transaction, verify_that,
 };
 
 /// Says what [`RestorePaths`] would do, and reads the fingerprints that it needs.
@@ -94,9 +94,7 @@ impl Restoration {
                 let entry = state.index.get(path).and_then(|entries| entries.first());
                 entry.is_none_or(|entry| entry.flag == Some(IndexFlag::IntentToAdd))
             })
-            .map_err(|error| {
-                error.with_hint("If their deletion is staged, call unstage_changes first.")
-            })?;
+            .map_err(|error| error.with_next_step(NextStep::UnstageDeletion))?;
         let tree = source.map(|commit| repo.tree(Some(commit))).transpose()?;
         let content = tree.as_ref().unwrap_or(&state.index);
         let incoming = |path: &RepoPath| content.get(path)?.first().copied();
@@ -141,14 +139,14 @@ impl Operation for RestorePaths {
             || !self.expected_files.keys().all(|path| self.files.contains(path))
         {
             return Err(Error::invalid("expectedFiles must have one fingerprint for each path")
-                .with_hint("Call restore_paths with preview: true, and pass its expectedFiles."));
+                .with_next_step(NextStep::PreviewRestore));
         }
         let state = self.files.state(repo, &self.expected)?;
         let resolve = |id: ObjectId| id.to_string().parse::<Revision>()?.resolve(repo);
         let source = self.source.map(resolve).transpose()?;
         let restoration = Restoration::plan(repo, &self.files, &state, source)?;
         for RestoredFile { path, fingerprint, .. } in &restoration.files {
-            fingerprint.require(self.expected_files[path], path, "restore_paths with preview")?;
+            fingerprint.require(self.expected_files[path], path, NextStep::PreviewRestoreAgain)?;
         }
         let from = source.map_or("the index".to_owned(), ObjectId::short);
         let summary = format!("discard the edits of {}, restoring from {from}", self.files);

@@ -1,5 +1,5 @@
 use crate::repo::Head;
-use crate::{Code, Error, Fingerprint, ObjectId, Repo, Result};
+use crate::{Code, Error, Fingerprint, NextStep, ObjectId, Repo, Result};
 
 /// `HEAD` and the index at one moment. A change takes the one that its caller reviewed, and
 /// gives the one that the next change expects.
@@ -30,10 +30,10 @@ impl IndexSnapshot {
         let head = repo.head()?;
         if head.commit != self.head {
             return Err(Error::new(Code::StaleExpectation, "HEAD has moved since it was read")
-                .with_hint("Call git_status again, review what changed, and pass its new values.")
+                .with_next_step(NextStep::ReadStatus)
                 .with_fact("head", head.commit));
         }
-        repo.index_fingerprint()?.require(self.index, "the index", "git_status")?;
+        repo.index_fingerprint()?.require(self.index, "the index", NextStep::ReadStatus)?;
         Ok(head)
     }
 }

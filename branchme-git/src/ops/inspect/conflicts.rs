@@ -6,7 +6,7 @@ use super::cursor::PageCursor;
 use super::excerpt::Limit;
 use super::plumbing::git;
 use crate::repo::{Index, IndexEntry, records, unexpected};
-use crate::{Code, Error, Fingerprint, LiteralPath, Query, Repo, RepoPath, Result};
+use crate::{Code, Error, Fingerprint, LiteralPath, NextStep, Query, Repo, RepoPath, Result};
 
 const PAGE: usize = 25;
 const VERSION: Limit = Limit { bytes: 6 << 10, lines: 200 };
@@ -115,7 +115,7 @@ impl Query for GitConflicts {
     fn read(&self, repo: &Repo) -> Result<ConflictReport> {
         CheckoutState::steady(repo, |state| {
             if let Some(expected) = self.expected_index {
-                state.index.require(expected, "the index", Self::NAME)?;
+                state.index.require(expected, "the index", NextStep::ReadConflicts)?;
             }
             let unmerged = unmerged(repo)?;
             let total = unmerged.len();
@@ -170,7 +170,7 @@ fn versions(
 ) -> Result<Vec<ConflictVersion>> {
     let entries = path.to_repo_path().and_then(|path| unmerged.get(&path)).ok_or_else(|| {
         Error::about_paths(Code::UnusablePath, "this path is not unmerged", [path])
-            .with_hint("Call git_conflicts without path to list those that are.")
+            .with_next_step(NextStep::ListConflicts)
     })?;
     let read = |stage: ConflictStage| {
         let entry = entries.iter().find(|entry| entry.stage == stage as u8).copied();

@@ -6,7 +6,9 @@ use super::plumbing::{git, limited_to};
 use crate::process::Command;
 use crate::repo::{records, unexpected};
 use crate::secrets::{self, Format};
-use crate::{Code, Error, Fingerprint, LiteralPath, ObjectId, Query, Repo, Result, Revision};
+use crate::{
+    Code, Error, Fingerprint, LiteralPath, NextStep, ObjectId, Query, Repo, Result, Revision,
+};
 
 const PAGE: usize = 25;
 /// Git walks again past all that a page skips.
@@ -178,7 +180,7 @@ impl EntryParser {
         if parents.len() > MOST_PARENTS {
             let message = format_args!("commit {id} has more than {MOST_PARENTS} parents");
             return Err(Error::new(Code::LimitExceeded, message)
-                .with_hint(format_args!("Pass it to git_log as excludeRef, or start at {id}^.")));
+                .with_next_step(NextStep::ExcludeFromLog { commit: id }));
         }
         // Git's versions differ in how they write UTC.
         let date = date.to_str_lossy().replace('Z', "+00:00");

@@ -4,8 +4,8 @@ use camino::Utf8PathBuf;
 
 use crate::journal::{Entry, Journal, OperationId};
 use crate::{
-    AbsolutePath, Code, Error, IoContext, Lock, Operation, Plan, Repo, Result, Transaction,
-    finished, folders, text,
+    AbsolutePath, Code, Error, IoContext, Lock, NextStep, Operation, Plan, Repo, Result,
+    Transaction, finished, folders, text,
 };
 
 /// Copies the files that an operation saved or kept into a new folder. It changes nothing in the
@@ -39,11 +39,8 @@ impl CopySaved {
     /// Adds to the `refusal` of an undo how to get the entry's files all the same, if it has any.
     pub fn offer(repo: &Repo, entry: &Entry, refusal: Error) -> Error {
         let Some(into) = Self::suggested_folder(repo, entry) else { return refusal };
-        let call = serde_json::json!({ "operationId": entry.id, "into": into });
         refusal
-            .with_hint(format_args!(
-                "To get the files that it saved and leave the rest as it is, call undo_operation {call}."
-            ))
+            .with_next_step(NextStep::CopySaved { id: entry.id.to_string(), into: into.clone() })
             .with_fact("into", into)
     }
 

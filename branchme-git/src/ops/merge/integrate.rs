@@ -1,8 +1,8 @@
 use crate::journal::Change;
 use crate::repo::{Head, Paused};
 use crate::{
-    BranchName, Code, Error, Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result, Transaction,
-    verify_that,
+    BranchName, Code, Error, Lock, NextStep, ObjectId, Operation, Plan, Repo, RepoPath, Result,
+    Transaction, verify_that,
 };
 
 /// Merges a local branch into the one that the checkout is on.
@@ -206,9 +206,7 @@ impl Operation for IntegrateBranch {
         let abort = repo.git(["merge", "--abort"]);
         if is_ours && let Err(cause) = tx.abort(abort).and_then(|output| output.success()) {
             tx.warn(cause);
-            return Err(failure.with_hint(
-                "The merge is still open. Abort it with conclude_merge {\"action\": \"abort\"}.",
-            ));
+            return Err(failure.with_next_step(NextStep::AbortMerge));
         }
         // Stopped in a hook, Git leaves the result staged and no merge to abort.
         if !is_ours

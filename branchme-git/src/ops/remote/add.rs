@@ -4,8 +4,8 @@ use std::str::FromStr;
 use crate::journal::Change;
 use crate::name::serde_as_text;
 use crate::{
-    Code, Error, Fingerprint, Lock, Operation, Plan, RemoteName, Repo, Result, Transaction, text,
-    verify_that,
+    Code, Error, Fingerprint, Lock, NextStep, Operation, Plan, RemoteName, Repo, Result,
+    Transaction, text, verify_that,
 };
 
 /// Adds a remote. Nothing is fetched.
@@ -103,7 +103,7 @@ impl Operation for AddRemote {
         repo.config_fingerprint().require(
             self.expected_config,
             "the configuration",
-            "list_remotes",
+            NextStep::ReadRemotes,
         )?;
         let mut keys = repo.config().entries().map(|(key, _)| key);
         let mut sections = repo

@@ -1,7 +1,7 @@
 use crate::journal::Change;
 use crate::{
-    BranchName, Code, Error, Fingerprint, Lock, Operation, Plan, RemoteName, Repo, Result,
-    Transaction, verify_that,
+    BranchName, Code, Error, Fingerprint, Lock, NextStep, Operation, Plan, RemoteName, Repo,
+    Result, Transaction, verify_that,
 };
 
 /// Sets or unsets the remote branch that a local one follows. Nothing is fetched.
@@ -74,7 +74,7 @@ fn resolve(repo: &Repo, upstream: &BranchName) -> Result<(RemoteName, BranchName
     };
     let found = repo.find_ref(&name)?.ok_or_else(|| {
         refuse(Code::BranchNotFound, "is no remote-tracking branch here")
-            .with_hint("Fetch it with fetch_branch, or pick a name from list_branches.")
+            .with_next_step(NextStep::FetchUpstream)
     })?;
     if found.alias_of.is_some() {
         return Err(refuse(Code::SymbolicRef, "is an alias of another branch"));
@@ -116,7 +116,7 @@ impl Operation for SetUpstream {
         repo.config_fingerprint().require(
             self.expected_config,
             "the configuration",
-            "list_remotes",
+            NextStep::ReadRemotes,
         )?;
         repo.require_branch(branch)?;
         let upstream =

@@ -2,7 +2,8 @@ use walkdir::WalkDir;
 
 use super::RefUpdate;
 use crate::{
-    Code, Effect, Error, Lock, Operation, Plan, RemoteName, Repo, Result, Transaction, finished,
+    Code, Effect, Error, Lock, NextStep, Operation, Plan, RemoteName, Repo, Result, Transaction,
+    finished,
 };
 
 /// Fetches all branches of a remote into its tracking refs, all or none: no tags or submodules.
@@ -55,7 +56,7 @@ impl Operation for FetchRemote {
         {
             let message = format_args!("remotes {remote} and {other} share tracking refs");
             return Err(Error::new(Code::UnsupportedConfiguration, message)
-                .with_hint("Ask the user to rename one, or use fetch_branch."));
+                .with_next_step(NextStep::FetchOneBranch));
         }
         require_no_aliases(repo, &remote)?;
         Ok(Plan::new(

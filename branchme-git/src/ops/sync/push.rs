@@ -3,8 +3,8 @@ use crate::ops::with_upstream;
 use crate::process::Output;
 use crate::repo::{Direction, records};
 use crate::{
-    BranchName, Code, Effect, Error, Lock, ObjectId, Operation, Plan, RemoteName, Repo, Result,
-    State, Transaction, verify_that,
+    BranchName, Code, Effect, Error, Lock, NextStep, ObjectId, Operation, Plan, RemoteName, Repo,
+    Result, State, Transaction, verify_that,
 };
 
 /// What Git says when the connection breaks, perhaps after the remote has accepted.
@@ -115,19 +115,15 @@ impl Pushed {
         let Self { branch, remote, destination, .. } = self;
         // Rebasing on our own old commits would only take the rewrite back.
         let was_ours = self.has_rewritten_the_destination(repo).unwrap_or(false);
-        let hint = if was_ours {
-            "They were this branch's before a rebase or an amend. Take that back (list_operations, \
-             undo_operation), and merge instead with update_from_base."
-                .to_owned()
+        let step = if was_ours {
+            NextStep::UndoRewrite
         } else {
-            let fetch = serde_json::json!({ "remote": remote, "branch": destination });
             let base = BranchName::of_tracking_ref(&self.tracking_ref);
-            let rebase = serde_json::json!({ "baseRef": base });
-            format!("Call fetch_branch {fetch} and rebase_branch {rebase}, then push again.")
+            NextStep::FetchAndRebase { remote: remote.clone(), branch: destination.clone(), base }
         };
         let message = format_args!("{remote} has commits on {destination} that {branch} lacks");
         Error::new(Code::PushRejected, message)
-            .with_hint(format_args!("{hint} There is no force-push."))
+            .with_next_step(step)
             .with_fact("behind", destination)
             .with_fact("rewritten", was_ours)
     }
@@ -162,9 +158,7 @@ impl Pushed {
 }
 
 fn uncertain(error: Error) -> Error {
-    error
-        .with_state(State::Uncertain)
-        .with_hint("The push may have arrived. Check with fetch_branch before pushing again.")
+    error.with_state(State::Uncertain).with_next_step(NextStep::CheckPush)
 }
 
 /// Whether others build on the remote's `branch`.
@@ -246,9 +240,7 @@ impl Operation for PushBranch {
             with_upstream(repo, &work.branch, Some((remote, &work.destination)))
                 .and_then(|(section, values)| tx.set_config(&section, &values))
                 .map_err(|error| {
-                    error.with_state(State::Partial).with_hint(
-                        "The push arrived, but the upstream is not set. Call push_branch again.",
-                    )
+                    error.with_state(State::Partial).with_next_step(NextStep::PushAgain)
                 })?;
         }
         Ok(())

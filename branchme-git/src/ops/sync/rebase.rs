@@ -3,8 +3,8 @@ use std::collections::BTreeSet;
 use crate::journal::Change;
 use crate::repo::{Head, IndexFlag, Paused, TreeChange, Upstream, records};
 use crate::{
-    Base, BranchName, Code, Effect, Error, Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result,
-    Transaction, text, verify_that,
+    Base, BranchName, Code, Effect, Error, Lock, NextStep, ObjectId, Operation, Plan, Repo,
+    RepoPath, Result, Transaction, text, verify_that,
 };
 
 /// Replays the commits of the checkout's branch on a base. Nothing is fetched, no other branch
@@ -272,7 +272,7 @@ impl Operation for RebaseBranch {
             return Err(failure);
         }
         Err(Error::about_paths(Code::Conflict, "the rebase was aborted at conflicts", conflicts)
-            .with_hint("Merge instead: update_from_base or integrate_branch with keepConflicts: true lets you resolve them.")
+            .with_next_step(NextStep::MergeInstead)
             .with_fact("branch", &work.branch))
     }
 

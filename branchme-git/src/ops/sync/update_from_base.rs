@@ -1,8 +1,8 @@
 use super::Fetched;
 use crate::ops::{IntegrateBranch, Integrated, MergeFetched};
 use crate::{
-    BranchName, Code, Effect, Error, Lock, Operation, Plan, RemoteName, Repo, Result, Transaction,
-    finished,
+    BranchName, Code, Effect, Error, Lock, NextStep, Operation, Plan, RemoteName, Repo, Result,
+    Transaction, finished,
 };
 
 /// Fetches a base branch and merges it into the checkout's branch, whose upstream stays as it is.
@@ -55,7 +55,7 @@ impl Operation for UpdateFromBase {
                 Code::WrongBranch,
                 format_args!("the checkout is on {base} itself"),
             )
-            .with_hint("Use pull_branch to update it.")
+            .with_next_step(NextStep::PullInstead)
             .with_fact("branch", base));
         }
         repo.require_tracked_clean()?;

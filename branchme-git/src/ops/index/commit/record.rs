@@ -6,8 +6,8 @@ use crate::ops::index::refuse_any;
 use crate::ops::index::stage::{needs_staging, stage};
 use crate::repo::{Index, Paused};
 use crate::{
-    Code, Error, Fingerprint, LiteralPath, Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result,
-    Transaction, text, verify_that,
+    Code, Error, Fingerprint, LiteralPath, Lock, NextStep, ObjectId, Operation, Plan, Repo,
+    RepoPath, Result, Transaction, text, verify_that,
 };
 
 /// Stages changed files whole, untracked ones too, and commits them. Nothing is pushed.
@@ -80,7 +80,7 @@ impl CommitChanges {
 
     fn require_committable(&self, pending: &PendingCommit) -> Result<()> {
         if let Some(expected) = self.expected {
-            pending.fingerprint.require(expected, "the status", "commit_changes with gather")?;
+            pending.fingerprint.require(expected, "the status", NextStep::GatherAgain)?;
         }
         if pending.files.is_empty() {
             let moved = &pending.unstaged_submodules;
@@ -103,7 +103,7 @@ impl CommitChanges {
             "changes outside paths are staged",
             &pending.staged_elsewhere,
         )
-        .map_err(|error| error.with_hint("Add them to paths, or call unstage_changes with them and the expectedHead and expectedIndex that git_status gives."))?;
+        .map_err(|error| error.with_next_step(NextStep::UnstageOthers))?;
         let nested = pending.paths_where(PendingFile::is_nested_repository);
         refuse_any(Code::NestedRepository, "these are repositories of their own", &nested).map_err(
             |error| error.with_hint("Leave them out with paths, or add them to .gitignore."),
@@ -176,8 +176,7 @@ impl Operation for CommitChanges {
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
         if repo.paused()?.contains(&Paused::Merge) {
-            let hint = "Commit the merge with conclude_merge, or abort it there.";
-            return Err(repo.in_progress(Paused::Merge).with_hint(hint));
+            return Err(repo.in_progress(Paused::Merge).with_next_step(NextStep::ConcludeMerge));
         }
         repo.require_idle()?;
         let pending = PendingCommit::read(repo, self.paths.as_deref())?;
