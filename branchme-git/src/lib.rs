@@ -1,6 +1,9 @@
 //! The foundation of BranchMe: Git operations that are checked before they run, verified after,
 //! safe beside other processes, and undoable. Most users want `branchme-core`, which adds the rest.
 //!
+//! From the bottom up: [`process`] starts programs, [`Repo`] reads, [`journal`] keeps the records,
+//! the [`Driver`] runs an [`Operation`] under a [`Policy`], and [`ops`] has the operations.
+//!
 //! ```
 //! use branchme_git::ops::CreateBranch;
 //! use branchme_git::{Cancel, Driver, Environment, Policy, Repo, Unattended};

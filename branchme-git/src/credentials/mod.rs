@@ -78,7 +78,7 @@ pub fn gh_host(environment: &Environment) -> Option<String> {
 
 impl Repo {
     /// The token for the GitHub at `host[:port]`, from the environment or else the root's `.env`.
-    /// `None` also where the environment doesn't vouch for the host.
+    /// It is also `None` unless the host is github.com or the environment names it.
     pub fn github_token(&self, host: &str) -> Result<Option<Token>> {
         let environment = self.environment();
         let host_in = |variable| secure_host(environment.get(variable)?);

@@ -27,7 +27,7 @@ struct Merged {
 }
 
 impl Carry {
-    /// Plans the move from `source` onto commit `onto`, of all that `stays` doesn't claim.
+    /// Plans to move `source`'s changes onto commit `onto`, except at paths where `stays` is true.
     /// Submodules and nested repositories stay too. `None` if there is nothing to move.
     pub fn plan(
         source: &Repo,
@@ -156,7 +156,7 @@ fn refusal(why: &str, paths: Vec<RepoPath>) -> Error {
         .with_hint("Commit the changes, or start the worktree from this one's commit with from.")
 }
 
-/// The edited file with what happened between two versions. `None` on a conflict.
+/// Merges the change from `base` to `theirs` into the edited file. `None` on a conflict.
 fn merge(
     source: &Repo,
     entry: &StatusEntry,

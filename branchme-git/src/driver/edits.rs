@@ -183,7 +183,8 @@ impl Transaction<'_> {
     }
 }
 
-/// The files in `there` that its commit lacks, or may lack unseen, and that are not `declared`.
+/// The files in `there` that are uncommitted, or whose edits Git may not show, apart from the
+/// `declared` ones.
 fn at_risk(there: &Repo, declared: impl Fn(&RepoPath) -> bool) -> Result<AtRisk> {
     let (root, status, index) =
         (there.root()?, there.full_status_unless_pristine()?, there.index()?);

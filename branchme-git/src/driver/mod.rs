@@ -58,7 +58,8 @@ impl<'a> Driver<'a> {
         Self { policy, host, cancel, origin: None }
     }
 
-    /// Names the caller's own worktree in the journal, where it acts on another.
+    /// Records `origin` in the journal as the worktree that the caller is in, for a call that
+    /// acts on another worktree.
     #[must_use]
     pub fn called_from(self, origin: &'a Utf8Path) -> Self {
         Self { origin: Some(origin), ..self }
@@ -162,7 +163,8 @@ impl<'a> Driver<'a> {
         self.policy.judge(tool, toolset, effects)
     }
 
-    /// Judges and confirms a change for which there is no repository yet.
+    /// Checks a change that has no repository yet, such as a clone, against the policy. Unless it
+    /// is a dry run, this also asks the user if the policy says so.
     pub fn permit(&self, preview: &Preview, is_dry_run: bool) -> Result<()> {
         self.policy.judge(preview.tool, Toolset::Git, &preview.effects)?;
         if !is_dry_run && self.policy.wants_confirmation(&preview.effects) {
@@ -201,7 +203,7 @@ impl<'a> Driver<'a> {
         }
     }
 
-    /// Takes the locks, and settles what killed callers left under them.
+    /// Takes the locks, and recovers the operations that were killed while holding them.
     fn begin<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Transaction<'a>> {
         let sorted = |mut locks: Vec<Lock>| {
             locks.sort();
@@ -228,7 +230,8 @@ impl<'a> Driver<'a> {
     }
 }
 
-/// A killed Git can leave a lock file that stops operations with which it shares nothing else.
+/// Names the killed operation whose stale lock file caused `error`, if there is one. It may have
+/// none of our locks in common with the call that failed.
 fn blame_a_crash(repo: &Repo, error: Error) -> Error {
     if error.code() != Code::GitLocked || error.state() != crate::State::Unchanged {
         return error;

@@ -29,7 +29,7 @@ pub trait Operation {
     const NAME: &'static str;
     /// The toolset that it belongs to.
     const TOOLSET: Toolset = Toolset::Git;
-    /// What the plan hands to `apply`, and `apply` to `verify`.
+    /// The state that `plan` hands to `apply`, and `apply` to `verify`.
     type Work;
     /// What it reports.
     type Outcome;
@@ -48,15 +48,18 @@ pub trait Operation {
         None
     }
 
-    /// Runs first, with no lock held, to fetch what the plan will read. It gives warnings.
+    /// Runs first, with no lock held, to fetch what the plan will read. Returns warnings for the
+    /// receipt, since a failed fetch doesn't stop the operation.
     fn fetch_first(&self, _driver: &Driver<'_>, _repo: &Repo) -> Vec<String> {
         Vec::new()
     }
 
-    /// The locks that it needs. It is asked again under them, so keep it cheap.
+    /// The locks that the operation needs. The driver calls this again once it holds them, to
+    /// see whether they are still the right ones, so keep it cheap.
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>>;
 
-    /// Only reads. Refuses, or says what will change.
+    /// Checks the request against the repository, and refuses it or says what will change. It
+    /// must only read: a preview calls it too, and so does a second try after a confirmation.
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>>;
 
     /// Runs a user's script with no lock held, once a [preparing](Plan::preparing) plan is
@@ -65,11 +68,11 @@ pub trait Operation {
         Ok(())
     }
 
-    /// Acts, once. The driver works out what a failure left behind.
+    /// Makes the change. It is never retried, and the driver works out what a failure left behind.
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Self::Work) -> Result<()>;
 
-    /// Reads the result back. It is also asked when `apply` failed after changing something,
-    /// since Git reports failure for, say, a `post-checkout` hook's sake.
+    /// Reads the result back. It is also called when `apply` has failed, since Git can report a
+    /// failure after a complete change, as when a `post-checkout` hook fails.
     fn verify(&self, repo: &Repo, work: &Self::Work) -> Result<Self::Outcome>;
 
     /// Runs a user's script after the change, with no lock held, if the plan

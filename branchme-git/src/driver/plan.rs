@@ -180,7 +180,8 @@ impl<W> Plan<W> {
         self
     }
 
-    /// Says that another program moves its refs and `HEAD`, so the reflog won't name it.
+    /// Says that another program moves the refs and `HEAD`, so recovery must not expect the
+    /// operation's id in their reflogs.
     pub fn without_reflog_action(mut self) -> Self {
         self.intent.lacks_reflog_action = true;
         self

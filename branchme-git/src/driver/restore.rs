@@ -219,8 +219,8 @@ impl Transaction<'_> {
         self.refresh_filtered(there, files.keys())
     }
 
-    /// Git takes a file whose size has changed for edited, without asking its filter. So the
-    /// index learns the size of each that the filter shows to be unchanged.
+    /// Git reports a file whose size has changed as edited, without running its filter. So this
+    /// updates the size in the index for each file that the filter shows to be unchanged.
     fn refresh_filtered<'a>(
         &self,
         there: &Repo,

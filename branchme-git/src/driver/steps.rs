@@ -158,7 +158,7 @@ impl Transaction<'_> {
         self.open.write().map(drop).map_err(journal::unavailable)
     }
 
-    /// Some commands take a locked index for a failure of their own, half way through.
+    /// Waits for `index.lock` to go, since some commands fail half way through when they meet it.
     fn wait_for_index(&self, change: &Change) -> Result<()> {
         let (Change::Checkout { worktree, .. } | Change::Index { worktree, .. }) = change else {
             return Ok(());
@@ -200,7 +200,7 @@ impl Transaction<'_> {
         Ok(has_changed)
     }
 
-    /// Settles the guarded files among the changes from `first` on.
+    /// Reads back the saved edits among the changes from `first` on.
     fn settle_guarded(&mut self, first: usize, has_failed: bool) -> Result<()> {
         for position in first..self.open.entry.changes.len() {
             let changes = &self.open.entry.changes;
@@ -285,7 +285,7 @@ fn is_substantial(change: &Change) -> bool {
     !change.is_unchanged() && !change.is_fetch()
 }
 
-/// A failure has no receipt, and what was noticed on the way may be its cause.
+/// Adds the warnings to `error`, since a failure has no receipt and they may name its cause.
 fn with_warnings(error: Error, mut warnings: Vec<String>) -> Error {
     warnings.retain(|warning| !error.message().contains(warning));
     if warnings.is_empty() {

@@ -13,7 +13,7 @@ use crate::{Cancel, Code, Error, Host, Lock, RemoteName, Repo, Result, Settings,
 /// How long one of Git's own lock files may stay in the way.
 pub(super) const GIT_LOCK_WAIT: Duration = Duration::from_secs(10);
 
-/// An operation's right to change things: its locks and its journal entry.
+/// The locks and the open journal entry of a running operation. Every change goes through it.
 pub struct Transaction<'a> {
     pub(super) driver: Driver<'a>,
     pub(super) tool: &'static str,
@@ -103,12 +103,12 @@ impl<'a> Transaction<'a> {
         self.warnings.borrow_mut().push(text::block(&warning.to_string(), text::SUMMARY_LIMIT));
     }
 
-    /// Runs a changing command, which must succeed.
+    /// Runs a command that changes something, and fails unless it succeeds.
     pub fn run(&self, command: Command) -> Result<Output> {
         self.attempt(command)?.success()
     }
 
-    /// Runs a changing command, whatever its exit code.
+    /// Runs a command that changes something, and leaves its exit code to the caller.
     pub fn attempt(&self, command: Command) -> Result<Output> {
         self.report(Step::Apply);
         self.attempt_uncancellable(if self.is_cancellable.get() {
@@ -149,7 +149,8 @@ impl<'a> Transaction<'a> {
         command.env("GIT_REFLOG_ACTION", format!("{action} (branchme {})", self.id()))
     }
 
-    /// Holds the worktree registry and the configuration until the guard is dropped. Keep it short.
+    /// Locks the list of worktrees and the configuration until the guard is dropped. Every other
+    /// operation may need them, so drop it after one command.
     pub fn lock_repository(&self) -> Result<impl Sized + use<>> {
         self.lock_repository_until(&self.cancellation())
     }

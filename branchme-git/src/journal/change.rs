@@ -12,9 +12,10 @@ use crate::{BranchName, Lock, ObjectId, Repo, RepoPath, Result};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Span<T> {
-    /// How it stood.
+    /// The value before the operation.
     pub before: T,
-    /// How it was left. Until the operation ends: its goal, or `before` if that can't be known.
+    /// The value after it. While the operation runs this is its goal, or a copy of `before` if
+    /// the goal can't be known.
     pub after: T,
 }
 
@@ -28,7 +29,7 @@ impl<T: Clone + PartialEq> Span<T> {
     }
 
     fn begin_at(&mut self, earlier: &Self) {
-        // A span that is still has no known goal, and must go on saying so.
+        // An unchanged span has no known goal, and must go on saying so.
         if self.is_unchanged() {
             self.after = earlier.before.clone();
         }
@@ -99,18 +100,19 @@ pub enum Change {
 }
 
 impl Change {
-    /// A ref that goes from `before` to `after`.
+    /// Declares that the ref with this full name goes from `before` to `after`. `None` means
+    /// that it doesn't exist.
     pub fn set_ref(name: String, before: Option<ObjectId>, after: Option<ObjectId>) -> Self {
         Self::Ref { name, span: Span { before, after } }
     }
 
-    /// A ref that Git moves to a commit not known yet. Recovery knows the move for ours only
+    /// A ref that Git moves to a commit not known yet. Recovery recognises the move as ours only
     /// if the command [named the operation in the reflog](crate::Transaction::with_reflog_action).
     pub fn advance_ref(name: String, before: Option<ObjectId>) -> Self {
         Self::Ref { name, span: Span::open(before) }
     }
 
-    /// A section of configuration that comes to hold `goal`.
+    /// Declares that a section of the repository's own configuration will hold exactly `goal`.
     pub fn config(repo: &Repo, section: String, goal: Vec<(String, String)>) -> Result<Self> {
         Ok(Self::Config {
             span: Span { before: repo.own_config()?.section(&section), after: goal },
@@ -141,7 +143,8 @@ impl Change {
         matches!(self, Self::Config { section, .. } if section == name)
     }
 
-    /// Whether an undo needs it. An unmoved `HEAD` says which branch the rest was done on.
+    /// Whether an undo needs this change. It needs even an unmoved `HEAD`, which says on which
+    /// branch the other changes were made.
     pub fn is_worth_keeping(&self) -> bool {
         match self {
             Self::Head { .. } => true,
@@ -151,7 +154,7 @@ impl Change {
         }
     }
 
-    /// Whether it deletes something, which only the entry will then know the way back to.
+    /// Whether it deletes a ref or a worktree, which only the journal entry can then restore.
     pub(crate) fn is_deletion(&self) -> bool {
         match self {
             Self::Ref { span, .. } => span.before.is_some() && span.after.is_none(),
@@ -160,7 +163,7 @@ impl Change {
         }
     }
 
-    /// The worktree that it moves aside.
+    /// What is recorded of the worktree that this change removes and keeps for undo, if it does.
     pub fn kept_worktree(&self) -> Option<&KeptState> {
         match self {
             Self::Worktree { span, .. } => span.before.as_ref()?.kept.as_ref(),
@@ -168,8 +171,8 @@ impl Change {
         }
     }
 
-    /// The `HEAD` of `repo`'s worktree, which ends on `goal` with no merge paused.
-    /// `None` leaves it on its branch, at a commit not known yet.
+    /// Declares that the `HEAD` of `repo`'s worktree ends on `goal`, with no merge paused. With
+    /// `None` it stays on its branch, at a commit that is not known yet.
     pub fn head(repo: &Repo, goal: Option<Head>) -> Result<Self> {
         let before = Position::read(repo)?;
         let after = Position::at(goal.unwrap_or_else(|| before.head.clone()));
@@ -248,7 +251,7 @@ impl Change {
         true
     }
 
-    /// The index and files of `repo`'s worktree, of which Git may write those in `scope`.
+    /// Declares that Git may write the index entries and files of `scope` in `repo`'s worktree.
     pub fn checkout(repo: &Repo, scope: impl IntoIterator<Item = RepoPath>) -> Result<Self> {
         let scope = scope.into_iter().collect();
         let before = Contents::read(repo, &scope)?;
@@ -260,7 +263,7 @@ impl Change {
         })
     }
 
-    /// The index entries of `paths`.
+    /// Declares that the index entries of `paths` may change.
     pub fn index<'a>(repo: &Repo, paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<Self> {
         Ok(Self::Index {
             worktree: repo.root()?.to_owned(),
@@ -268,7 +271,7 @@ impl Change {
         })
     }
 
-    /// The files at `paths`.
+    /// Declares that the files at `paths` may change. They are saved first.
     pub fn files<'a>(repo: &Repo, paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<Self> {
         let root = repo.root()?;
         Ok(Self::Files {
@@ -277,7 +280,7 @@ impl Change {
         })
     }
 
-    /// A worktree that is added with `head`.
+    /// Declares that a worktree is added, with `head` checked out.
     pub fn add_worktree(worktree: Utf8PathBuf, head: Head) -> Self {
         Self::Worktree {
             worktree,
@@ -464,7 +467,7 @@ impl Change {
         self.branches().iter().map(Lock::branch).chain(worktree).chain(remote).collect()
     }
 
-    /// What an undo of it can't bring back.
+    /// Describes the parts of this change that an undo can't take back.
     pub fn beyond_undo(&self) -> &[String] {
         match self {
             Self::Worktree { span: Span { before: Some(state), .. }, .. } => &state.unsaved,

@@ -25,7 +25,7 @@ pub struct Journal {
     common_dir: Utf8PathBuf,
 }
 
-/// An unfinished entry, and the lock which says that someone is at work on it.
+/// An unfinished entry, and the file lock that shows that its operation is still running.
 ///
 /// Each changing child holds that lock too, so it outlasts a killed caller until its Git is done.
 #[derive(Debug)]

@@ -169,7 +169,7 @@ impl Journal {
         !self.is_running(id) && !is_in(&self.unfinished()) && !is_in(&self.finished())
     }
 
-    /// Removes what belongs to no entry. A worktree's files get their full time even then.
+    /// Removes what belongs to no entry. A removed worktree's files stay until they expire even then.
     fn remove_leftovers(
         &self,
         is_stale: impl Fn(&OperationId) -> bool,

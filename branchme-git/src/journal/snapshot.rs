@@ -34,7 +34,7 @@ impl Uncommitted {
         }
     }
 
-    /// A path whose file Git holds to equal its index entry. Unless the bytes are the blob's own,
+    /// A path whose file Git reports as equal to its index entry. Unless the bytes are the blob's own,
     /// the file itself is what counts.
     fn as_staged(repo: &Repo, path: &RepoPath, index: Vec<IndexEntry>) -> Result<Self> {
         let root = repo.root()?;
@@ -56,10 +56,10 @@ impl Uncommitted {
 pub struct Contents {
     /// The commit.
     pub commit: Option<ObjectId>,
-    /// The exceptions.
+    /// The paths that differ from the commit.
     #[serde(rename = "dirt", default, skip_serializing_if = "BTreeMap::is_empty")]
     pub uncommitted: BTreeMap<RepoPath, Uncommitted>,
-    /// The files that Git holds to be unchanged, though a filter has them differ from their blobs.
+    /// The files that Git reports as unchanged, though a filter makes them differ from their blobs.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub filtered: Files,
 }

@@ -45,7 +45,7 @@ pub struct WorktreeState {
     pub settings: Files,
 }
 
-/// What the kept folder of a removed worktree doesn't tell.
+/// What an undo needs besides the kept folder of a removed worktree.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct KeptState {

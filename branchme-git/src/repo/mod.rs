@@ -118,7 +118,7 @@ impl Repo {
         &self.policy
     }
 
-    /// The user's settings for us.
+    /// The `[branchme]` section of the Git configuration, or the error of a mistyped value.
     pub fn settings(&self) -> Result<Settings> {
         Settings::read(&self.config)
     }

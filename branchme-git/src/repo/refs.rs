@@ -232,7 +232,7 @@ impl Repo {
         Ok(logged.max(written.and_then(|time| time.try_into().ok())))
     }
 
-    /// What Git takes `revision` for, if anything.
+    /// The object that `git rev-parse` resolves `revision` to, if any.
     pub fn ask_git_for(&self, revision: &str) -> Result<Option<ObjectId>> {
         let output = self
             .git(["rev-parse", "--quiet", "--verify", "--end-of-options", revision])

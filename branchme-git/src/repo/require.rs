@@ -29,7 +29,7 @@ impl Repo {
         self.require_none_changed(status.tracked_changes().map(|entry| &entry.path))
     }
 
-    /// Refuses, as a dirty worktree, unless `changed` is empty.
+    /// Fails with [`Code::DirtyWorktree`] unless `changed` is empty.
     pub fn require_none_changed<'a>(
         &self,
         changed: impl IntoIterator<Item = &'a RepoPath>,

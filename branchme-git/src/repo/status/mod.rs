@@ -133,7 +133,7 @@ impl Repo {
         }
     }
 
-    /// The status in Git's own judgement, for a check before something is destroyed.
+    /// The status as the `git` program reports it, for a check before something is destroyed.
     pub fn exact_status(&self) -> Result<Arc<Status>> {
         Ok(self.remember(porcelain::read(self, "--ignored=no")?))
     }
