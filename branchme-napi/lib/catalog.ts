@@ -530,5 +530,1652 @@ export interface ToolArguments {
   /** Take back one change made by these tools, or roll back an interrupted one. Refuses if what it touched has moved since. */
   undo_operation: {
     operationId: string;
+    /** Instead of undoing, copy its saved files to this new folder */
+    into?: string;
+  };
+}
+
+/** Each tool's `details`, by its name. */
+export interface ToolDetails {
+  branch_status: {
+    repoRoot: string;
+    currentBranch: string | null;
+    head: string | null;
+    detached: boolean;
+    bare: boolean;
+    upstream: string | null;
+    hasChanges: boolean;
+    ahead: number | null;
+    behind: number | null;
+    /** The Git operations that are paused here. */
+    operations: Array<"merge" | "rebase" | "cherry-pick" | "revert" | "sequencer">;
+    /** The calls that were killed part way. */
+    interrupted: Array<{
+      operationId: string;
+      tool: string;
+      summary: string;
+    }>;
+    /** The other worktrees that have changed the same paths. */
+    overlaps: Array<{
+      branch: string;
+      paths: Array<string>;
+    }>;
+    pullRequestAutofill: boolean | null;
+    workingTree: {
+      state: "clean" | "dirty";
+      staged: number;
+      unstaged: number;
+      untracked: number;
+    };
+    unstagedChanges: {
+      entries: Array<{
+        status: string;
+        path: string;
+        originalPath?: string;
+        altered?: boolean;
+      }>;
+      omitted: number;
+    };
+    relatedPullRequest: {
+      status: "found";
+      pullRequest: {
+        repository: {
+          owner: string;
+          repo: string;
+        } | null;
+        number: number;
+        url: string;
+        title: string;
+        state: string;
+        draft: boolean;
+        head: string;
+        base: string;
+      };
+    } | {
+      status: "none";
+    } | {
+      status: "unavailable";
+      reason: string;
+    };
+    recentCommits: Array<{
+      hash: string;
+      shortHash: string;
+      date: string;
+      subject: string;
+    }>;
+    ancestry?: {
+      sourceBranch: string;
+      targetBranch: string;
+      sourceHead: string;
+      targetHead: string;
+      isAncestor: boolean;
+    };
+    githubRepository?: {
+      owner: string;
+      repo: string;
+    };
+  };
+  list_branches: {
+    action: string;
+    repoRoot: string;
+    branches: Array<{
+      name: string;
+      fullRef: string;
+      /** Where a branch lives. */
+      kind: "local" | "remote-tracking";
+      head: string;
+      current: boolean;
+      upstream: string | null;
+      ahead: number | null;
+      behind: number | null;
+      symbolicTarget: string | null;
+      worktreePaths: Array<string>;
+      altered?: boolean;
+    }>;
+    omitted: number;
+    next: string | null;
+  };
+  create_branch: {
+    repoRoot: string;
+    previousBranch: string | null;
+    newBranch: string;
+    head: string | null;
+  };
+  change_branch: {
+    repoRoot: string;
+    previousBranch: string | null;
+    previousDetached: boolean;
+    currentBranch: string;
+    head: string | null;
+  };
+  retire_branch: {
+    action: string;
+    mode: "merged" | "forced_unmerged";
+    mergeProof: "ancestry" | "rebase" | "squash" | null;
+    request: {
+      branchName: string;
+      /** Its full commit id */
+      expectedHead: string;
+      /** Local branch that must have its work */
+      targetBranch: string;
+      /** Delete even if unmerged; only when the user says so */
+      force: boolean;
+    };
+    verified: {
+      repository: {
+        before: {
+          worktreeRoot: string;
+          canonicalCommonGitDirectory: string;
+        };
+        after: {
+          worktreeRoot: string;
+          canonicalCommonGitDirectory: string;
+        };
+      };
+      refs: {
+        before: {
+          retiring: {
+            branchName: string;
+            fullRef: string;
+            head: string;
+          };
+          target: {
+            branchName: string;
+            fullRef: string;
+            head: string;
+          };
+          expectedHead: string;
+        };
+        after: {
+          retiring: {
+            branchName: string;
+            fullRef: string;
+          };
+          target: {
+            branchName: string;
+            fullRef: string;
+            head: string;
+          };
+          targetHeadPreserved: boolean;
+        };
+      };
+      ancestry: {
+        retiringHead: string;
+        targetHead: string;
+        retiringIsAncestorOfTarget: boolean;
+      };
+    };
+  };
+  init_repository: {
+    action: string;
+    request: {
+      initialBranch: string;
+    };
+    repoRoot: string;
+    gitDirectory: string;
+    initialBranch: string;
+  };
+  git_status: {
+    action: string;
+    repoRoot: string;
+    /** What to pass as `expectedHead`. */
+    head: string | null;
+    branch: string | null;
+    detached: boolean;
+    /** What to pass as `expectedIndex`. */
+    index: string;
+    snapshot: string;
+    operations: Array<"merge" | "rebase" | "cherry-pick" | "revert" | "sequencer">;
+    filtered: boolean;
+    pathFilters: Array<string>;
+    hasChanges: boolean;
+    total: number;
+    entries: Array<{
+      kind: "untracked" | "conflict" | "tracked";
+      path: string;
+      reusablePath: boolean;
+      indexStatus: string;
+      worktreeStatus: string;
+      submodule: string;
+      originalPath?: string;
+      /** Only if `paths` was given. */
+      worktreeExpectation?: {
+        fingerprint: string | null;
+        /** Why there is no fingerprint. */
+        reason?: string;
+      };
+    }>;
+    offset: number;
+    complete: boolean;
+    next: string | null;
+  };
+  git_diff: {
+    action: string;
+    repoRoot: string;
+    mode: "unstaged" | "staged" | "range";
+    output: "patch" | "stat" | "name-status";
+    pathFilters: Array<string>;
+    hasDifferences: boolean;
+    diff: string;
+    truncated: boolean;
+    totalBytes: number;
+    totalLines: number;
+    /** Only for a range. */
+    comparison?: {
+      baseHead: string;
+      targetHead: string;
+      diffBaseHead: string;
+    };
+  };
+  git_log: {
+    action: string;
+    repoRoot: string;
+    start: string | null;
+    exclude: string | null;
+    unborn: boolean;
+    shallow: boolean;
+    commits: Array<{
+      head: string;
+      parents: Array<string>;
+      date: string;
+      subject: string;
+      subjectTruncated: boolean;
+    }>;
+    complete: boolean;
+    next: string | null;
+  };
+  git_show: {
+    action: string;
+    commit: {
+      head: string;
+      parents: Array<string>;
+      date: string;
+      subject: string;
+      subjectTruncated: boolean;
+      message: string;
+      messageTruncated: boolean;
+    };
+    output: "summary" | "patch" | "file";
+    /** Null for a root commit. */
+    comparisonBase: string | null;
+    text: string;
+    truncated: boolean;
+  } | {
+    action: string;
+    commit: {
+      head: string;
+      parents: Array<string>;
+      date: string;
+      subject: string;
+      subjectTruncated: boolean;
+      message: string;
+      messageTruncated: boolean;
+    };
+    output: "summary" | "patch" | "file";
+    path: string;
+    mode: string;
+    blob: string;
+    size: number;
+    /** Null if the file is too large to tell. */
+    binary: boolean | null;
+    text: string;
+    truncated: boolean;
+  };
+  git_conflicts: {
+    action: string;
+    repoRoot: string;
+    index: string;
+    operations: Array<"merge" | "rebase" | "cherry-pick" | "revert" | "sequencer">;
+    total: number;
+    entries: Array<{
+      path: string;
+      reusablePath: boolean;
+      stages: Array<{
+        /** 1 is the base, 2 ours and 3 theirs. */
+        stage: number;
+        mode: string;
+        blob: string;
+      }>;
+    }>;
+    complete: boolean;
+    next: string | null;
+    /** Only if `path` was given. */
+    inspected?: {
+      path: string;
+      stages: Array<{
+        stage: number;
+        present: boolean;
+        mode: string;
+        blob: string;
+        size: number;
+        /** Null if the file is too large to tell. */
+        binary: boolean | null;
+        text: string;
+        truncated: boolean;
+      } | {
+        stage: number;
+        present: boolean;
+        mode: string;
+        blob: string;
+        text: string;
+      } | {
+        stage: number;
+        present: boolean;
+      }>;
+    };
+  };
+  stage_changes: {
+    action: string;
+    paths: Array<string>;
+    head: string | null;
+    /** The next call's `expectedIndex`. */
+    index: string;
+  };
+  unstage_changes: {
+    action: string;
+    paths: Array<string>;
+    head: string | null;
+    /** The next call's `expectedIndex`. */
+    index: string;
+  };
+  restore_paths: {
+    action: string;
+    head: string | null;
+    index: string;
+    sourceCommit: string | null;
+    applied: boolean;
+    /** Only if it was applied. */
+    paths?: Array<{
+      path: string;
+      operation: string;
+    }>;
+    /** Only in a preview, as is `preview`. */
+    expectedFiles?: Array<{
+      path: string;
+      fingerprint: string;
+    }>;
+    preview?: Array<{
+      path: string;
+      fingerprint: string;
+      operation: string;
+      source: string | null;
+    }>;
+  };
+  revert_changes: {
+    action: string;
+    commit: string;
+    head: string | null;
+    index: string;
+    stagedPaths: Array<string>;
+    pathsComplete: boolean;
+    note: string;
+  };
+  commit_changes: {
+    action: "gather" | "commit";
+    repositoryRoot: string;
+    branch: string | null;
+    statusPorcelain: string;
+    hasChanges: boolean;
+    changedFiles: Array<{
+      path: string;
+      status: string;
+      scope: "staged" | "unstaged";
+      sensitive: boolean;
+      generated: boolean;
+      binary: boolean;
+      relatedPaths?: Array<string>;
+      secretContent?: boolean;
+      unreadable?: boolean;
+      altered?: boolean;
+    }>;
+    changedFileCount: number;
+    /** The parts of the prompt that were cut. */
+    truncation: Array<{
+      label: string;
+      originalBytes: number;
+      outputBytes: number;
+      originalLines: number;
+      outputLines: number;
+    }>;
+    warnings: Array<string>;
+    steeringPrompt?: string;
+    committed?: {
+      commit: string;
+      commitHash: string;
+      subject: string;
+      stdout: string;
+      stderr: string;
+    };
+    prompt?: {
+      userPromptBytes: number;
+      textBytes: number;
+      truncationCount: number;
+    };
+    /** After a gather, what to pass as `expectedStatus`. */
+    status?: string;
+    /** The model's attempts, if it drafted the subject. */
+    draft?: Array<{
+      attempt: number;
+      /** Why the model is asked. */
+      purpose: "draft" | "retry" | "repair";
+      response: string;
+      validationError?: string;
+    }>;
+  };
+  list_worktrees: {
+    action: string;
+    repoRoot: string;
+    worktrees: Array<{
+      path: string;
+      head: string | null;
+      branch: string | null;
+      detached: boolean;
+      bare: boolean;
+      locked: boolean;
+      lockReason: string | null;
+      prunable: boolean;
+      pruneReason: string | null;
+      main: boolean;
+      current: boolean;
+      /** A name was escaped or redacted for display, so it can't be passed back. */
+      altered?: boolean;
+    }>;
+    omitted: number;
+    next: string | null;
+  };
+  /** What a new worktree was given. */
+  create_worktree: {
+    action: string;
+    repoRoot: string;
+    request?: {
+      /** Absolute, not existing yet */
+      worktreePath: string;
+      branchName: string;
+      branchMode: "new" | "existing";
+      /** For new: commit id, branch or origin/x. Default: HEAD */
+      baseRef?: string;
+      /** Bring .worktreeinclude and shared env files */
+      provision?: boolean;
+    };
+    verified: {
+      before: {
+        sourcePath: string;
+        sourceBranch: string | null;
+        sourceDetached: boolean;
+        sourceHead: string | null;
+        canonicalWorktreePath: string;
+        branchExisted: boolean;
+      };
+      after: {
+        worktree: {
+          path: string;
+          head: string | null;
+          branch: string | null;
+          detached: boolean;
+          bare: boolean;
+          locked: boolean;
+          lockReason: string | null;
+          prunable: boolean;
+          pruneReason: string | null;
+          main: boolean;
+          current: boolean;
+          /** A name was escaped or redacted for display, so it can't be passed back. */
+          altered?: boolean;
+        };
+        workingTree: {
+          state: "clean" | "dirty";
+          staged: number;
+          unstaged: number;
+          untracked: number;
+        };
+      };
+    };
+    handoff: {
+      cwd: string;
+      branch: string | null;
+      head: string | null;
+      ready: boolean;
+      summary: string;
+    };
+    /** The links to shared env files. */
+    links?: {
+      /** The links that were made. If the worktree was only inspected, those that are missing. */
+      linked: Array<string>;
+      /** The links that were right already. */
+      kept: Array<string>;
+      /** The paths at which a real file is in the way, or linking failed. */
+      conflicts: Array<string>;
+    };
+    /** How many files were copied. */
+    copied?: number;
+  };
+  remove_worktree: {
+    action: string;
+    deletedIgnoredPaths: Array<string>;
+    deletedIgnoredCount: number;
+    discardedPaths: Array<string>;
+    discardedCount: number;
+    /** What was deleted for good, since a build or an install makes it again. */
+    unsavedPaths: Array<string>;
+    unsavedCount: number;
+    /** The files that a removal has saved for an undo. */
+    kept: {
+      paths: Array<string>;
+      count: number;
+      bytes: number;
+      until: string;
+      summary: string;
+    } | null;
+    repoRoot: string;
+    request: {
+      worktreePath: string;
+      /** Also delete ignored files, such as .env */
+      deleteIgnored?: boolean;
+      /** Also drop uncommitted work; only when the user says so */
+      discardChanges?: boolean;
+    };
+    verified: {
+      before: {
+        worktree: {
+          path: string;
+          head: string | null;
+          branch: string | null;
+          detached: boolean;
+          bare: boolean;
+          locked: boolean;
+          lockReason: string | null;
+          prunable: boolean;
+          pruneReason: string | null;
+          main: boolean;
+          current: boolean;
+          /** A name was escaped or redacted for display, so it can't be passed back. */
+          altered?: boolean;
+        };
+        workingTree: {
+          state: "clean" | "dirty";
+          staged: number;
+          unstaged: number;
+          untracked: number;
+        };
+      };
+      after: {
+        branch: string | null;
+        head: string | null;
+      };
+    };
+    handoff: {
+      cwd: null;
+      branch: string | null;
+      head: string | null;
+      ready: boolean;
+      summary: string;
+    };
+  };
+  land_branch: {
+    complete: boolean;
+    repositoryRoot: string;
+    remote: string | null;
+    targetBranch: string;
+    remoteTargetHead: string | null;
+    sourceBranch: string;
+    sourceHead: string | null;
+    ancestry: {
+      isAncestor: boolean | null;
+    };
+    mergeProof: string | null;
+    pullRequest: {
+      number: number;
+      headSha: string;
+      mergeCommitSha: string;
+    } | null;
+    worktree: {
+      outcome: string;
+      reason: string | null;
+      path: string | null;
+      deletedIgnoredPaths: Array<string>;
+    };
+    checkout: {
+      outcome: string;
+      reason: string | null;
+    };
+    branch: {
+      outcome: string;
+      reason: string | null;
+      expectedHead: string | null;
+    };
+    targetSync: {
+      mode: string;
+      worktreePath: string | null;
+      before: string | null;
+      after: string | null;
+      aheadBehind: {
+        ahead: number;
+        behind: number;
+      } | null;
+      reason: string | null;
+    };
+    steps: Array<{
+      step: string;
+      outcome: string;
+      reason: string | null;
+      code?: string;
+      /** The reason without its hint. */
+      cause?: string;
+    }>;
+    /** The files that a removal has saved for an undo. */
+    kept: {
+      paths: Array<string>;
+      count: number;
+      bytes: number;
+      until: string;
+      summary: string;
+    } | null;
+    unsavedPaths: Array<string>;
+  };
+  worktree_overview: {
+    action: string;
+    defaultBranch: string | null;
+    worktrees: Array<{
+      path: string;
+      head: string | null;
+      branch: string | null;
+      detached: boolean;
+      bare: boolean;
+      locked: boolean;
+      lockReason: string | null;
+      prunable: boolean;
+      pruneReason: string | null;
+      main: boolean;
+      current: boolean;
+      /** A name was escaped or redacted for display, so it can't be passed back. */
+      altered?: boolean;
+      missing: boolean;
+      workingTree: {
+        state: "clean" | "dirty";
+        staged: number;
+        unstaged: number;
+        untracked: number;
+      } | null;
+      operations: Array<"merge" | "rebase" | "cherry-pick" | "revert" | "sequencer"> | null;
+      upstream: string | null;
+      ahead: number | null;
+      behind: number | null;
+      aheadOfDefault: number | null;
+      behindDefault: number | null;
+      merged: boolean | null;
+      mergeProof: "ancestry" | "rebase" | "squash" | null;
+      lastActivity: string | null;
+      inUse: boolean | null;
+      processes: Array<{
+        pid: number;
+        name: string;
+      }>;
+      pullRequest: {
+        number: number;
+        url: string;
+        state: string;
+        checks: string;
+      } | null;
+      errors: {
+        workingTree: {
+          code: string;
+          message: string;
+        } | null;
+        history: {
+          code: string;
+          message: string;
+        } | null;
+      };
+    }>;
+    next: string | null;
+    /** The pairs that would conflict when merged. */
+    conflicts: Array<{
+      branches: Array<string>;
+      paths: Array<string>;
+    }>;
+    omittedConflicts: number;
+    forecastComplete: boolean;
+    pullRequests: {
+      status: "read";
+    } | {
+      status: "unavailable";
+      reason: string;
+    };
+  };
+  prune_worktrees: {
+    action: string;
+    /** What to pass as `expectedPlan`. */
+    plan: string;
+    candidates: Array<{
+      path: string | null;
+      branch: string | null;
+      head: string | null;
+      verdict: "remove" | "keep";
+      mergeProof?: "ancestry" | "rebase" | "squash";
+      keptAs?: "protected" | "locked" | "missing" | "dirty" | "unmerged" | "in-use" | "young" | "unsafe" | "deferred";
+      reason: string;
+    }>;
+    omitted: number;
+  } | {
+    action: string;
+    removed: Array<{
+      path: string | null;
+      branch: string | null;
+      head: string | null;
+      operationId: string | null;
+      /** How much of an operation an undo takes back. */
+      undo: "full" | "partial" | "none";
+      /** The files that a removal has saved for an undo. */
+      kept: {
+        paths: Array<string>;
+        count: number;
+        bytes: number;
+        until: string;
+        summary: string;
+      } | null;
+    }>;
+    skipped: Array<{
+      path: string | null;
+      branch: string | null;
+      head: string | null;
+      reason: string;
+      /** The same as the `error` of a failed call. */
+      error: Record<string, unknown>;
+    }>;
+    /** How many of the plan's removals had moved or gone since. */
+    changed: number;
+  };
+  worktree_create: {
+    repoPath: string;
+    worktreePath: string;
+    mode: string;
+    baseRef: string;
+    branch?: string;
+    head?: string;
+    setupHook: {
+      status: "completed";
+      /** Where it is. */
+      path: string;
+      /** The same path with symlinks resolved. */
+      resolvedPath: string;
+      /** The id that `git hash-object` gives its content. */
+      blobId: string;
+    } | {
+      status: "skipped";
+    };
+    /** `unavailable`, unless the Pi extension has made it `scheduled`. */
+    migrationStatus: string;
+    migrationCommand: string;
+    migrationReason: string;
+  };
+  worktree_list: {
+    repoPath: string;
+    worktrees: Array<{
+      path: string;
+      head?: string;
+      branch?: string;
+      detached: boolean;
+      bare: boolean;
+      locked?: string | boolean;
+      missing?: boolean;
+      createdAt: string;
+      lastCommitAt?: string;
+    }>;
+    next?: string;
+  };
+  worktree_remove: {
+    repoPath: string;
+    worktreePath: string;
+    branch?: string;
+    /** What became of a removed worktree's branch. */
+    branchStatus: "deleted" | "preserved" | "not-applicable";
+    /** The files that a removal has saved for an undo. */
+    kept?: {
+      paths: Array<string>;
+      count: number;
+      bytes: number;
+      until: string;
+      summary: string;
+    };
+    createdAt: string;
+    lastCommitAt?: string;
+  };
+  worktree: {
+    action: "create";
+    /** One worktree of a layout. */
+    worktree: {
+      /** `None` when detached. */
+      branch: string | null;
+      /** Its root. */
+      path: string;
+      /** Its path below the layout's root. */
+      name: string;
+      /** Whether it is read-only. */
+      protected: boolean;
+      /** Whether the caller is in it. */
+      active: boolean;
+      /** Whether its folder is gone. */
+      missing: boolean;
+      /** `None` unless it was probed and could be read. */
+      live: {
+        /** Whether it has uncommitted changes, links to shared files aside. */
+        dirty: boolean;
+        /** Commits that its upstream lacks. */
+        ahead: number;
+        /** Commits that only its upstream has. */
+        behind: number;
+        /** Whether its upstream was deleted. */
+        gone: boolean;
+        /** Shared files that are not linked. */
+        missingLinks: number;
+      } | null;
+    };
+    /** The files whose uncommitted changes came along. */
+    moved: Array<string>;
+    /** The links to shared env files. */
+    links: {
+      /** The links that were made. If the worktree was only inspected, those that are missing. */
+      linked: Array<string>;
+      /** The links that were right already. */
+      kept: Array<string>;
+      /** The paths at which a real file is in the way, or linking failed. */
+      conflicts: Array<string>;
+    };
+    /** How many files were copied. */
+    copied: number;
+  } | {
+    action: "use";
+    /** One worktree of a layout. */
+    worktree: {
+      /** `None` when detached. */
+      branch: string | null;
+      /** Its root. */
+      path: string;
+      /** Its path below the layout's root. */
+      name: string;
+      /** Whether it is read-only. */
+      protected: boolean;
+      /** Whether the caller is in it. */
+      active: boolean;
+      /** Whether its folder is gone. */
+      missing: boolean;
+      /** `None` unless it was probed and could be read. */
+      live: {
+        /** Whether it has uncommitted changes, links to shared files aside. */
+        dirty: boolean;
+        /** Commits that its upstream lacks. */
+        ahead: number;
+        /** Commits that only its upstream has. */
+        behind: number;
+        /** Whether its upstream was deleted. */
+        gone: boolean;
+        /** Shared files that are not linked. */
+        missingLinks: number;
+      } | null;
+    };
+    /** The files whose uncommitted changes came along. */
+    moved: Array<string>;
+    /** The links to shared env files. */
+    links: {
+      /** The links that were made. If the worktree was only inspected, those that are missing. */
+      linked: Array<string>;
+      /** The links that were right already. */
+      kept: Array<string>;
+      /** The paths at which a real file is in the way, or linking failed. */
+      conflicts: Array<string>;
+    };
+    /** How many files were copied. */
+    copied: number;
+  } | {
+    action: "link";
+    /** One worktree of a layout. */
+    worktree: {
+      /** `None` when detached. */
+      branch: string | null;
+      /** Its root. */
+      path: string;
+      /** Its path below the layout's root. */
+      name: string;
+      /** Whether it is read-only. */
+      protected: boolean;
+      /** Whether the caller is in it. */
+      active: boolean;
+      /** Whether its folder is gone. */
+      missing: boolean;
+      /** `None` unless it was probed and could be read. */
+      live: {
+        /** Whether it has uncommitted changes, links to shared files aside. */
+        dirty: boolean;
+        /** Commits that its upstream lacks. */
+        ahead: number;
+        /** Commits that only its upstream has. */
+        behind: number;
+        /** Whether its upstream was deleted. */
+        gone: boolean;
+        /** Shared files that are not linked. */
+        missingLinks: number;
+      } | null;
+    };
+    /** The files whose uncommitted changes came along. */
+    moved: Array<string>;
+    /** The links to shared env files. */
+    links: {
+      /** The links that were made. If the worktree was only inspected, those that are missing. */
+      linked: Array<string>;
+      /** The links that were right already. */
+      kept: Array<string>;
+      /** The paths at which a real file is in the way, or linking failed. */
+      conflicts: Array<string>;
+    };
+    /** How many files were copied. */
+    copied: number;
+  } | {
+    action: "list";
+    root: string;
+    worktrees: Array<{
+      /** `None` when detached. */
+      branch: string | null;
+      /** Its root. */
+      path: string;
+      /** Its path below the layout's root. */
+      name: string;
+      /** Whether it is read-only. */
+      protected: boolean;
+      /** Whether the caller is in it. */
+      active: boolean;
+      /** Whether its folder is gone. */
+      missing: boolean;
+      /** `None` unless it was probed and could be read. */
+      live: {
+        /** Whether it has uncommitted changes, links to shared files aside. */
+        dirty: boolean;
+        /** Commits that its upstream lacks. */
+        ahead: number;
+        /** Commits that only its upstream has. */
+        behind: number;
+        /** Whether its upstream was deleted. */
+        gone: boolean;
+        /** Shared files that are not linked. */
+        missingLinks: number;
+      } | null;
+    }>;
+    next: string | null;
+  } | {
+    action: "status";
+    root: string;
+    /** One worktree of a layout. */
+    active: {
+      /** `None` when detached. */
+      branch: string | null;
+      /** Its root. */
+      path: string;
+      /** Its path below the layout's root. */
+      name: string;
+      /** Whether it is read-only. */
+      protected: boolean;
+      /** Whether the caller is in it. */
+      active: boolean;
+      /** Whether its folder is gone. */
+      missing: boolean;
+      /** `None` unless it was probed and could be read. */
+      live: {
+        /** Whether it has uncommitted changes, links to shared files aside. */
+        dirty: boolean;
+        /** Commits that its upstream lacks. */
+        ahead: number;
+        /** Commits that only its upstream has. */
+        behind: number;
+        /** Whether its upstream was deleted. */
+        gone: boolean;
+        /** Shared files that are not linked. */
+        missingLinks: number;
+      } | null;
+    } | null;
+  } | {
+    action: "remove";
+    removed: {
+      path: string;
+      branch: string | null;
+    };
+    branchDeleted: boolean;
+    /** The files that a removal has saved for an undo. */
+    kept: {
+      paths: Array<string>;
+      count: number;
+      bytes: number;
+      until: string;
+      summary: string;
+    } | null;
+  } | {
+    action: "doctor";
+    /** Shared files that are not linked. */
+    missingLinks: Array<{
+      /** The worktree's path below the layout's root. */
+      worktree: string;
+      /** The files' paths in that worktree. */
+      files: Array<string>;
+    }>;
+    /** Real files that are in a link's way. */
+    conflicts: Array<{
+      /** The worktree's path below the layout's root. */
+      worktree: string;
+      /** The files' paths in that worktree. */
+      files: Array<string>;
+    }>;
+    /** Worktrees with a detached `HEAD`. */
+    detached: Array<{
+      /** The worktree's path below the layout's root. */
+      worktree: string;
+      /** How many of its commits are on no local or remote branch. */
+      unpushed: number;
+    }>;
+    /** Worktrees whose folder is gone. */
+    prunable: Array<string>;
+    /** Folders that Git has lost track of, as after a rename. They are never pruned. */
+    unlinked?: Array<string>;
+    /** What was repaired, unless the call only diagnosed. */
+    fixed: {
+      /** How many links it made. */
+      linked: number;
+      /** How many worktrees it pruned. */
+      pruned: number;
+    } | null;
+  };
+  integrate_branch: {
+    action: string;
+    status: "already_integrated" | "fast_forward" | "merge_commit" | "conflict" | "conflict_kept";
+    mergeExecuted: boolean;
+    request: {
+      sourceBranch: string;
+      targetBranch: string;
+    };
+    /** Left out while the merge is paused. */
+    verified?: {
+      repository: {
+        worktreeRoot: string;
+        canonicalCommonGitDirectory: string;
+      };
+      controlWorktree: {
+        targetBranch: string;
+        cleanAfter: boolean;
+      };
+      heads: {
+        before: {
+          sourceHead: string;
+          targetHead: string;
+        };
+        after: {
+          sourceHead: string;
+          targetHead: string;
+        };
+      };
+      finalAncestry: {
+        sourceHead: string;
+        previousTargetHead: string;
+        targetHead: string;
+        sourceIsAncestorOfTarget: boolean;
+      };
+    };
+    /** Only while the merge is paused, as is `heads`. */
+    worktreeRoot?: string;
+    heads?: {
+      sourceHead: string;
+      targetHead: string;
+    };
+    conflict?: {
+      paths: Array<{
+        path: string;
+      }>;
+      omitted: number;
+      /** Only if the merge was aborted. */
+      restoration?: {
+        cleanControlWorktree: boolean;
+      };
+    };
+  };
+  conclude_merge: {
+    status: "concluded";
+    action: string;
+    request: {
+      action: "conclude" | "abort";
+    };
+    repoRoot: string;
+    branch: string;
+    mergeHead: string;
+    heads: {
+      before: string;
+      after: string;
+    };
+    parents: {
+      first: string;
+      second: string;
+    };
+    resolvedPaths: Array<{
+      path: string;
+    }>;
+  } | {
+    status: "aborted";
+    action: string;
+    request: {
+      action: "conclude" | "abort";
+    };
+    repoRoot: string;
+    branch: string;
+    mergeHead: string;
+    head: string;
+    restoration: {
+      cleanWorktree: boolean;
+    };
+  };
+  fetch_branch: {
+    repoRoot: string;
+    remote: string;
+    remoteRef: string;
+    remoteTrackingRef: string;
+    refspec: string;
+    head: string;
+    rewritten: boolean;
+    output: string;
+    /** Only if `branch` was given. */
+    branch?: string;
+    /** Only if `branch` was left out, as is `upstream`. */
+    currentBranch?: string;
+    upstream?: string;
+  };
+  fetch_remote: {
+    action: string;
+    repoRoot: string;
+    remote: string;
+    prune: boolean;
+    refspec: string;
+    updates: Array<{
+      ref: string;
+      from: string | null;
+      to: string | null;
+      rewritten: boolean;
+    }>;
+    updateCount: number;
+    output: string;
+  };
+  track_branch: {
+    action: string;
+    repoRoot: string;
+    branchName: string;
+    previousBranch: string | null;
+    head: string;
+    upstream: string;
+  };
+  pull_branch: {
+    repoRoot: string;
+    currentBranch: string;
+    upstream: string;
+    remote: string;
+    remoteRef: string;
+    output: string;
+    head: string;
+  };
+  update_from_base: {
+    action: string;
+    request: {
+      /** Such as main, not origin/main */
+      baseBranch: string;
+      /** Default: origin */
+      remote?: string;
+      /** Leave conflicts to resolve, then call conclude_merge */
+      keepConflicts?: boolean;
+      worktreePath?: string;
+    };
+    status: "already_integrated" | "fast_forward" | "merge_commit" | "conflict" | "conflict_kept";
+    integration: {
+      action: string;
+      status: "already_integrated" | "fast_forward" | "merge_commit" | "conflict" | "conflict_kept";
+      mergeExecuted: boolean;
+      request: {
+        sourceBranch: string;
+        targetBranch: string;
+      };
+      /** Left out while the merge is paused. */
+      verified?: {
+        repository: {
+          worktreeRoot: string;
+          canonicalCommonGitDirectory: string;
+        };
+        controlWorktree: {
+          targetBranch: string;
+          cleanAfter: boolean;
+        };
+        heads: {
+          before: {
+            sourceHead: string;
+            targetHead: string;
+          };
+          after: {
+            sourceHead: string;
+            targetHead: string;
+          };
+        };
+        finalAncestry: {
+          sourceHead: string;
+          previousTargetHead: string;
+          targetHead: string;
+          sourceIsAncestorOfTarget: boolean;
+        };
+      };
+      /** Only while the merge is paused, as is `heads`. */
+      worktreeRoot?: string;
+      heads?: {
+        sourceHead: string;
+        targetHead: string;
+      };
+      conflict?: {
+        paths: Array<{
+          path: string;
+        }>;
+        omitted: number;
+        /** Only if the merge was aborted. */
+        restoration?: {
+          cleanControlWorktree: boolean;
+        };
+      };
+    };
+  };
+  rebase_branch: {
+    action: string;
+    repoRoot: string;
+    currentBranch: string;
+    /** What it was rebased onto: `baseRef`, or else the upstream. */
+    upstream: string | null;
+    remote: string | null;
+    remoteRef: string | null;
+    base: string;
+    previousHead: string;
+    head: string;
+    output: string;
+  };
+  push_branch: {
+    repoRoot: string;
+    currentBranch: string;
+    /** The upstream before the push. */
+    upstream: string | null;
+    /** `publish` if the push also set the upstream. */
+    mode: "publish" | "push";
+    remote: string;
+    remoteRef: string;
+    refspec: string;
+    output: string;
+    head: string;
+    remoteTrackingRef: string;
+    remoteHead: string | null;
+  };
+  list_remotes: {
+    action: string;
+    /** What to pass as `expectedConfig`. */
+    configuration: string;
+    remotes: Array<{
+      name: string;
+      reusableName: boolean;
+      supported: boolean;
+      configuredFetch: Array<string>;
+      configuredPush: Array<string>;
+      omittedUrls: number;
+      effectiveFetch: string;
+      effectivePush: string;
+    }>;
+    omitted: number;
+    complete: boolean;
+    next: string | null;
+  };
+  add_remote: {
+    action: string;
+    name: string;
+    /** The next call's `expectedConfig`. */
+    configuration: string;
+  };
+  set_upstream: {
+    action: string;
+    branchName: string;
+    upstream: string | null;
+    /** The next call's `expectedConfig`. */
+    configuration: string;
+    changed: boolean;
+  };
+  pull_request: {
+    repository: {
+      owner: string;
+      repo: string;
+    } | null;
+    number: number;
+    url: string;
+    state: string;
+    head: string;
+    headSha: string;
+    base: string;
+    draft: boolean;
+    outcome: "created" | "existing";
+    autofilledFields?: Array<string>;
+  };
+  pull_request_status: {
+    action: string;
+    pullRequest: {
+      repository: {
+        owner: string;
+        repo: string;
+      } | null;
+      number: number;
+      url: string;
+      title: string;
+      state: string;
+      draft: boolean;
+      merged: boolean;
+      mergedAt: string | null;
+      head: string;
+      base: string;
+      headSha: string;
+      baseSha: string;
+      mergeCommitSha: string | null;
+    } | null;
+  };
+  list_pull_requests: {
+    action: string;
+    repository: {
+      owner: string;
+      repo: string;
+    };
+    pullRequests: Array<{
+      number: number;
+      title: string;
+      head: string;
+      base: string;
+      draft: boolean;
+      labels: Array<string>;
+    }>;
+    omitted: number;
+    next: string | null;
+  };
+  pull_request_checks: {
+    action: string;
+    number: number;
+    head: string;
+    base: string;
+    headChanged: boolean;
+    page: number;
+    runs: {
+      available: boolean;
+      total: number | null;
+      entries: Array<{
+        source: string;
+        key: string;
+        id: number;
+        name: string;
+        state: string;
+        conclusion: string | null;
+        url: string | null;
+      }>;
+      error: string | null;
+    };
+    statuses: {
+      available: boolean;
+      total: number | null;
+      entries: Array<{
+        source: string;
+        key: string;
+        id: number;
+        name: string;
+        state: string;
+        conclusion: string | null;
+        url: string | null;
+      }>;
+      error: string | null;
+    };
+    policy: {
+      available: boolean;
+      head: string | null;
+      base: string | null;
+      mergeable: string | null;
+      mergeState: string | null;
+      reviewDecision: string | null;
+      rollup: string | null;
+      /** Why it is not available. */
+      reason?: string;
+    };
+    complete: boolean;
+    /** Judges the checks reported so far. A missing required check shows in `policy.mergeState`. */
+    verdict: "unknown" | "no-checks" | "passed" | "inspect-states";
+    next: string | null;
+  };
+  pull_request_feedback: {
+    action: string;
+    feedback: {
+      repository: {
+        owner: string;
+        repo: string;
+      };
+      number: number;
+      id: string;
+      viewer: string | null;
+      url: string;
+      headSha: string;
+      checksState: string | null;
+      unresolvedThreads: Array<{
+        id: string;
+        path: string;
+        line: number | null;
+        comments: Array<{
+          id: string;
+          author: string;
+          byViewer: boolean;
+          createdAt: string;
+          body: string;
+          url: string;
+          state?: string;
+        }>;
+      }>;
+      resolvedThreadCount: number;
+      outdatedThreadCount: number;
+      reviews: Array<{
+        id: string;
+        author: string;
+        byViewer: boolean;
+        createdAt: string;
+        body: string;
+        url: string;
+        state?: string;
+      }>;
+      comments: Array<{
+        id: string;
+        author: string;
+        byViewer: boolean;
+        createdAt: string;
+        body: string;
+        url: string;
+        state?: string;
+      }>;
+      failingChecks: Array<{
+        name: string;
+        conclusion: string | null;
+        url: string | null;
+        jobId: number | null;
+        annotations: Array<{
+          path: string;
+          line: number | null;
+          level: string | null;
+          message: string;
+        }>;
+        logTail?: string;
+        logError?: string;
+      }>;
+      omitted: {
+        threads: number;
+        comments: number;
+        checks: number;
+      };
+    } | null;
+  };
+  pull_request_files: {
+    action: string;
+    repository: {
+      owner: string;
+      repo: string;
+    } | null;
+    number: number;
+    labels: Array<string>;
+    files: Array<{
+      path: string;
+      change: string;
+      additions: number;
+      deletions: number;
+      originalPath?: string;
+    }>;
+    omitted: number;
+    next: string | null;
+  };
+  reply_pull_request_feedback: {
+    action: string;
+    repository: {
+      owner: string;
+      repo: string;
+    };
+    number: number;
+    threadId: string | null;
+    commentUrl: string;
+    /** Null unless `resolve` was given. */
+    resolved: boolean | null;
+  };
+  label_pull_request: {
+    action: string;
+    repository: {
+      owner: string;
+      repo: string;
+    } | null;
+    number: number;
+    added: Array<string>;
+    labels: Array<string>;
+  };
+  edit_pull_request: {
+    action: string;
+    number: number;
+    head: string;
+    url: string;
+    changedFields: Array<string>;
+    reconciledAfterUncertainResponse?: boolean;
+  };
+  merge_pull_request: {
+    action: string;
+    outcome: "already-merged" | "merged";
+    pullRequest: {
+      repository: {
+        owner: string;
+        repo: string;
+      } | null;
+      number: number;
+      url: string;
+      title: string;
+      state: string;
+      draft: boolean;
+      merged: boolean;
+      mergedAt: string | null;
+      head: string;
+      base: string;
+      headSha: string;
+      baseSha: string;
+      mergeCommitSha: string | null;
+    };
+    mergeMethod?: "merge" | "squash" | "rebase";
+    reconciledAfterUncertainResponse?: boolean;
+  };
+  herdr_worktree: {
+    operation: "list";
+    repoRoot: string;
+    worktrees: Array<{
+      path: string;
+      branch: string | null;
+      workspaceId: string | null;
+      bare: boolean;
+      detached: boolean;
+      prunable: boolean;
+      linked: boolean;
+    }>;
+  } | {
+    operation: "create";
+    workspaceId: string;
+    paneId: string;
+    label: string;
+    path: string;
+    branch: string | null;
+    alreadyOpen: boolean;
+  } | {
+    operation: "open";
+    workspaceId: string;
+    paneId: string;
+    label: string;
+    path: string;
+    branch: string | null;
+    alreadyOpen: boolean;
+  } | {
+    operation: "remove";
+    workspaceId: string;
+    path: string;
+    branch: string | null;
+    /** The files that a removal has saved for an undo. */
+    kept: {
+      paths: Array<string>;
+      count: number;
+      bytes: number;
+      until: string;
+      summary: string;
+    } | null;
+  };
+  graphite: {
+    operation: "inspect" | "checkout" | "create" | "modify_commit" | "modify_amend" | "squash" | "fold" | "rename" | "move" | "restack" | "delete" | "continue" | "abort";
+    target: "stack" | "stack_short" | "state" | "parent" | "children" | "trunk" | "info";
+    output: string;
+  } | {
+    operation: "inspect" | "checkout" | "create" | "modify_commit" | "modify_amend" | "squash" | "fold" | "rename" | "move" | "restack" | "delete" | "continue" | "abort";
+    status: "conflict" | "done";
+    branch: string | null;
+    head: string | null;
+    conflicts: Array<string>;
+    moved: Array<{
+      branch: string;
+      before: string | null;
+      after: string | null;
+    }>;
+    needsRestack: Array<string>;
+    output: string;
+  };
+  list_operations: {
+    action: string;
+    operations: Array<{
+      operationId: string;
+      tool: string;
+      summary: string;
+      status: string;
+      startedAt: string;
+      actor: {
+        name: string | null;
+        pid: number;
+      };
+      worktreePath: string;
+      effects: Array<string>;
+      undoes: string | null;
+      /** How much of an operation an undo takes back. */
+      undo: "full" | "partial" | "none";
+      undoable: boolean;
+      /** Why it can't be undone. */
+      reason: string | null;
+    }>;
+    complete: boolean;
+    next: string | null;
+  };
+  undo_operation: {
+    action: string;
+    undoneOperationId: string;
+    wasInterrupted: boolean;
+    steps: Array<string>;
+    notRestored: Array<string>;
+  } | {
+    action: string;
+    into: string;
+    copied: number;
   };
 }

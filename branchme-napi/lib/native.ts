@@ -37,6 +37,7 @@ export interface Job {
 interface Addon {
   NativeToolbox: new (options: string) => NativeToolbox;
   describe(): string;
+  describeDetails(): string;
 }
 
 /** Loads the addon when it is first needed, so that importing this package can't fail. */

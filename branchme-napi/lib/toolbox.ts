@@ -8,6 +8,8 @@ import type {
   CallParameters,
   Cancellable,
   Decision,
+  DetailsOf,
+  DryRun,
   Envelope,
   Failure,
   Host,
@@ -37,7 +39,15 @@ export class Toolbox {
   }
 
   /** Calls a tool. A refusal, a failure and a cancellation are envelopes too. */
-  call<Name extends string>(name: Name, ...rest: CallParameters<Name>): Promise<Envelope>;
+  call<Name extends string>(
+    name: Name,
+    ...rest: CallParameters<Name, CallOptions & { dryRun?: false }>
+  ): Promise<Envelope<DetailsOf<Name>>>;
+  /** Calls a tool, perhaps as a dry run. */
+  call<Name extends string>(
+    name: Name,
+    ...rest: CallParameters<Name>
+  ): Promise<Envelope<DetailsOf<Name, DryRun>>>;
   async call(name: string, args: unknown = {}, options: CallOptions = {}): Promise<Envelope> {
     const { signal, dryRun = false } = checkOptions(options, ["signal", "dryRun"]);
     if (typeof dryRun !== "boolean") throw new TypeError("`dryRun` must be true or false");

@@ -1,15 +1,29 @@
-import type { Effect, ErrorCode, ToolArguments, Toolset } from "./catalog.ts";
+import type { Effect, ErrorCode, ToolArguments, ToolDetails, Toolset } from "./catalog.ts";
 
 export type ToolName = keyof ToolArguments;
 
 /** What follows the name in a call. A name known only at run time takes any arguments. */
-export type CallParameters<Name extends string> = Name extends ToolName
+export type CallParameters<Name extends string, Options = CallOptions> = Name extends ToolName
   ? Record<string, never> extends ToolArguments[Name]
-    ? [args?: ToolArguments[Name], options?: CallOptions]
-    : [args: ToolArguments[Name], options?: CallOptions]
+    ? [args?: ToolArguments[Name], options?: Options]
+    : [args: ToolArguments[Name], options?: Options]
   : string extends Name
-    ? [args?: unknown, options?: CallOptions]
+    ? [args?: unknown, options?: Options]
     : never;
+
+/** The `details` of the tool `Name`, or else `Other`. A name known only at run time has any keys. */
+export type DetailsOf<Name extends string, Other = never> = Name extends ToolName
+  ? OneOf<ToolDetails[Name] | Other>
+  : Record<string, unknown>;
+
+/** A union in which any member's key can be read, and is `undefined` in the members that lack it. */
+type OneOf<Union, All = Union> = Union extends unknown
+  ? Union & { [Key in Exclude<KeysOf<All>, keyof Union>]?: undefined }
+  : never;
+type KeysOf<Union> = Union extends unknown ? keyof Union : never;
+
+/** The `details` of a change's dry run. */
+export type DryRun = { action: string; dryRun: true; plan: string; effects: Effect[] };
 
 export interface ToolboxOptions {
   /** The folder that the tools act in. */
@@ -74,15 +88,15 @@ export interface Progress {
   step: string;
 }
 
-export type Envelope = (Success | Failure) & {
+export type Envelope<Details = Record<string, unknown>> = (Success<Details> | Failure) & {
   /** All that a model should be told. It is not enumerable, so the JSON is the command's. */
   readonly modelText: string;
 };
 
-export interface Success {
+export interface Success<Details = Record<string, unknown>> {
   ok: true;
   text: string;
-  details: Record<string, unknown>;
+  details: Details;
   warnings: string[];
   /** The journal entry of a change, for `undo_operation`. */
   operationId?: string;

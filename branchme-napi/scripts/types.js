@@ -4,4 +4,4 @@ import { createRequire } from "node:module";
 import { render } from "./typescript.js";
 
 const addon = createRequire(import.meta.url)("../branchme.node");
-writeFileSync(new URL("../lib/catalog.ts", import.meta.url), render(JSON.parse(addon.describe())));
+writeFileSync(new URL("../lib/catalog.ts", import.meta.url), render(addon));

@@ -62,6 +62,14 @@ pub fn describe() -> String {
     .to_string()
 }
 
+/// The schema of each tool's `details`. It is apart from [`describe`], which runs at start-up.
+#[napi(catch_unwind)]
+pub fn describe_details() -> String {
+    let tools = branchme_core::catalog();
+    serde_json::Value::from_iter(tools.iter().map(|tool| (tool.name, tool.details_schema())))
+        .to_string()
+}
+
 fn parse<T: DeserializeOwned>(json: &str) -> napi::Result<T> {
     // By way of a value, so that no message points into text that the caller never saw.
     serde_json::from_str(json)

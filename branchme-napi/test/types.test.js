@@ -6,6 +6,6 @@ import { render } from "../scripts/typescript.js";
 
 test("the generated types are current", () => {
   const committed = readFileSync(new URL("../lib/catalog.ts", import.meta.url), "utf8");
-  const current = render(JSON.parse(addon().describe()));
+  const current = render(addon());
   assert.ok(committed === current, "lib/catalog.ts is stale: run `npm run types`");
 });

@@ -151,7 +151,11 @@ impl Dir {
 
     /// Calls a tool by name, in process.
     pub fn call(&self, tool: &str, arguments: Value) -> Outcome {
-        Outcome(json!(self.session().call(tool, arguments)))
+        let envelope = self.session().call(tool, arguments);
+        if let Ok(reply) = envelope.as_result() {
+            crate::assert_details_conform(tool, &reply.details);
+        }
+        Outcome(json!(envelope))
     }
 
     /// Calls a tool that must succeed, and returns its `details`.

@@ -13,6 +13,7 @@ mod node;
 mod programs;
 mod remote;
 mod sandbox;
+mod schema;
 pub mod secrets;
 mod state;
 
@@ -20,6 +21,7 @@ pub use dir::{Dir, Outcome};
 pub use node::{node, npm_packages};
 pub use remote::Origin;
 pub use sandbox::{Sandbox, git_version, wait_until};
+pub use schema::assert_details_conform;
 pub use serde_json::{Value, json};
 pub use state::State;
 

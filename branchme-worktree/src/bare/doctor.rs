@@ -40,7 +40,7 @@ pub struct Findings {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<String>")]
     pub unlinked: Vec<Utf8PathBuf>,
-    /// What was repaired; `None` from [`Diagnose`].
+    /// What was repaired, unless the call only diagnosed.
     pub fixed: Option<Repairs>,
     #[serde(skip)]
     root: Utf8PathBuf,

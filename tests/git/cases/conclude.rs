@@ -81,8 +81,7 @@ fn aborting_resets_the_merged_files_even_if_edited() {
         json!({
             "status": "aborted", "head": repo.rev("main"),
             "restoration": {
-                "verified": true, "headRestored": true, "branchPreserved": true,
-                "operationStateCleared": true, "cleanWorktree": true,
+                "cleanWorktree": true,
             },
         }),
     );

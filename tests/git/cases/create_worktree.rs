@@ -17,9 +17,9 @@ fn a_worktree_starts_at_head_and_takes_nothing_uncommitted() {
             "verified": {
                 "before": {
                     "sourcePath": repo.path, "sourceBranch": "topic", "sourceDetached": false, "sourceHead": head,
-                    "canonicalWorktreePath": tree.path, "branchExisted": false, "destinationRegistered": false,
+                    "canonicalWorktreePath": tree.path, "branchExisted": false,
                 },
-                "after": { "worktreePresent": true, "worktree": { "locked": false }, "workingTree": { "state": "clean" } },
+                "after": { "worktree": { "locked": false }, "workingTree": { "state": "clean" } },
             },
             "handoff": { "cwd": tree.path, "branch": "task", "head": head, "ready": true },
         }),

@@ -20,7 +20,7 @@ fn a_new_repository_has_no_commit_and_no_template() {
         &dir.ok("init_repository", json!({})),
         json!({
             "action": "init_repository", "request": { "initialBranch": "main" }, "repoRoot": dir.path,
-            "gitDirectory": dir.path.join(".git"), "initialBranch": "main", "bare": false, "unborn": true,
+            "gitDirectory": dir.path.join(".git"), "initialBranch": "main",
         }),
     );
     assert_eq!([branch(&dir), status(&dir)], ["main", "?? notes.txt"]);

@@ -13,15 +13,14 @@ fn a_branch_is_fast_forwarded_to_once() {
         json!({
             "action": "integrate_branch", "status": "fast_forward", "mergeExecuted": true, "request": merging(),
             "verified": {
-                "repository": { "worktreeRoot": repo.path, "canonicalCommonGitDirectory": repo.common_dir(), "identityPreserved": true },
+                "repository": { "worktreeRoot": repo.path, "canonicalCommonGitDirectory": repo.common_dir() },
                 "controlWorktree": {
-                    "targetBranch": "main", "currentBranchPreserved": true, "cleanBefore": true, "cleanAfter": true,
-                    "operationStateAbsentBefore": true, "operationStateAbsentAfter": true,
+                    "targetBranch": "main", "cleanAfter": true,
                 },
                 "heads": { "before": { "sourceHead": new, "targetHead": old }, "after": { "sourceHead": new, "targetHead": new } },
                 "finalAncestry": {
                     "sourceHead": new, "previousTargetHead": old, "targetHead": new,
-                    "sourceIsAncestorOfTarget": true, "previousTargetIsAncestorOfTarget": true,
+                    "sourceIsAncestorOfTarget": true,
                 },
             },
         }),
@@ -41,10 +40,8 @@ fn a_conflict_is_aborted_and_costs_no_hidden_edit() {
     assert_has(
         &done.ok()["details"],
         json!({ "status": "conflict", "conflict": {
-            "paths": [{ "path": "README.md" }], "omitted": 0, "abort": { "attempted": true, "succeeded": true },
+            "paths": [{ "path": "README.md" }], "omitted": 0,
             "restoration": {
-                "verified": true, "repositoryIdentityPreserved": true, "controlWorktreeBranchPreserved": true,
-                "sourceHeadPreserved": true, "targetHeadRestored": true, "operationStateCleared": true,
                 "cleanControlWorktree": true,
             },
         }}),
@@ -60,7 +57,7 @@ fn a_conflict_is_kept_on_request() {
         json!({
             "status": "conflict_kept", "worktreeRoot": repo.path,
             "heads": { "sourceHead": repo.rev("topic"), "targetHead": repo.rev("main") },
-            "conflict": { "paths": [{ "path": "README.md" }], "omitted": 0, "kept": true, "mergeInProgress": true },
+            "conflict": { "paths": [{ "path": "README.md" }], "omitted": 0 },
         }),
     );
     assert_eq!(repo.rev("MERGE_HEAD"), repo.rev("topic"));

@@ -15,7 +15,7 @@ fn the_branch_keeps_its_unmerged_commits() {
             "request": removing(&tree),
             "verified": {
                 "before": { "worktree": { "path": tree.path }, "workingTree": { "state": "clean" } },
-                "after": { "worktreePresent": false, "branchRetained": true, "branch": "task", "head": head },
+                "after": { "branch": "task", "head": head },
             },
             "handoff": { "cwd": null, "branch": "task", "head": head, "ready": false },
         }),

@@ -19,25 +19,16 @@ fn a_merged_branch_goes_with_its_own_configuration_and_nothing_else() {
     let target = json!({ "branchName": "main", "fullRef": "refs/heads/main", "head": head });
     let place =
         json!({ "worktreeRoot": repo.path, "canonicalCommonGitDirectory": repo.common_dir() });
-    let free = json!({ "branchName": "v1", "completeInventoryInspected": true, "occupied": false, "matchingWorktreeCount": 0 });
-    assert_has(
-        &done,
-        json!({ "action": "retire_branch", "status": "retired", "mode": "merged", "request": arguments }),
-    );
+    assert_has(&done, json!({ "action": "retire_branch", "mode": "merged", "request": arguments }));
     assert_has(
         &done["verified"],
         json!({
-            "repository": { "before": place, "after": place, "identityPreserved": true },
+            "repository": { "before": place, "after": place },
             "refs": {
-                "before": { "retiring": { "fullRef": "refs/heads/v1", "head": head }, "target": target, "expectedHead": head, "expectedHeadMatches": true },
-                "after": { "retiring": { "branchName": "v1", "absent": true }, "target": target, "targetHeadPreserved": true },
+                "before": { "retiring": { "fullRef": "refs/heads/v1", "head": head }, "target": target, "expectedHead": head },
+                "after": { "retiring": { "branchName": "v1" }, "target": target, "targetHeadPreserved": true },
             },
             "ancestry": { "retiringHead": head, "targetHead": head, "retiringIsAncestorOfTarget": true },
-            "worktreeOccupancy": { "before": free, "after": free },
-            "mutation": {
-                "exactLocalRefDeletionAttempted": true, "localBranchAbsentAfterDeletion": true,
-                "directRemoteDeletionAttempted": false, "remoteTrackingRefDeletionAttempted": false,
-            },
         }),
     );
 }

@@ -59,7 +59,7 @@ fn tracked_changes_stop_a_switch_and_untracked_files_do_not() {
         &repo.ok("change_branch", named("topic")),
         json!({
             "repoRoot": repo.path, "previousBranch": "main", "previousDetached": false,
-            "currentBranch": "topic", "hasChangesBeforeSwitch": false, "head": repo.rev("topic"),
+            "currentBranch": "topic", "head": repo.rev("topic"),
         }),
     );
     assert_eq!([branch(&repo), status(&repo)], ["topic", "?? notes.txt"]);

@@ -1,5 +1,5 @@
 use branchme_core::catalog;
-use branchme_tests::Value;
+use branchme_tests::{Value, assert_details_conform, json};
 
 pub(super) fn is_required(schema: &Value, name: &str) -> bool {
     schema["required"].as_array().is_some_and(|names| names.contains(&name.into()))
@@ -7,10 +7,7 @@ pub(super) fn is_required(schema: &Value, name: &str) -> bool {
 
 fn assert_plain(schema: &Value) {
     // `expectedHead` is required, and null before the first commit.
-    assert!(
-        schema["type"].is_string() || schema["type"] == branchme_tests::json!(["string", "null"]),
-        "{schema}"
-    );
+    assert!(schema["type"].is_string() || schema["type"] == json!(["string", "null"]), "{schema}");
     assert!(
         ["$ref", "oneOf", "anyOf", "allOf"].iter().all(|key| schema[key].is_null()),
         "{schema}"
@@ -55,4 +52,23 @@ fn tools_keep_their_promised_parameters() {
             assert_eq!(is_required(schema, name), words.contains(&&**name), "{promise}: {name}");
         }
     }
+}
+
+#[test]
+fn the_schema_of_details_is_not_sent_to_models() {
+    let tools = catalog();
+    let keys = Vec::from_iter(json!(tools[0]).as_object().unwrap().keys().cloned());
+    assert_eq!(keys, ["name", "description", "inputSchema", "toolset", "effects"]);
+    assert!(tools[0].details_schema()["properties"]["currentBranch"].is_object());
+}
+
+#[test]
+fn details_that_stray_from_their_schema_are_caught() {
+    let conforms = |details: Value| {
+        std::panic::catch_unwind(|| assert_details_conform("add_remote", &details)).is_ok()
+    };
+    assert!(conforms(json!({ "action": "", "name": "", "configuration": "" })));
+    assert!(!conforms(json!({ "action": "", "name": "" })));
+    assert!(!conforms(json!({ "action": "", "name": 1, "configuration": "" })));
+    assert!(!conforms(json!({ "action": "", "name": "", "configuration": "", "fetched": false })));
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{env, fs};
 
 use branchme_core::{Code, ToolInfo, catalog};
-use branchme_tests::Value;
+use branchme_tests::{Value, json};
 
 use super::catalog::is_required;
 
@@ -28,6 +28,11 @@ const TOOLS: &str = "\
 Call a tool with `branchme call TOOL JSON` or `Toolbox::call`. `branchme tools --json` prints the
 schemas. Unknown parameters are refused. An optional `worktreePath` is the absolute root of
 another worktree of the same repository, in which the tool then acts.
+
+The keys of each tool's `details` follow its parameters. A key marked `?` is left out when it has
+no value. Later releases may add keys. `ToolInfo::details_schema` gives the same as JSON Schema,
+and the npm package as the type `ToolDetails`. The dry run of a change has
+`{action, dryRun, plan, effects}` instead.
 ";
 
 fn assert_current(file: &str, title: &str, body: &str) {
@@ -54,6 +59,64 @@ fn kind(schema: &Value) -> String {
     }
 }
 
+/// The forms that a value can take, each with a single `type`.
+fn forms(schema: &Value) -> Vec<Value> {
+    if let Some(choices) = schema["anyOf"].as_array() {
+        return choices.iter().flat_map(forms).collect();
+    }
+    let Some(types) = schema["type"].as_array() else { return vec![schema.clone()] };
+    let with_type = |kind: &Value| {
+        let mut form = if kind == "null" { json!({}) } else { schema.clone() };
+        form["type"] = kind.clone();
+        form
+    };
+    types.iter().map(with_type).collect()
+}
+
+/// Each key of an object, marked with `?` if it is optional, with its schema.
+fn keys(object: &Value) -> impl Iterator<Item = (String, &Value)> {
+    object["properties"].as_object().into_iter().flatten().map(|(name, schema)| {
+        (if is_required(object, name) { name.clone() } else { format!("{name}?") }, schema)
+    })
+}
+
+/// The type of the value under `key`. An object within it shows the types only of those keys that
+/// have keys themselves.
+fn shape(key: &str, schema: &Value) -> String {
+    let word = |form: &Value| {
+        if let Some(words) = form["enum"].as_array() {
+            let words = words.iter().filter(|word| !word.is_null());
+            Vec::from_iter(words.map(Value::to_string)).join(" or ")
+        } else if let Some(items) = form.get("items") {
+            format!("[{}]", shape("", items))
+        } else if form.get("properties").is_some() {
+            let members = keys(form).map(|(key, schema)| match shape(&key, schema) {
+                inner if inner.contains(['{', '"']) => format!("{key}: {inner}"),
+                _ => key,
+            });
+            format!("{{{}}}", Vec::from_iter(members).join(", "))
+        } else {
+            form["type"].as_str().unwrap().to_owned()
+        }
+    };
+    let words = Vec::from_iter(forms(schema).iter().map(word));
+    Vec::from_iter(words.into_iter().filter(|word| word != "null" || !key.ends_with('?')))
+        .join(" or ")
+}
+
+fn details(tool: &ToolInfo) -> String {
+    let row = |(key, schema): (String, &Value)| {
+        let notes = schema["description"].as_str().unwrap_or_default();
+        format!("| `{key}` | `{}` | {notes} |\n", shape(&key, schema))
+    };
+    let table = |(index, form): (usize, &Value)| {
+        let heading = if index == 0 { "`details`" } else { "Or `details`" };
+        let rows: String = keys(form).map(row).collect();
+        format!("\n| {heading} | Type | Notes |\n|---|---|---|\n{rows}")
+    };
+    forms(&tool.details_schema()).iter().enumerate().map(table).collect()
+}
+
 fn section(tool: &ToolInfo) -> String {
     let ToolInfo { name, description, toolset, input_schema, .. } = tool;
     let effects = tool.effects.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
@@ -65,7 +128,8 @@ fn section(tool: &ToolInfo) -> String {
     let rows: String = input_schema["properties"].as_object().unwrap().iter().map(row).collect();
     format!(
         "\n## `{name}`\n\n{description}\n\nToolset: {toolset}. Effects: {effects}.\n\n\
-         | Parameter | Type | Required | Notes |\n|---|---|---|---|\n{rows}"
+         | Parameter | Type | Required | Notes |\n|---|---|---|---|\n{rows}{}",
+        details(tool)
     )
 }
 

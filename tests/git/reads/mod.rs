@@ -1,5 +1,6 @@
 //! Reads, layouts, policy and bad input.
 
+mod added_tools;
 mod agreement;
 mod catalog;
 mod context;

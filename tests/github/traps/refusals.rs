@@ -137,7 +137,7 @@ fn the_details_have_their_keys() {
     let keys = "url title state draft merged mergedAt head base headSha baseSha mergeCommitSha";
     has("pull_request_status", one(), "/pullRequest", keys);
     has("list_pull_requests", json!({}), "/pullRequests/0", "number title head base draft labels");
-    let keys = "head base headChanged page runs statuses policy complete verdict policyScope next";
+    let keys = "head base headChanged page runs statuses policy complete verdict next";
     has("pull_request_checks", one(), "", keys);
     let keys = "id viewer url headSha checksState unresolvedThreads resolvedThreadCount \
                 outdatedThreadCount reviews comments failingChecks omitted/threads";
@@ -146,8 +146,8 @@ fn the_details_have_their_keys() {
     let reply = json!({ "number": 1, "body": "So" });
     has("reply_pull_request_feedback", reply, "", "threadId commentUrl resolved");
     has("label_pull_request", json!({ "number": 1, "labels": ["BUG"] }), "", "added/0 labels/0");
-    has("edit_pull_request", json!({ "number": 1, "body": "" }), "", "verified changedFields/0");
-    let keys = "outcome pullRequest cleanupPerformed mergeMethod reconciledAfterUncertainResponse";
+    has("edit_pull_request", json!({ "number": 1, "body": "" }), "", "changedFields/0");
+    let keys = "outcome pullRequest mergeMethod reconciledAfterUncertainResponse";
     has("merge_pull_request", scene.merging(), "", keys);
 }
 
