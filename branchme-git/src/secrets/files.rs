@@ -94,17 +94,17 @@ impl Format {
         }
     }
 
-    /// The secret that `line` of `text` holds because it is in a file of this format.
-    pub(super) fn find_in_line(self, text: &[u8], line: Range<usize>) -> Option<Finding> {
+    /// The secrets that `line` of `text` holds because it is in a file of this format.
+    pub(super) fn find_in_line(self, text: &[u8], line: Range<usize>) -> Vec<Finding> {
         match self {
-            Self::Text => None,
+            Self::Text => Vec::new(),
             Self::Settings | Self::Template => settings::find(text, line, self == Self::Template),
-            Self::Credential => (!line.is_empty() && !text[line.clone()].starts_with(b"-----"))
-                .then_some(Finding {
-                    kind: "a credential",
-                    range: line,
-                    certainty: Certainty::Possible,
-                }),
+            Self::Credential if line.is_empty() || text[line.clone()].starts_with(b"-----") => {
+                Vec::new()
+            }
+            Self::Credential => {
+                vec![Finding { kind: "a credential", range: line, certainty: Certainty::Possible }]
+            }
         }
     }
 }

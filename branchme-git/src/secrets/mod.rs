@@ -3,9 +3,12 @@
 //! One pass looks for the cues of every kind in `table`, and only the text around a cue is read.
 //! Nothing is built at run time, since every command redacts what it prints.
 
+mod assignments;
 mod check;
 mod files;
 mod keys;
+mod logins;
+mod names;
 mod patch;
 mod phrases;
 mod provisioned;
@@ -57,7 +60,7 @@ pub struct Finding {
 /// The secrets in `text`, in order and without overlaps.
 pub fn find(text: &[u8], format: Format) -> Vec<Finding> {
     let mut found = table::find(text);
-    found.extend(lines(text).filter_map(|line| format.find_in_line(text, line)));
+    found.extend(lines(text).flat_map(|line| format.find_in_line(text, line)));
     merged(found)
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use super::names::{Suffix, snake_case};
 use super::{Certainty, Finding, value};
 
 /// What a setting's name ends in, if any value of it is secret.
@@ -11,13 +12,62 @@ use super::{Certainty, Finding, value};
 const SECRET_ENDINGS: &[&str] = &[
     "password", "passwd", "passphrase", "_pass", "_pwd", "_pw", "secret", "token", "credentials",
     "apikey", "api_key", "secret_key", "access_key", "private_key", "encryption_key", "signing_key",
-    "master_key", "app_key", "key_base", "_salt",
+    "master_key", "app_key", "key_base", "_salt", "pass_word", "pass_phrase",
 ];
 /// These also name what is no secret, as in `SORT_KEY=name`.
 const DOUBTFUL_ENDINGS: &[&str] = &["key", "auth"];
 
-/// The secret value that `line` of `text` assigns, even in a comment.
-pub(super) fn find(text: &[u8], line: Range<usize>, is_template: bool) -> Option<Finding> {
+/// The secret values that `line` of `text` assigns, even in a comment.
+pub(super) fn find(text: &[u8], line: Range<usize>, is_template: bool) -> Vec<Finding> {
+    let Some((name, range)) = setting(text, line) else { return Vec::new() };
+    let secrets = match is_secret(name, &text[range.clone()]) {
+        true => vec![range],
+        false => Vec::from_iter(pairs(text, range.clone()).chain(login(text, range))),
+    };
+    let finding = |range: Range<usize>| {
+        let secret = &text[range.clone()];
+        let is_sample = value::says_sample(secret)
+            || value::is_stock_password(secret)
+            || (is_template && value::is_words(secret));
+        let certainty = if is_sample { Certainty::Sample } else { Certainty::Likely };
+        Finding { kind: "a secret setting", range, certainty }
+    };
+    secrets.into_iter().map(finding).collect()
+}
+
+/// The secrets among the pairs of a connection string, a query or a list of options.
+fn pairs(text: &[u8], setting: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let (start, text) = (setting.start, &text[..setting.end]);
+    text[start..].find_iter("=").filter_map(move |at| {
+        let name = value::run_back(value::behind(&text[start..], at, 64), value::dotted);
+        let (before, at) = (&text[start..start + at - name.len()], start + at + 1);
+        let rest = value::ahead(text, at, 4 * value::JUDGED);
+        let ends = match before.trim_ascii_end().last() {
+            Some(b'?' | b'&') => "& ",
+            Some(b';') => ";\"",
+            _ => "; ",
+        };
+        let range = value::quoted(text, at)
+            .unwrap_or_else(|| at..at + rest.find_byteset(ends).unwrap_or(rest.len()));
+        is_secret(name, &text[range.clone()]).then_some(range)
+    })
+}
+
+/// The password in `user:password@host`, which has no scheme to tell it from `mailto:me@host`.
+fn login(text: &[u8], setting: Range<usize>) -> Option<Range<usize>> {
+    let (info, host) = text[setting.clone()].rsplit_once_str("@")?;
+    let (user, password) = info.split_once_str(":")?;
+    let is_login = user.iter().all(value::url_safe)
+        && password.iter().all(value::unquoted)
+        && !password.starts_with(b"//")
+        && !host.starts_with(b"sha256:")
+        && !value::is_words(password)
+        && !value::is_reference(password);
+    is_login.then_some(setting.start + user.len() + 1..setting.start + info.len())
+}
+
+/// The name that `line` of `text` sets, and where its value is.
+fn setting(text: &[u8], line: Range<usize>) -> Option<(&[u8], Range<usize>)> {
     let content = &text[line.clone()];
     // The name in `.npmrc` has a colon of its own: `//registry.example.com/:_authToken=…`.
     let is_scoped = content.trim_ascii_start().starts_with(b"//");
@@ -36,14 +86,7 @@ pub(super) fn find(text: &[u8], line: Range<usize>, is_template: bool) -> Option
             (line.end - rest.len(), rest[..rest.find(" #").unwrap_or(rest.len())].trim_ascii_end())
         }
     };
-    if is_prose || !is_secret(name, secret) {
-        return None;
-    }
-    let is_sample = value::says_sample(secret)
-        || value::is_stock_password(secret)
-        || (is_template && value::is_words(secret));
-    let certainty = if is_sample { Certainty::Sample } else { Certainty::Likely };
-    Some(Finding { kind: "a secret setting", range: start..start + secret.len(), certainty })
+    (!is_prose).then_some((name, start..start + secret.len()))
 }
 
 /// Where the `quote` is that ends the string which `inner` continues.
@@ -53,14 +96,25 @@ fn closing(inner: &[u8], quote: u8) -> usize {
 }
 
 fn is_secret(name: &[u8], value: &[u8]) -> bool {
-    let name = format!("_{}", name.to_str_lossy().to_ascii_lowercase().replace(['-', '.'], "_"));
-    let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
-    let ends_in = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
-    let is_public =
-        ["public_key", "publishable_key", "site_key"].iter().any(|it| name.ends_with(it));
-    let is_named =
-        ends_in(SECRET_ENDINGS) || (ends_in(DOUBTFUL_ENDINGS) && !value::is_words(value));
-    is_named && !is_public && !is_inert(value)
+    const PUBLIC: &[&str] = &["public_key", "publishable_key", "site_key"];
+    let name = snake_case(value::behind(name, name.len(), value::JUDGED));
+    let suffix = |endings: &[&str]| {
+        let ends = endings.iter().flat_map(|it| name.match_indices(*it));
+        ends.map(|(at, it)| Suffix::of(&name.as_bytes()[at + it.len()..])).min()
+    };
+    let is_opaque = value.iter().all(value::unquoted) && !value.contains_str("://");
+    let is_chosen = value.len() >= 8
+        && value.first().is_some_and(u8::is_ascii_alphabetic)
+        && value::has_digit_and_letter(value);
+    let is_named = match (suffix(SECRET_ENDINGS), suffix(DOUBTFUL_ENDINGS)) {
+        (Some(Suffix::Variant), _) => true,
+        _ if PUBLIC.iter().any(|it| name.contains(it)) => false,
+        (_, Some(Suffix::Variant)) => !value::is_words(value),
+        (Some(Suffix::Unknown), _) => is_opaque && (is_chosen || !value::is_words(value)),
+        (_, Some(Suffix::Unknown)) => is_opaque && value::is_random(value),
+        _ => false,
+    };
+    is_named && !is_inert(value)
 }
 
 /// Whether `value` is a switch, a path, a reference, or encrypted.

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use super::value::{
     self, Alphabet, JUDGED, alphanumeric, base64, dotted, hex, upper_case, url_safe,
 };
-use super::{Certainty, Finding, keys, phrases};
+use super::{Certainty, Finding, assignments, keys, logins, phrases};
 
 struct Kind {
     name: &'static str,
@@ -81,17 +81,27 @@ const KINDS: &[Kind] = &[
     token("a private key", &[
         "LS0tLS1CRUdJTiBQUklW", "LS0tLS1CRUdJTiBSU0EgUFJJ", "LS0tLS1CRUdJTiBFQyBQUklW", "LS0tLS1CRUdJTiBPUEVOU1NI",
     ], base64, 64..=ANY),
+    // Docker's `{"auths":` in Base64, as Kubernetes keeps it.
+    token("a registry's login", &["eyJhdXRocyI6", "ewoJImF1dGhz", "ewogICJhdXRo"], base64, 32..=ANY),
     Kind { name: keys::KIND, cues: &["PRIVATE KEY----", "PRIVATE KEY ----", "PRIVATE KEY BLOCK----"], shape: Shape::Armor },
     phrase("a JSON Web Token", &[".eyJ"], phrases::web_token),
     phrase("a Telegram bot token", &[":AA"], phrases::bot_token),
     phrase("a webhook's URL", &["hooks.slack.com/", "discord.com/api/webhooks/", "discordapp.com/api/webhooks/"], phrases::webhook),
-    phrase("a password in a URL", &["://"], phrases::user_info),
+    phrase("a password in a URL", &["://"], logins::url),
+    phrase("a password in a connection string", &["@tcp(", "@tcp4(", "@tcp6(", "@unix(", "@cloudsql("], logins::data_source),
+    phrase("a password in a connection string", &["password=", "pwd="], logins::connection_string),
+    // The short option may be the last of several, as in `-sSu`.
+    phrase("a password in a command", &[
+        " -u", "-u ", "fu ", "iu ", "ku ", "lu ", "su ", "vu ", "--user", "--proxy-user",
+    ], logins::user_option),
+    phrase("a password in a command", &[" -p"], logins::password_option),
+    phrase("a registry's login", &["auth"], assignments::encoded_login),
     phrase("an authorization header", &["bearer ", "basic ", "token "], phrases::authorization),
-    phrase("a password", &["password", "passwd", "passphrase"], phrases::password),
+    phrase("a password", &["password", "passwd", "passphrase"], assignments::password),
     phrase("a key or a token", &[
         "secret", "token", "apikey", "api_key", "api-key", "secretkey", "secret_key", "secret-key", "secret_key_base",
         "accesskey", "access_key", "access-key", "privatekey", "private_key", "accountkey",
-    ], phrases::assigned_key),
+    ], assignments::key),
 ];
 
 /// For each of a cue's first three places and each byte, a bit for every kind that has a cue with

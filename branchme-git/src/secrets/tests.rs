@@ -144,6 +144,115 @@ fn a_setting_is_judged_by_its_name_only_in_a_file_of_settings() {
     }
 }
 
+/// A password that is too short to count as generated.
+fn short() -> String {
+    ["Zq7ptg", "UzEjfebz"].concat()
+}
+
+/// Asserts that committing `template` with `secret` for its `§` needs consent, and hides just that.
+#[track_caller]
+fn assert_caught(path: &str, template: &str, secret: &str) {
+    let (text, hidden) = (template.replace('§', secret), template.replace('§', REDACTED));
+    let format = Format::of(path.as_bytes());
+    assert_eq!(redact(&text, format), hidden);
+    assert_eq!(redact(&hidden, format), hidden);
+    assert_eq!(certainty(&text, path), Some(Certainty::Likely), "{text}");
+}
+
+#[test]
+fn a_suffix_keeps_a_name_secret_unless_it_names_a_property() {
+    for name in [
+        "DB_PASSWORD_PROD",
+        "API_KEY_PROD",
+        "JWT_SECRET_STAGING",
+        "STRIPE_SECRET_LIVE",
+        "API_TOKEN_BILLING",
+        "apiKeyEuWest1",
+    ] {
+        let template = format!("{name}=§");
+        assert_caught(".env.production", &template, &short());
+        for key in [random(32, 1), "b2ac757f".repeat(4)] {
+            assert_caught(".env.production", &template, &key);
+            assert_caught("deploy.sh", &template, &key);
+        }
+    }
+    assert_caught(".env.production", "DB_PASSWORD_PROD_V2=§", "opensesame");
+    for line in [
+        "PASSWORD_MIN_LENGTH=12",
+        "TOKEN_URL=https://id.corp.io/oauth2/v2/token",
+        "TOKEN_URL_PROD=https://id.corp.io/token",
+        "SECRET_FILE=/run/x",
+        "PASSWORD_HASHER=argon2id",
+        "TOKEN_STORE=redis",
+        "MAX_TOKENS=4096",
+        "TOKENIZER=cl100k_base",
+        &format!("SECRET_KEY_ID={}", random(32, 1)),
+        &format!("STRIPE_PUBLIC_KEY_LIVE={}", random(32, 1)),
+    ] {
+        assert_eq!(certainty(line, ".env.production"), None, "{line}");
+    }
+}
+
+#[test]
+fn a_login_is_found_in_an_address_a_command_or_a_connection_string() {
+    for password in [&short(), "Zq7/ab#9ubusu9j", "Zq7@ab/9ubusu9j", "12/Zq7ab?9uBusu9j"] {
+        for template in [
+            "U=postgres:/~app:§@db/x",
+            "DSN=app:§@tcp(db:3306)/x",
+            "curl -u admin:§ https://h.corp.io",
+            "curl -sSu 'admin:§' https://h.corp.io",
+            "curl https://h.corp.io \\\n  --user=admin:§",
+            "  -u admin:§ \\",
+            "mysql -h db -p§ app",
+            "DB=Server=db;User Id=sa;Password=§;",
+            "DB=\"Pwd=§;Data Source=db\"",
+        ] {
+            for path in [".env.production", "run.sh"] {
+                assert_caught(path, &template.replace('~', "/"), password);
+            }
+        }
+    }
+    for template in ["DSN=app:§@/x", "PG=host=db password=§ port=1", "U=jdbc:x://db?a=1&password=§"]
+    {
+        assert_caught(".env.production", template, &short());
+    }
+    for login in [random(40, 1), ["YTpi", "Y2Rl"].concat()] {
+        assert_caught("config.json", r#"{"auths":{"h":{"auth":"§"}}}"#, &login);
+    }
+    for text in [
+        "http://localhost:3000/@me https://cdn.io:8443/npm/a@1.2.3 http://h:${PORT}/a@b",
+        "file://C:/Users/me@work ssh://corp.io:team/repo@v1 http://[::1]/a@b",
+        "docker run -u 1000:1000 -p80:80 app",
+        "curl -s https://h.corp.io | docker run -u app:staff app",
+        "curl -u \"$USER:$PASSWORD\" -u admin:\"$PASSWORD\" https://h.corp.io",
+        "mysql -u root -p app",
+        "fmt.Sprintf(\"%s:%s@tcp(%s)/x\")",
+        "\"Server=db;Password=\" + password + \";\"",
+        "{\"auths\": {}, \"auth\": \"required\"}",
+        "Server=db;Password=…;",
+    ] {
+        assert_eq!(redact(text, Format::Text), text);
+    }
+}
+
+#[test]
+fn punctuation_does_not_end_a_quoted_secret() {
+    let key = random(20, 1);
+    for tail in ["#$(!95PP3YTV", "(a;b,c", " and more", "\\\"x"] {
+        for template in ["SECRET_KEY = \"§\" # ours", "password: \"§\","] {
+            assert_caught("s.py", template, &format!("django-insecure-{key}{tail}"));
+        }
+    }
+    let alphabet = b"abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)";
+    for seed in 0..100 {
+        let rng = &mut Rng::with_seed(seed);
+        let key = String::from_iter((0..50).map(|_| char::from(alphabet[rng.usize(..50)])));
+        for template in ["SECRET_KEY = '§'", "SECRET_KEY: §"] {
+            assert_caught("s.py", template, &format!("django-insecure-{key}"));
+        }
+    }
+}
+
 #[test]
 fn a_name_counts_only_for_a_kind_of_credential() {
     for path in
@@ -239,9 +348,21 @@ fn no_text_makes_it_panic_or_lose_a_line() {
         "sk-",
         ":AA",
         "hooks.slack.com/",
+        "curl",
+        " -u",
+        " -p",
+        "mysql",
+        "@tcp(",
+        "server=",
+        "pwd=",
+        ";",
+        "/",
+        "'",
+        "auth",
+        "--",
     ]);
     pieces.extend([&begin, &end, &key, "\ndiff --git a/.env b/.env\n", "\ndiff --cc id_rsa\n"]);
-    for seed in 0..5000 {
+    for seed in 0..20_000 {
         let rng = &mut Rng::with_seed(seed);
         let text =
             String::from_iter((0..rng.usize(..16)).map(|_| pieces[rng.usize(..pieces.len())]));

@@ -1,5 +1,7 @@
 //! What a value looks like: words, a generated key, a sample, or a reference to the real one.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 
 /// A value is judged by this many bytes at most, so that no text takes quadratic time.
@@ -35,6 +37,26 @@ pub(super) fn base64(byte: &u8) -> bool {
 /// The alphabet of credentials in an HTTP header.
 pub(super) fn token68(byte: &u8) -> bool {
     dotted(byte) || base64(byte) || *byte == b'~'
+}
+
+/// The alphabet of a word that no space, quote or escape has ended.
+pub(super) fn unquoted(byte: &u8) -> bool {
+    *byte > b' ' && !b"\"'`\\".contains(byte)
+}
+
+/// The inside of the string that opens at `at`. If its line doesn't close it, its first word.
+pub(super) fn quoted(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let quote = ["\"", "'", "\\\""].into_iter().find(|it| text[at..].starts_with_str(it))?;
+    let start = at + quote.len();
+    let (inner, mut length) = (ahead(text, start, 4 * JUDGED), 0);
+    while !inner[length..].starts_with_str(quote) {
+        length += match inner[length..] {
+            [] | [b'\r' | b'\n', ..] => return Some(start..start + run(inner, unquoted).len()),
+            [b'\\', b'\\' | b'"' | b'\'', ..] => 2,
+            _ => 1,
+        };
+    }
+    Some(start..start + length)
 }
 
 /// Up to `most` bytes of `text`, from `start` on.
@@ -95,6 +117,23 @@ pub(super) fn is_random(value: &[u8]) -> bool {
     let bytes_per_turn = if has_digit_and_letter(value) { 5 } else { 4 };
     let is_irregular = turns(value) * bytes_per_turn >= value.len() && !is_words(value);
     (value.len() >= 16 && is_irregular) || (value.len() >= 32 && value.iter().all(hex))
+}
+
+/// Whether it was generated from an alphabet with punctuation, as Django's keys are.
+pub(super) fn is_scrambled(value: &[u8]) -> bool {
+    let signs = value.iter().filter(|byte| b"!@#$%^&*()+=?~".contains(byte)).count();
+    // Sentences, URLs, patterns and templates have punctuation too.
+    let has_syntax = value.contains(&b' ')
+        || ["://", "{}", "{{", "[^", "(?", "]+", "]*", "\\d"]
+            .iter()
+            .any(|it| value.contains_str(it));
+    value.len() >= 20
+        && value.find_byteset("!@#$%^&*").is_some()
+        && (signs + turns(value)) * 6 >= value.len()
+        && value.iter().any(u8::is_ascii_lowercase)
+        && has_digit_and_letter(value)
+        && !has_syntax
+        && !is_reference(value)
 }
 
 /// Whether it stands for a value that is kept elsewhere, as `${PASSWORD}`, `<key>` and `***` do.
