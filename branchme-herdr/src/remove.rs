@@ -85,9 +85,8 @@ impl Operation for RemoveWorkspace {
         self.removal(repo).and_then(|removal| removal.locks(repo)).or_else(|error| {
             // A killed call may have closed the workspace already. Recovering it needs the locks
             // that it held.
-            let mut killed = Journal::of(repo).abandoned().into_iter();
             let is_it = |entry: &Entry| entry.changes.contains(&self.closing());
-            killed.find(is_it).map(|entry| entry.locks).ok_or(error)
+            Journal::of(repo).open_entries().find(is_it).map(|entry| entry.locks).ok_or(error)
         })
     }
 

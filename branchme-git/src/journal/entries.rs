@@ -157,8 +157,8 @@ impl Journal {
         }
     }
 
-    /// The unfinished entries that can be read, oldest first.
-    pub(crate) fn open_entries(&self) -> impl Iterator<Item = Entry> + '_ {
+    /// The unfinished entries that can be read, oldest first. Their callers may still be at work.
+    pub fn open_entries(&self) -> impl Iterator<Item = Entry> + '_ {
         let mut ids = ids_in(&self.unfinished(), ".json");
         ids.sort_unstable();
         ids.into_iter()

@@ -41,6 +41,8 @@ fn a_folder_that_cannot_be_moved_stays_whole() {
 #[cfg_attr(not(runs_as_root), ignore = "only root can act as two users")]
 fn a_shared_repository_serves_its_group_and_keeps_their_copies_apart() {
     let repo = branchme_tests::Sandbox::new().repo("repo", &["--shared=group"]);
+    // A commit saves content only where a hook could change it.
+    repo.hook("pre-commit", "true");
     let [first, second] = [65534, 65533].map(|id| User::new(&repo, id));
     first.take_over();
     repo.sandbox.dir("").sh("chmod -R g+w repo; chmod g+w .");

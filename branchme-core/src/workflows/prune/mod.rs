@@ -109,8 +109,9 @@ impl Session {
         let mut listed = self.read(&Candidates { min_age: plan.min_age(), is_thorough: false })?;
         listed.retain(|candidate| plan.lists(candidate));
         // What a killed prune had begun to remove is in no survey, yet its entry must be settled.
-        for entry in Journal::of(&place).abandoned().iter().filter(|entry| entry.tool == TOOL) {
-            let begun = Candidate::begun_by(entry);
+        // Its Git may still be running, and the locks then wait for that.
+        for entry in Journal::of(&place).open_entries().filter(|entry| entry.tool == TOOL) {
+            let begun = Candidate::begun_by(&entry);
             if plan.lists(&begun)
                 && !listed
                     .iter()
