@@ -6,6 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
+use bstr::ByteSlice;
+
 use crate::{Code, Error, Result, text};
 
 /// The variables whose values never appear in a result.
@@ -135,11 +137,18 @@ impl Environment {
     /// `text` without the values of the token variables, whatever they look like.
     /// Do this before cutting it, since half a token is not recognised.
     pub fn hide_tokens(&self, text: &str) -> String {
+        self.tokens().fold(text.to_owned(), |text, token| text.replace(token, text::REDACTED))
+    }
+
+    pub(crate) fn hide_tokens_in_bytes(&self, bytes: Vec<u8>) -> Vec<u8> {
+        self.tokens().fold(bytes, |bytes, token| ByteSlice::replace(&*bytes, token, text::REDACTED))
+    }
+
+    fn tokens(&self) -> impl Iterator<Item = &str> {
         TOKEN_VARIABLES
             .iter()
             .filter_map(|name| Some(self.get(name)?.trim()))
             .filter(|token| token.len() >= SHORTEST_TOKEN)
-            .fold(text.to_owned(), |text, token| text.replace(token, text::REDACTED))
     }
 
     /// Looks `program` up on `PATH`. Relative entries are passed over: they would let a

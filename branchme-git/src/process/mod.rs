@@ -277,7 +277,9 @@ impl Command {
         let written = |file: &mut File| {
             let start =
                 file.metadata().map_or(0, |file| file.len().saturating_sub(DIAGNOSTIC_LIMIT));
-            file.seek(io::SeekFrom::Start(start)).map(|_| first_bytes(file)).unwrap_or_default()
+            let end = file.seek(io::SeekFrom::Start(start)).map(|_| first_bytes(file));
+            // Hooks inherit the caller's tokens, and what they print reaches typed outcomes.
+            self.environment.hide_tokens_in_bytes(end.unwrap_or_default())
         };
         Ok(Output {
             code: status.code(),

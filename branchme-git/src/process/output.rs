@@ -51,11 +51,12 @@ impl Output {
         }
     }
 
-    /// All that the program said, standard error first. It is not yet redacted.
+    /// All that the program said, standard error first, with its secrets redacted.
     pub fn said(&self) -> String {
         let streams = [&self.stderr, &self.stdout].map(|bytes| String::from_utf8_lossy(bytes));
         let lines = streams.iter().flat_map(|text| text.split(['\n', '\r']));
-        lines.map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+        let lines: Vec<_> = lines.map(str::trim_end).filter(|line| !line.is_empty()).collect();
+        crate::text::redact(&lines.join("\n")).into_owned()
     }
 
     /// How a program other than Git failed: its exit code, and the end of each stream, redacted.

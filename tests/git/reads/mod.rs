@@ -14,3 +14,4 @@ mod processes;
 mod random;
 mod scale;
 mod trace;
+mod typed;
