@@ -7,6 +7,7 @@ mod adoption;
 mod bad_input;
 mod call;
 mod context;
+mod doors;
 mod fleet;
 mod hook;
 mod limits;

@@ -13,7 +13,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use crate::support::{BRANCHME, Cli};
 
 /// `branchme mcp` on plain pipes.
-struct Server {
+pub struct Server {
     child: Child,
     stdout: Option<BufReader<ChildStdout>>,
 }
@@ -28,7 +28,7 @@ impl Server {
         Self { stdout: child.stdout.take().map(BufReader::new), child }
     }
 
-    fn ready(repo: &Dir, options: &[&str]) -> Self {
+    pub fn ready(repo: &Dir, options: &[&str]) -> Self {
         Self::spawn(repo, options).greeted(json!({}))
     }
 
@@ -88,7 +88,7 @@ impl Server {
         Outcome(self.receive()["result"]["structuredContent"].take())
     }
 
-    fn call(&mut self, tool: &str, arguments: Value) -> Outcome {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Outcome {
         self.begin(tool, arguments);
         self.outcome()
     }
