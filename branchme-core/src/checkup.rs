@@ -73,8 +73,7 @@ impl Session {
 }
 
 impl Checkup {
-    /// Adds a problem that only a door can know of.
-    #[doc(hidden)]
+    /// Adds a problem that only the embedding program can know of.
     pub fn report(&mut self, cause: impl ToString, cure: impl ToString) {
         self.problems.push(Problem { cause: cause.to_string(), cure: cure.to_string() });
     }

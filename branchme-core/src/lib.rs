@@ -36,8 +36,10 @@
 //! | `graphite`, `herdr` | The operations over those programs. |
 //! | `guard` | The judge of an agent's shell commands and edits. |
 //!
-//! What is documented here keeps working in later releases. Items hidden from these pages serve
-//! BranchMe's own crates, and may change; so may the way to implement an [`Operation`].
+//! To add an operation or a tool of your own, see [`extend`] and [`tool`].
+//!
+//! What is documented here keeps working in later releases, except that [`extend`], [`queue`],
+//! [`secrets`] and [`text`] may still change, with the upgrade step in the changelog.
 
 mod catalog;
 mod checkup;
@@ -51,7 +53,6 @@ pub mod github;
 pub mod guard;
 mod hints;
 mod policy;
-#[doc(hidden)]
 pub mod queue;
 mod session;
 pub mod tool;
@@ -64,7 +65,6 @@ pub use branchme_git::{
     Host, LiteralPath, ObjectId, Operation, Policy, Preview, Query, Receipt, RemoteName, Repo,
     RepoPath, Result, Revision, State, Step, Toolset, Unattended,
 };
-#[doc(hidden)]
 pub use branchme_git::{is_terminal_busy, secrets, text};
 #[cfg(feature = "graphite")]
 pub use branchme_graphite as graphite;

@@ -1,4 +1,4 @@
-//! The order in which one client's calls begin, for a door that takes many calls at once.
+//! The order in which one client's calls begin, for a server that takes many calls at once.
 
 use std::collections::{BTreeMap, HashSet};
 use std::future::poll_fn;
@@ -47,8 +47,7 @@ struct Call {
 }
 
 impl Toolbox {
-    /// The lane of a call by name. It only resolves a path, so a door can ask as the call arrives.
-    #[doc(hidden)]
+    /// The lane of a call by name. It only resolves a path, so a server can ask as the call arrives.
     pub fn lane(&self, tool: &str, worktree_path: Option<&Value>) -> Lane {
         if !self.can_change(tool) {
             return Lane::Read;
@@ -58,7 +57,6 @@ impl Toolbox {
     }
 
     /// The lane of a change to the toolbox's own worktree.
-    #[doc(hidden)]
     pub fn change_lane(&self) -> Lane {
         Lane::Change(root_around(
             self.worktree.as_ref().map_or(&self.cwd, |root| root.as_std_path()),

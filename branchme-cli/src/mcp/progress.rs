@@ -14,7 +14,7 @@ use super::lifecycle::Ticket;
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
 /// Says nothing unless the request has a progress token.
-pub(super) struct Progress<'a> {
+pub(super) struct Reporter<'a> {
     context: &'a RequestContext<RoleServer>,
     ticket: &'a Ticket,
     activity: String,
@@ -22,7 +22,7 @@ pub(super) struct Progress<'a> {
     reports: u32,
 }
 
-impl<'a> Progress<'a> {
+impl<'a> Reporter<'a> {
     pub(super) fn new(context: &'a RequestContext<RoleServer>, ticket: &'a Ticket) -> Self {
         Self { context, ticket, activity: "working".into(), reports: 0 }
     }

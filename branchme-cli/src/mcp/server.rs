@@ -15,7 +15,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use super::call::{Call, Event};
 use super::confirm::{self, Parked, Resumed, Route};
 use super::lifecycle::Ticket;
-use super::progress::Progress;
+use super::progress::Reporter;
 use super::{order, wire};
 
 const CONTEXT_URI: &str = "branchme://context";
@@ -73,7 +73,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let ticket = ticket(&context)?;
-        let mut progress = Progress::new(&context, ticket);
+        let mut progress = Reporter::new(&context, ticket);
         let turn = order::turn(&context)?;
         if turn.poll(Waker::noop()).is_pending() {
             progress.begin(Step::Lock).await;

@@ -39,7 +39,7 @@ impl Report for Started {
     fn reply(&self, session: &Session) -> Result<Reply> {
         Ok(match &self.made {
             Made::Plain(made) => made.0.describe(&session.repo()?, &made.1),
-            Made::InLayout(request, entered) => request.describe(&session.repo()?, entered),
+            Made::InLayout(made) => made.0.describe(&session.repo()?, &made.1),
             Made::Earlier => Reply::new(
                 format!(
                     "Worktree {} has that branch already.",

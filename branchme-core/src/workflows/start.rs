@@ -38,7 +38,7 @@ pub struct Started {
 #[derive(Clone, Debug)]
 pub(crate) enum Made {
     Plain(Box<(CreateWorktree, Created)>),
-    InLayout(CreateInLayout, Entered),
+    InLayout(Box<(CreateInLayout, Entered)>),
     Earlier,
 }
 
@@ -54,7 +54,7 @@ impl StartWork {
         Ok(session.run(&request)?.map(|entered| Started {
             path: entered.worktree.path.clone(),
             is_new_branch,
-            made: Made::InLayout(request, entered),
+            made: Made::InLayout(Box::new((request, entered))),
         }))
     }
 
