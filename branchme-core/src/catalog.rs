@@ -108,7 +108,7 @@ impl Session {
         if !self.toolbox.policy.allows_tool(name) {
             self.toolbox.policy.judge(name, tool.toolset(), &[])?;
         }
-        tool.run(&Call::new(tool.name(), self, is_dry_run), arguments)
+        tool.run(&Call::new(tool, self, is_dry_run), arguments)
     }
 
     /// An added tool may act without a request, so it is judged before it starts.
@@ -117,7 +117,7 @@ impl Session {
         let tool = session.toolbox.tools.0.remove(index);
         let policy = self.policy(self.repo().ok().as_ref());
         policy.judge(tool.name(), tool.toolset(), tool.required_effects())?;
-        tool.run(&Call::new(tool.name(), &session, is_dry_run), arguments)
+        tool.run(&Call::new(&*tool, &session, is_dry_run), arguments)
     }
 }
 

@@ -2,7 +2,9 @@ use branchme_git::Driver;
 use branchme_git::ops::{InitRepository, Initialised};
 
 use crate::session::Place;
-use crate::{AbsolutePath, Effect, Host, Operation, Preview, Query, Reply, Result, Session};
+use crate::{
+    AbsolutePath, Effect, Host, Operation, Preview, Query, Reply, Result, Session, Toolset,
+};
 
 /// What a tool answers. [`Call`]'s methods make one, and so does `reply.into()`.
 #[derive(Clone, Debug)]
@@ -33,13 +35,14 @@ impl<D: serde::Serialize> Response<D> {
 #[derive(Debug)]
 pub struct Call<'a> {
     tool: &'static str,
+    toolset: Toolset,
     session: &'a Session,
     is_dry_run: bool,
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn new(tool: &'static str, session: &'a Session, is_dry_run: bool) -> Self {
-        Self { tool, session, is_dry_run }
+    pub(crate) fn new(tool: &dyn super::Listing, session: &'a Session, is_dry_run: bool) -> Self {
+        Self { tool: tool.name(), toolset: tool.toolset(), session, is_dry_run }
     }
 
     /// The session that the call runs in. Its methods make real changes even in a dry run.
@@ -115,8 +118,11 @@ impl<'a> Call<'a> {
         // A mistyped setting may have been meant to forbid this.
         repo.as_ref().map(crate::Repo::settings).transpose()?;
         let policy = self.session.policy(repo.as_ref());
-        Driver::new(&policy, self.host(), &self.session.cancel)
-            .permit(&preview, self.is_dry_run)?;
+        Driver::new(&policy, self.host(), &self.session.cancel).permit(
+            &preview,
+            self.toolset,
+            self.is_dry_run,
+        )?;
         if self.is_dry_run { Ok(Response::Planned(preview)) } else { work().map(Response::Done) }
     }
 

@@ -165,8 +165,8 @@ impl<'a> Driver<'a> {
 
     /// Checks a change that has no repository yet, such as a clone, against the policy. Unless it
     /// is a dry run, this also asks the user if the policy says so.
-    pub fn permit(&self, preview: &Preview, is_dry_run: bool) -> Result<()> {
-        self.policy.judge(preview.tool, Toolset::Git, &preview.effects)?;
+    pub fn permit(&self, preview: &Preview, toolset: Toolset, is_dry_run: bool) -> Result<()> {
+        self.policy.judge(preview.tool, toolset, &preview.effects)?;
         if !is_dry_run && self.policy.wants_confirmation(&preview.effects) {
             self.confirm(preview, true, None)?;
         }

@@ -43,7 +43,7 @@ impl InitRepository {
         environment: &Environment,
     ) -> Result<Preview> {
         let (_, preview) = self.plan(folder, environment)?;
-        driver.permit(&preview, true).map(|()| preview)
+        driver.permit(&preview, crate::Toolset::Git, true).map(|()| preview)
     }
 
     /// Makes the repository in `folder`. It is no [`Operation`], as those need one to begin with.
@@ -54,7 +54,7 @@ impl InitRepository {
         environment: &Environment,
     ) -> Result<Receipt<Initialised>> {
         let (root, preview) = self.plan(folder, environment)?;
-        driver.permit(&preview, false)?;
+        driver.permit(&preview, crate::Toolset::Git, false)?;
         let init = git_in(&root, environment, ["init", "--quiet", "--template="]);
         let made =
             init.arg(format!("--initial-branch={}", self.initial_branch)).run_to_the_end(None);

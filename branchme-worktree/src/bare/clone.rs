@@ -57,8 +57,11 @@ impl CloneLayout {
         }
         require_no_mistakes(&GlobalSettings::read(environment).mistakes)?;
         let summary = format!("clone {} into {root}", text::quoted(&self.url));
-        driver
-            .permit(&Preview::new("clone", summary, vec![Effect::Change, Effect::Fetch]), false)?;
+        driver.permit(
+            &Preview::new("clone", summary, vec![Effect::Change, Effect::Fetch]),
+            branchme_git::Toolset::Git,
+            false,
+        )?;
 
         fs::create_dir_all(&root).doing("make", &root)?;
         // Git deletes a clone that fails, so only the folder that we made is left to remove.

@@ -8,7 +8,7 @@ use branchme_core::queue::Lane;
 use branchme_core::tool::schemars::{self, JsonSchema};
 use branchme_core::tool::{Call, Response, Tool};
 use branchme_core::{
-    BranchName, Cancel, Effect, Operation, Policy, Reply, Result, Session, Toolbox,
+    BranchName, Cancel, Effect, Operation, Policy, Reply, Result, Session, Toolbox, Toolset,
 };
 use branchme_tests::{Dir, Outcome, Value, json};
 use serde::{Deserialize, Serialize};
@@ -48,6 +48,7 @@ struct CloseTicket(Arc<Mutex<Vec<String>>>);
 impl Tool for CloseTicket {
     const NAME: &'static str = "close_ticket";
     const DESCRIPTION: &'static str = "Close a ticket.";
+    const TOOLSET: Toolset = Toolset::Managed;
     const EFFECTS: &'static [Effect] = &[Effect::Publish];
     type Arguments = Ticket;
     type Details = BTreeMap<String, String>;
@@ -133,7 +134,7 @@ fn an_added_tool_obeys_the_policy_the_settings_and_a_dry_run() {
 
     let nobody_to_ask = under(&toolbox, Policy::default().confirm(Effect::Publish));
     assert!(!call(&nobody_to_ask, "close_ticket", "2").is_ok());
-    let session = under(&toolbox, Policy::default());
+    let session = under(&toolbox, Policy::default().only_toolsets(&[Toolset::Managed]));
     let planned = json!(session.dry_run("close_ticket", json!({ "id": "3" })));
     assert_eq!(planned["details"]["plan"], "close ticket 3");
     call(&session, "close_ticket", "4").ok();
