@@ -173,6 +173,12 @@ fn folder_of(layout: &Layout, worktree: &Worktree) -> Option<Utf8PathBuf> {
     None
 }
 
+impl Findings {
+    fn removal_of(&self, name: &str) -> Result<RemoveWorktree> {
+        Ok(RemoveWorktree::new(AbsolutePath::new(self.root.join(name))?).drop_missing(true))
+    }
+}
+
 impl Operation for Repair {
     const NAME: &'static str = super::TOOL;
     const TOOLSET: Toolset = Toolset::Bare;
@@ -196,10 +202,18 @@ impl Operation for Repair {
         let findings = Diagnose.read(repo)?;
         let [linking, pruning] = [findings.missing_links.len(), findings.prunable.len()]
             .map(|worktrees| text::count(worktrees, "worktree"));
-        Ok(Plan::new(
-            format_args!("link shared files into {linking} and prune {pruning}"),
-            findings,
-        ))
+        let summary = format_args!("link shared files into {linking} and prune {pruning}");
+        let mut plan = Plan::new(summary, findings.clone());
+        for name in &findings.prunable {
+            let removal = findings.removal_of(name)?;
+            // A removal that is refused becomes a warning, so that the rest is still repaired.
+            if removal.effects().into_iter().all(|effect| repo.policy().allows(effect))
+                && let Ok(planned) = removal.plan(repo)
+            {
+                plan = plan.with_step(&removal, &planned)?;
+            }
+        }
+        Ok(plan)
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, findings: &mut Findings) -> Result<()> {
@@ -210,8 +224,7 @@ impl Operation for Repair {
             fixed.linked += tx.compose(&link)?.provisioned.links.linked.len();
         }
         for name in &findings.prunable {
-            let path = AbsolutePath::new(findings.root.join(name))?;
-            match tx.compose(&RemoveWorktree::new(path).drop_missing(true)) {
+            match tx.compose(&findings.removal_of(name)?) {
                 Ok(_) => fixed.pruned += 1,
                 Err(error) if error.state() == State::Unchanged => {
                     tx.warn(format_args!("{name} was not pruned: {error}"))

@@ -1,7 +1,7 @@
 use std::fs;
 
 use branchme_core::ops::bare::Probe;
-use branchme_core::{Cancel, Policy};
+use branchme_core::{Cancel, Effect, Policy};
 
 use super::*;
 
@@ -158,6 +158,19 @@ fn doctor_finds_all_and_mends_what_loses_nothing() {
     findings["fixed"] = json!({ "linked": 2, "pruned": 1 });
     assert_eq!(main.ok("worktree", json!({ "action": "doctor" })), findings);
     assert_eq!(main.ok("worktree", json!({ "action": "doctor" }))["prunable"], json!(["staged"]));
+}
+
+#[test]
+fn doctor_asks_before_it_prunes_if_the_policy_says_so_and_links_if_it_may_not() {
+    let main = layout();
+    fs::remove_dir_all(create(&main, "gone").path).unwrap();
+    let doctor = |policy| {
+        let session = main.toolbox().with_policy(policy).blocking(&Cancel::default());
+        branchme_tests::Outcome(json!(session.call("worktree", json!({ "action": "doctor" }))))
+    };
+    doctor(Policy::default().confirm(Effect::Destroy)).error("not_confirmed");
+    let denied = doctor(Policy::default().deny(Effect::Destroy));
+    assert_eq!(denied.ok()["details"]["fixed"], json!({ "linked": 2, "pruned": 0 }));
 }
 
 #[test]
