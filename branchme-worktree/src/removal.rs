@@ -70,15 +70,24 @@ impl Removal {
     ) -> Result<Plan<Self>> {
         let (plan, branch) =
             (worktree.as_ref().map(|it| it.plan(repo)).transpose()?, retirement()?);
-        let step = branch.as_ref().map(|RetireBranch { branch, target, force, .. }| {
-            match (force, requires_deletion) {
+        let step = branch.as_ref().map(
+            |RetireBranch { branch, target, force, expected_head, .. }| match (
+                force,
+                requires_deletion,
+            ) {
                 (true, true) => {
                     format!("delete branch {branch}, which has work that {target} lacks")
                 }
                 (false, false) => format!("delete branch {branch} if {target} has its work"),
-                _ => format!("delete branch {branch}"),
-            }
-        });
+                (false, true) => {
+                    format!(
+                        "delete branch {branch} at {}, merged into {target}",
+                        expected_head.short()
+                    )
+                }
+                (true, false) => format!("delete branch {branch}"),
+            },
+        );
         let plan = match plan {
             Some(plan) => plan.and(step).map(Some),
             None => Plan::new(step.unwrap_or_default(), None),
