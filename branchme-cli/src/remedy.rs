@@ -68,7 +68,10 @@ impl Remedy {
                 "to see where it is set",
                 app.git(["config", "--show-origin", "--get-all", fact("key")?]),
             ),
-            Code::PolicyDenied | Code::ProtectedBranch => (
+            Code::ProtectedBranch => {
+                ("to work on another branch", app.branchme(["new", "my-task"]))
+            }
+            Code::PolicyDenied => (
                 "to see the settings that forbid it",
                 app.git(["config", "--show-origin", "--get-regexp", "^branchme[.]"]),
             ),

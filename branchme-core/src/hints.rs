@@ -75,7 +75,7 @@ pub fn usual_hint(code: Code) -> &'static str {
         Code::NoWorkingTree => "Pass worktreePath; list_worktrees shows the choices.",
         Code::GitFailed => "Mend the cause that Git names, check with branch_status, and call again.",
         Code::Cancelled => "Check with branch_status before going on.",
-        Code::ProtectedBranch => "Work on another branch; create_worktree makes one.",
+        Code::ProtectedBranch => "Work on another branch; create_worktree makes one. Work reaches this one through push_branch, a pull request and land_branch.",
         Code::Interrupted => "Roll it back with undo_operation and facts.operationId, then call again.",
         Code::OperationNotFound => "Pick an id from list_operations.",
         Code::NotUndoable => "See list_operations for what can be undone.",

@@ -126,7 +126,7 @@ impl Policy {
         self
     }
 
-    /// Forbids moving or deleting the branches that match `glob`, in which `*` crosses `/`.
+    /// Forbids moving, pushing or deleting the branches that match `glob`, in which `*` crosses `/`.
     pub fn protect(mut self, glob: impl Into<String>) -> Self {
         self.protected.push(glob.into());
         self

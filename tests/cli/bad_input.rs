@@ -34,7 +34,7 @@ fn wrong_fields_and_paths_change_nothing() {
         run.exits(exit).envelope().error(code);
     }
     assert_snapshot!(repo.branchme(&["remove", "../foreign"]), @r#"
-    err| error: no worktree has the branch or path "../foreign"
+    err| error: no worktree has the branch or path "/sandbox/repo/../foreign"
     err| hint: to see the worktrees, run:
     err|   branchme list
     exit 1

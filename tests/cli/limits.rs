@@ -59,7 +59,8 @@ fn a_commit_message_of_70_mb_gets_an_envelope_under_a_cap_on_memory() {
             };
             let whole = call("").exits(0);
             assert!(whole.stdout.len() < 50_000, "{tool}");
-            let capped = call("ulimit -v 200000;").envelope();
+            // A debug build leaves no room for the 64 MiB that glibc reserves for each thread.
+            let capped = call("ulimit -v 200000; MALLOC_ARENA_MAX=1").envelope();
             // Git holds so long a subject several times over, and may itself run out of memory.
             if subject.is_empty() && !capped.is_ok() {
                 assert!(capped.error("git_failed")["message"].to_string().contains("memory"));

@@ -10,6 +10,7 @@ mod context;
 mod doors;
 mod fleet;
 mod hook;
+mod layout;
 mod limits;
 mod mcp;
 mod merge;

@@ -25,7 +25,7 @@ fn a_task_from_start_to_finish() {
     err| Removed worktree /sandbox/repo.worktrees/fix
     err| Deleted branch fix
     err| hint: to take this back, run:
-    err|   branchme undo <id> && branchme undo <id>
+    err|   branchme undo <id>
     exit 0
     ");
     assert!(!fix.path.exists() && !repo.has_branch("fix"));

@@ -1,6 +1,7 @@
 use branchme_core::ops::{LandWork, Landed, LandedWork, Progress};
 
 use super::prelude::*;
+use super::shell_init::change_directory;
 
 /// Clean up after a branch that was merged on the remote: its worktree, itself, and the local target
 #[derive(Args)]
@@ -32,16 +33,15 @@ impl Arguments {
         (request.remote, request.pull_request) =
             (parsed(&self.remote)?, self.pr.map(|it| it.get().into()));
         let receipt = app.run(&request)?;
-        let LandedWork { request, landed, has_removed_own_worktree, .. } = &receipt.outcome;
-        let is_stranded =
-            *has_removed_own_worktree && !super::shell_init::change_directory(landed.root.as_str());
+        let LandedWork { request, landed, way_out, .. } = &receipt.outcome;
+        let way_out = way_out.as_ref().filter(|it| !change_directory(it.as_str()));
         app.present(&receipt, || {
             narrate(landed, &paint(NAME, &request.source), &paint(NAME, &request.target));
-            if is_stranded {
-                ui::hint(
-                    "this folder is gone; to go on",
-                    CommandLine::new("cd").args([&landed.root]),
-                );
+            if let Some(folder) = way_out {
+                let go = CommandLine::new("cd").args([folder.as_str()]);
+                ui::hint("this folder is gone; to go on", go);
+            } else if landed.proof.refusal().is_some_and(|it| it.code() == Code::NotMerged) {
+                ui::hint("once it is pushed and merged on the remote", CommandLine::again(&[]));
             } else if !landed.is_complete() {
                 ui::hint("once that is mended", CommandLine::again(&[]));
             }

@@ -1,4 +1,6 @@
-use branchme_core::ops::{EndMerge, EndedMerge, Integrated, Integration, MergeWork, MergedWork};
+use branchme_core::ops::{
+    EndMerge, EndedMerge, FindWorktree, Integrated, Integration, MergeWork, MergedWork,
+};
 use branchme_core::{BranchName, Receipt, Report};
 use camino::Utf8Path;
 
@@ -40,8 +42,13 @@ impl Arguments {
         (request.source, request.target) = (parsed(&self.branch)?, parsed(&self.into)?);
         request.keep_conflicts = self.keep_conflicts;
         let receipt = app.run(&request).map_err(|error| {
-            let remedy = Remedy::new("to see the candidates", app.branchme(["list"]));
-            let remedy = (error.code() == Code::InvalidArguments).then_some(remedy);
+            let remedy = match error.code() {
+                Code::InvalidArguments => {
+                    Some(Remedy::new("to see the candidates", app.branchme(["list"])))
+                }
+                Code::ProtectedBranch => Some(publish_instead(app, request.source.clone())),
+                _ => None,
+            };
             Failure::new(error, remedy)
         })?;
         let MergedWork { request, root, merged, .. } = &receipt.outcome;
@@ -60,6 +67,16 @@ impl Arguments {
             ui::narrate(format_args!("{verb} the merge into {}", paint(NAME, &merge.branch)));
         })
     }
+}
+
+/// A protected branch takes work only from its remote.
+fn publish_instead(app: &App, source: Option<BranchName>) -> Remedy {
+    let holder = source.and_then(|branch| app.session.read(&FindWorktree::new(branch)).ok());
+    let push = match holder {
+        Some(worktree) => CommandLine::new("branchme").within(Some(worktree.path)).args(["push"]),
+        None => app.branchme(["push"]),
+    };
+    Remedy::new("merge it on the remote instead, and then land it; to publish it", push)
 }
 
 /// Shows how the merge of the first of `branches` into the second went, in the worktree at `root`.

@@ -56,10 +56,7 @@ impl Arguments {
             if let Some(branch) = branch.as_ref().map(|branch| paint(NAME, branch)) {
                 let Some(error) = refusal else {
                     ui::narrate(format_args!("Deleted branch {branch}"));
-                    return suggest_undo(
-                        app,
-                        receipt.operation_id.as_ref().filter(|_| removed.is_some()),
-                    );
+                    return suggest_undo(app, receipt.operation_id.as_ref());
                 };
                 let verb = if has_failed { "Failed to delete" } else { "Kept" };
                 ui::narrate(format_args!("{verb} branch {branch}: {error}"));
@@ -82,10 +79,11 @@ impl Arguments {
             }
             Code::IgnoredFiles => ("to delete them too", CommandLine::again(&["--delete-ignored"])),
             Code::CurrentWorktree => {
-                let main = app.session.repo().ok()?.main_worktree().path;
+                let leave = CommandLine::new("cd").args([app.session.way_out().ok()?.as_str()]);
                 let again = self.by_path(fact("worktreePath")?.as_str()?);
-                ("to remove it from outside", CommandLine::new("cd").args([main]).and(again))
+                ("to remove it from outside", leave.and(again))
             }
+            Code::ProtectedBranch => ("to see the other worktrees", app.branchme(["list"])),
             _ => return None,
         };
         Some(Remedy::new(purpose, command))

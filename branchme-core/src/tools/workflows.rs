@@ -65,6 +65,8 @@ impl Report for Finished {
         let mut reply = request.describe(&repo, removed);
         if let Some(Ok(retired)) = &retirement {
             reply.text = format!("{}\n{}", super::shapes::removal(removed), retired.text);
+            // The removal's own summary says that the branch remains.
+            reply.details["handoff"]["summary"] = json!(reply.text.replace('\n', " "));
         }
         reply.details["retirement"] = json!(retirement.map(|it| session.seal(it)));
         Ok(reply)

@@ -125,7 +125,7 @@ impl FinishWork {
         }
         let inside = self.path.clone().and_then(|path| session.moved_to(path).repo().ok());
         let repo = inside.map_or_else(|| session.repo(), Ok)?;
-        Ok(session.moved_to(AbsolutePath::new(repo.main_worktree().path)?))
+        Ok(session.moved_to(super::way_out(&repo)?))
     }
 }
 

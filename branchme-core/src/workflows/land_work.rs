@@ -24,8 +24,8 @@ pub struct LandedWork {
     pub request: LandBranch,
     /// How each step went.
     pub landed: Landed,
-    /// Whether the caller's own worktree is gone. The caller should move to [`Landed::root`].
-    pub has_removed_own_worktree: bool,
+    /// Where the caller should go on, if its own worktree is gone.
+    pub way_out: Option<AbsolutePath>,
 }
 
 impl LandWork {
@@ -60,9 +60,8 @@ impl Request for LandWork {
 
         let is_inside =
             repo.head()?.branch.as_ref() == Some(&source) && repo.git_dir() != repo.common_dir();
-        let outside =
-            || AbsolutePath::new(repo.main_worktree().path).map(|it| session.moved_to(it));
-        let session = if is_inside { outside()? } else { session.clone() };
+        let way_out = is_inside.then(|| super::way_out(&repo)).transpose()?;
+        let session = way_out.clone().map_or_else(|| session.clone(), |it| session.moved_to(it));
         let mut request = LandBranch::new(source, target);
         request.remote = self.remote.clone().or(followed.and_then(|name| name.parse().ok()));
         request.pull_request = self.pull_request.or(number);
@@ -75,7 +74,7 @@ impl Request for LandWork {
             receipt = session.run(&request)?;
         }
         Ok(receipt.map(|landed| LandedWork {
-            has_removed_own_worktree: is_inside && landed.worktree.done().is_some(),
+            way_out: way_out.filter(|_| landed.worktree.done().is_some()),
             request,
             landed,
         }))

@@ -27,11 +27,25 @@ pub use start::{StartWork, Started};
 pub use switch::FindWorktree;
 pub use sync::{SyncStrategy, SyncWork, Synced};
 
-use crate::{BranchName, Code, Error, Repo, Result};
+use crate::{AbsolutePath, BranchName, Code, Error, Query, Repo, Result, Session};
 
 /// The branch that was `named`, or else the one that is checked out.
 fn or_current(repo: &Repo, named: &Option<BranchName>) -> Result<BranchName> {
     named.clone().map_or_else(|| repo.head()?.require_branch().cloned(), Ok)
+}
+
+impl Session {
+    /// Where to go on once this worktree is removed: the main worktree, or in a bare repository
+    /// that of the default branch.
+    pub fn way_out(&self) -> Result<AbsolutePath> {
+        way_out(&self.repo()?)
+    }
+}
+
+fn way_out(repo: &Repo) -> Result<AbsolutePath> {
+    let main = repo.main_worktree();
+    let stand_in = main.is_bare.then(|| FindWorktree::new(None).read(repo).ok()).flatten();
+    AbsolutePath::new(stand_in.filter(|found| found.path != repo.location()).unwrap_or(main).path)
 }
 
 /// The branch that was `named`, or else the default branch.

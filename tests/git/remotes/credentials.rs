@@ -62,16 +62,12 @@ fn a_token_alone_is_enough_and_shows_nowhere() {
         }
         assert_eq!(origin.bare.rev("topic^2"), base);
         assert!(repo.read("../trace").contains("BRANCHME_GIT_TOKEN"));
-        for file in walkdir::WalkDir::new(repo.sandbox.path(""))
-            .into_iter()
-            .flatten()
-            .filter(|file| file.file_name() != ".env")
-        {
-            assert!(
-                !String::from_utf8_lossy(&fs::read(file.path()).unwrap_or_default())
-                    .contains(TOKEN),
-                "{file:?}"
-            );
+        for file in walkdir::WalkDir::new(repo.sandbox.path("")).into_iter().flatten() {
+            let content = fs::read(file.path()).unwrap_or_default();
+            let content = String::from_utf8_lossy(&content);
+            // The journal's private store has a copy of `.env`, in case a hook erases it.
+            let is_dotenv = in_dotenv && content == repo.read(".env");
+            assert!(is_dotenv || !content.contains(TOKEN), "{file:?}");
         }
     }
 }

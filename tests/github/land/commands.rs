@@ -56,7 +56,7 @@ fn land_says_what_is_left_and_goes_on_from_there() {
     let scene = Scene::proposed();
     assert_snapshot!(branchme(&scene, &scene.tree, &["land"]), @r"
     error: branch fix has work that origin/main lacks
-    hint: once that is mended, run:
+    hint: once it is pushed and merged on the remote, run:
       branchme land
     exit 1
     ");

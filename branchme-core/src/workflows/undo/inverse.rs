@@ -322,31 +322,39 @@ impl Inverse {
         moves.collect()
     }
 
-    /// The existing branches that it moves or deletes, apart from those that stay within what
-    /// their upstream has: protection lets those catch up, and so must let them go back.
-    pub(super) fn moved_branches(&self, repo: &Repo) -> Result<Vec<BranchName>> {
+    /// The branches that protection must judge: the existing ones that it moves or deletes.
+    ///
+    /// Protection lets a branch be created and catch up with its remote, and so must let `entry`
+    /// take either back.
+    pub(super) fn moved_branches(&self, repo: &Repo, entry: &Entry) -> Result<Vec<BranchName>> {
         let mut moved = Vec::new();
         for (name, from, to) in self.ref_moves() {
             let (Some(branch), Some(from)) = (BranchName::from_ref(name), from) else { continue };
-            let upstream = repo
-                .upstream(&branch)
-                .map(|upstream| repo.find_ref(&upstream.tracking_ref))
-                .transpose()?
-                .flatten();
-            let restored = self
-                .ref_moves()
-                .into_iter()
-                .find(|(name, ..)| upstream.as_ref().is_some_and(|found| found.name == **name));
-            let tips: Vec<_> = upstream
-                .iter()
-                .map(|found| found.target)
-                .chain(restored.and_then(|(_, _, to)| to))
-                .collect();
+            let tips = self.published_tips(repo, &branch)?;
             let is_published =
                 |commit| tips.iter().any(|tip| repo.is_ancestor(commit, *tip).unwrap_or(false));
-            moved.extend((!is_published(from) || !to.is_some_and(is_published)).then_some(branch));
+            let is_exempt = match to {
+                Some(to) => is_published(from) && is_published(to),
+                None => entry.undoes.is_none(),
+            };
+            moved.extend((!is_exempt).then_some(branch));
         }
         Ok(moved)
+    }
+
+    /// Where `branch` is on its remote, now and after this undo. A bare clone's branches have no
+    /// upstream, so those go by their name.
+    fn published_tips(&self, repo: &Repo, branch: &BranchName) -> Result<Vec<ObjectId>> {
+        let tracking_refs: Vec<_> = match repo.upstream(branch) {
+            Some(upstream) => vec![upstream.tracking_ref],
+            None => repo.remotes().iter().map(|it| format!("refs/remotes/{it}/{branch}")).collect(),
+        };
+        let restored = self.ref_moves().into_iter().filter(|it| tracking_refs.contains(it.0));
+        let mut tips: Vec<_> = restored.filter_map(|(.., to)| to).collect();
+        for name in &tracking_refs {
+            tips.extend(repo.find_ref(name)?.map(|found| found.target));
+        }
+        Ok(tips)
     }
 
     /// The commits that an undo of this undo would need.

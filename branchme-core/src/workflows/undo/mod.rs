@@ -98,8 +98,11 @@ impl Operation for UndoOperation {
         let warnings = inverse.warnings.clone();
         let steps =
             text::enumerate(inverse.undone.steps.iter().take(8), inverse.undone.steps.len());
-        let (changes, moves, pins) =
-            (inverse.changes.clone(), inverse.moved_branches(repo)?, inverse.abandoned_commits());
+        let (changes, moves, pins) = (
+            inverse.changes.clone(),
+            inverse.moved_branches(repo, &entry)?,
+            inverse.abandoned_commits(),
+        );
         Ok(Plan::new(format_args!("undo {id} ({}): {steps}", entry.tool), inverse)
             .touching(changes)
             .moving(moves)

@@ -67,6 +67,8 @@ impl IntegrateBranch {
         let target_head = repo.require_branch(target)?;
         repo.require_idle()?;
         if head.branch.as_ref() != Some(target) {
+            // Otherwise the hint below would lead to this refusal.
+            repo.policy().judge_moves(std::slice::from_ref(target))?;
             let error =
                 Error::new(Code::WrongBranch, format_args!("{root} is on {head}, not on {target}"));
             return Err(match repo.worktree_with(target)? {
