@@ -195,7 +195,10 @@ fn kill_inside_git(scenario: fn(&Dir) -> Call, blow: &str) {
                 "add_remote",
                 "set_upstream",
             ];
-            assert!(count > 1 || runs_no_hook.contains(&rig.call.0));
+            // A kept worktree comes back by a rename, which runs no filter.
+            let last = rig.repo.ok("list_operations", json!({ "limit": 1 })).to_string();
+            let only_renames = last.contains("(remove_worktree)");
+            assert!(count > 1 || only_renames || runs_no_hook.contains(&rig.call.0));
             break;
         }
         eprintln!("killed in hook or filter number {count}");

@@ -85,7 +85,7 @@ fn graphite_leaves_no_entry_for_a_restack_or_move_with_nothing_to_do() {
     assert_eq!(repo.ok("list_operations", json!({}))["operations"], json!([]));
 }
 
-/// A halt is taken back with `abort`, or after a kill with the undo that its refusal names.
+/// A halt is taken back with `abort`, which a kill must not put out of reach.
 fn kill_and_abort(scenario: fn(&Dir) -> Call) {
     let repo = Dir::repo();
     let call = scenario(&repo);
@@ -93,11 +93,7 @@ fn kill_and_abort(scenario: fn(&Dir) -> Call) {
     for step in 1.. {
         let was_killed = is_killed(&repo, &call, step);
         if repo.state().is_paused_in(&repo) {
-            let aborted = repo.call(call.0, json!({ "operation": "abort" }));
-            if !aborted.is_ok() {
-                let id = &aborted.error("interrupted")["facts"]["operationId"];
-                repo.ok("undo_operation", json!({ "operationId": id }));
-            }
+            repo.ok(call.0, json!({ "operation": "abort" }));
             halts += 1;
         }
         before.assert_same(&repo.state());

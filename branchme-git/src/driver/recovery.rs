@@ -9,7 +9,7 @@ use crate::journal::{
     StaleLocks, assess,
 };
 use crate::lock::Holder;
-use crate::repo::{Head, Worktree};
+use crate::repo::{Head, Paused, Worktree};
 use crate::{BranchName, Code, IoContext, Lock, Repo, Result, Transaction};
 
 /// Closes the abandoned entries that share a lock with `tx`. If one of them must be rolled back,
@@ -93,13 +93,27 @@ fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
         open.close(Ending::Overtaken)?;
     } else if all_are(Completion::NotBegun) && present.iter().all(Change::is_unchanged) {
         open.discard();
-    } else if all_are(Completion::Reached) || all_are(Completion::NotBegun) {
+    } else if all_are(Completion::Reached)
+        || all_are(Completion::NotBegun)
+        || has_halted(repo, &open.entry)
+    {
         open.entry.changes = present;
         open.close(Ending::Recovered)?;
     } else {
         return Ok(false);
     }
     Ok(true)
+}
+
+/// Whether another program did the work, and has stopped in a rebase. Only that program can
+/// continue or abort it, and an open entry would keep it from both.
+fn has_halted(repo: &Repo, entry: &Entry) -> bool {
+    let is_rebasing = |change: &Change| {
+        matches!(change, Change::Head { worktree, pauses: None, .. }
+            if repo.within(worktree, Repo::paused).is_ok_and(|it| it.contains(&Paused::Rebase)))
+    };
+    entry.changes.iter().any(|change| matches!(change, Change::External { .. }))
+        && entry.changes.iter().any(is_rebasing)
 }
 
 /// Git moves `HEAD` after the files, so once it has, what differs is someone's later edit.
