@@ -143,6 +143,8 @@ export interface Setup {
   githubRepository: string | null;
   /** Where the GitHub token comes from, such as `GH_TOKEN`. */
   tokenSource: string | null;
+  /** How much the journal holds for undo. */
+  held: { operations: number; bytes: number } | null;
   /** What is wrong or left over. */
   problems: { cause: string; cure: string }[];
 }

@@ -97,6 +97,7 @@ test("GitHub's tools and the set-up follow the remote", async (t) => {
     branch: "main",
     githubRepository: "acme/widgets",
     tokenSource: "GH_TOKEN",
+    held: { operations: 0, bytes: 0 },
     problems: [],
   });
 });

@@ -8,7 +8,7 @@ use crate::support::Cli;
 fn layout() -> (Dir, Dir, Origin) {
     let seed = Dir::repo();
     let origin = Origin::of(&seed);
-    seed.branchme(&["clone", origin.bare.path.as_str(), "../app"]).exits(0);
+    seed.branchme(&["clone", "--bare-layout", origin.bare.path.as_str(), "../app"]).exits(0);
     let [main, task] = ["app/main", "app/task"].map(|name| seed.sandbox.dir(name));
     main.branchme(&["new", "task"]).exits(0);
     task.commit("task.txt", "task\n");
