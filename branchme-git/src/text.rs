@@ -19,7 +19,7 @@ pub const PATH_LIMIT: usize = 4096;
 /// What stands in for a secret.
 pub const REDACTED: &str = "[REDACTED]";
 
-/// Replaces the [secrets](crate::secrets) that can be told in any text, and leaves code alone.
+/// Replaces the [`secrets`] that can be told in any text, and leaves code alone.
 pub fn redact(text: &str) -> Cow<'_, str> {
     secrets::redact(text, Format::Text)
 }
