@@ -9,7 +9,7 @@ use crate::journal::{
     StaleLocks, assess,
 };
 use crate::lock::Holder;
-use crate::repo::{Head, Paused, Worktree};
+use crate::repo::{Head, Worktree};
 use crate::{BranchName, Code, IoContext, Lock, Repo, Result, Transaction};
 
 /// Closes the abandoned entries that share a lock with `tx`. If one of them must be rolled back,
@@ -105,15 +105,17 @@ fn settle(tx: &Transaction<'_>, open: &mut OpenEntry) -> Result<bool> {
     Ok(true)
 }
 
-/// Whether another program did the work, and has stopped in a rebase. Only that program can
-/// continue or abort it, and an open entry would keep it from both.
+/// Whether another program did the work, and its rebase has stopped at a conflict. Only that
+/// program can continue or abort it, and an open entry would keep it from both.
 fn has_halted(repo: &Repo, entry: &Entry) -> bool {
-    let is_rebasing = |change: &Change| {
+    // A rebase that was killed is paused too, but has not stopped at any commit.
+    let has_stopped = |there: &Repo| Ok(there.git_dir().join("rebase-merge/stopped-sha").exists());
+    let is_halted = |change: &Change| {
         matches!(change, Change::Head { worktree, pauses: None, .. }
-            if repo.within(worktree, Repo::paused).is_ok_and(|it| it.contains(&Paused::Rebase)))
+            if repo.within(worktree, has_stopped).unwrap_or(false))
     };
     entry.changes.iter().any(|change| matches!(change, Change::External { .. }))
-        && entry.changes.iter().any(is_rebasing)
+        && entry.changes.iter().any(is_halted)
 }
 
 /// Git moves `HEAD` after the files, so once it has, what differs is someone's later edit.

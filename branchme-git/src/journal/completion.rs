@@ -100,8 +100,11 @@ fn was_moved_by(repo: &Repo, name: &str, entry: &Entry) -> Result<bool> {
     ]);
     let printed = last.output()?.stdout;
     let message = String::from_utf8_lossy(&printed);
-    // A program's `update-ref` leaves no message, and a person's commit or merge does.
-    let is_a_programs = message.trim().is_empty() || message.starts_with("branch:");
+    // A program's `update-ref` leaves no message, and its `reset` names a full id.
+    let reset_to = message.trim_end().strip_prefix("reset: moving to ");
+    let is_a_programs = message.trim().is_empty()
+        || message.starts_with("branch:")
+        || reset_to.is_some_and(|target| target.parse::<crate::ObjectId>().is_ok());
     Ok(message.contains(entry.id.as_str()) || entry.lacks_reflog_action && is_a_programs)
 }
 
