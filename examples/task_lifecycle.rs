@@ -12,7 +12,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use branchme_core::ops::{
-    CommitWork, FinishWork, Integration, ListOperations, MergeWork, StartWork, SyncWork,
+    CommitWork, FinishWork, Integration, ListOperations, MergeWork, StartWork, SyncBranches,
 };
 use branchme_core::{AbsolutePath, BranchName, Environment, Repo, Toolbox};
 
@@ -34,8 +34,8 @@ async fn main() -> Result {
     let commit = CommitWork::new("feat: do the example task".parse()?);
     println!("Committed {}", agent.run(commit).await?.outcome.committed.commit.short());
 
-    agent.run(SyncWork::default()).await?;
-    println!("Brought the remote's default branch into {task}");
+    agent.run(SyncBranches::default()).await?;
+    println!("Brought its base into {task}");
 
     let merged = toolbox.run(MergeWork::new(task.clone())).await?.outcome.merged;
     // A conflict is an answer, not an error: the merge was aborted and nothing changed.

@@ -128,9 +128,18 @@ impl Remedy {
             Code::WorktreeMissing => {
                 ("to drop its entry", app.branchme(["remove", worktree?, "--discard-changes"]))
             }
+            Code::DefaultBranch if let Some(new) = fact("renamedTo") => {
+                let upstream = format!("--set-upstream-to={}/{new}", fact("remote")?);
+                let rename = app.git(["branch", "--move", fact("branch")?, new]);
+                ("to rename it here too", rename.and(app.git(["branch", &upstream, new])))
+            }
+            Code::UnknownTrunk => {
+                ("to see how to name the default branch", app.branchme(["doctor"]))
+            }
             Code::WorktreeNotFound
             | Code::MainWorktree
             | Code::NoWorkingTree
+            | Code::SharedBranch
             | Code::DefaultBranch => ("to see the worktrees", app.branchme(["list"])),
             Code::DestinationExists | Code::InvalidDestination => (
                 "choose another place with --path; to see how",
@@ -158,21 +167,28 @@ impl Remedy {
                 app.git(["ls-remote", fact("remote")?, "HEAD"]),
             ),
             Code::InvalidEnvFile => ("once the file is corrected", again()),
-            Code::NoUpstream => ("to publish the branch", app.branchme(["push"])),
-            Code::Diverged => {
-                ("to replay your commits on the remote's", app.branchme(["sync", "--rebase"]))
+            Code::NoUpstream if fact("review").is_some() => {
+                ("to publish this work as a branch of your own", app.branchme(["new", "my-task"]))
             }
-            Code::PushRejected if error.facts().get("rewritten") == Some(&true.into()) => (
-                "pushed commits were rewritten, so undo the rebase and merge instead; to find it",
-                app.branchme(["log"]),
-            ),
-            Code::PushRejected => match fact("behind") {
-                Some(branch) => (
-                    "to replay your commits on the remote's",
-                    app.branchme(["sync", branch, "--remote", fact("remote")?, "--rebase"]),
-                ),
-                None => ("once the remote's objection is met", again()),
-            },
+            Code::NoUpstream => ("to publish the branch", app.branchme(["push"])),
+            Code::Diverged | Code::PushRejected if let Some(branch) = fact("merge") => {
+                let purpose = match error.facts().get("rewritten") == Some(&true.into()) {
+                    true => {
+                        "the remote has this branch's commits from before a rewrite; to merge them and keep your files"
+                    }
+                    false => "if that is the same work, to merge it",
+                };
+                (purpose, app.branchme(["sync", branch, "--remote", fact("remote")?]))
+            }
+            Code::PushRejected if fact("behind").is_none() => {
+                ("once the remote's objection is met", again())
+            }
+            Code::Diverged | Code::PushRejected => {
+                ("to bring in the remote's commits", app.branchme(["sync"]))
+            }
+            Code::UnsuitableStack => {
+                ("to have Graphite do it", CommandLine::new("gt").args(["restack"]))
+            }
             Code::Conflict => {
                 ("to merge instead, and resolve them", app.branchme(["sync", "--keep-conflicts"]))
             }

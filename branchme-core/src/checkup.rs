@@ -59,6 +59,7 @@ impl Session {
             found.branch = head.and_then(|head| Some(head.branch?.to_string()));
             found.held = Some(Journal::of(&repo).holdings());
             found.check_settings(&repo);
+            found.check_trunk(&repo);
             found.check_github(&repo);
             found.check_leftovers(&repo);
         }
@@ -98,6 +99,23 @@ impl Checkup {
                 "Git doesn't know who commits",
                 "Set user.name and user.email with git config --global.",
             );
+        }
+    }
+
+    fn check_trunk(&mut self, repo: &Repo) {
+        let Some(lineage) = self.note(repo.lineage(), "Run git fsck.") else { return };
+        match (lineage.trunk(), repo.config().get("branchme.trunk")) {
+            (Some(trunk), _) if let Some((cause, cure)) = trunk.doubt() => {
+                self.report(cause, format_args!("Run: {cure}"));
+            }
+            (None, Some(name)) => self.report(
+                format_args!(
+                    "branchme.trunk is {}, and there is no such branch",
+                    text::quoted(name)
+                ),
+                "Correct it with git config, or take it out with git config --unset.",
+            ),
+            _ => {}
         }
     }
 

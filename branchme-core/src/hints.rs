@@ -33,7 +33,8 @@ fn word(step: &NextStep) -> String {
         NextStep::PullInstead => "Use pull_branch to update it.".into(),
         NextStep::FetchUpstream => "Fetch it with fetch_branch, or pick a name from list_branches.".into(),
         NextStep::FetchOneBranch => "Ask the user to rename one, or use fetch_branch.".into(),
-        NextStep::UndoRewrite => "They were this branch's before a rebase or an amend. Take that back (list_operations, undo_operation), and merge instead with update_from_base. There is no force-push.".into(),
+        NextStep::Sync => "Call sync_branches {}, which merges what the remote has gained.".into(),
+        NextStep::PushNewBranch => r#"To publish this work as a branch of your own, call create_branch {"branchName": "my-task"} and push that."#.into(),
         NextStep::CheckPush => "The push may have arrived. Check with fetch_branch before pushing again.".into(),
         NextStep::PushAgain => "The push arrived, but the upstream is not set. Call push_branch again.".into(),
         NextStep::FindKeptWorktree => "An earlier undo took it, or another user has it. See list_operations.".into(),
@@ -43,10 +44,16 @@ fn word(step: &NextStep) -> String {
         NextStep::PruneRemote { remote } => {
             format!("Call fetch_remote {}.", json!({ "remote": remote, "prune": true }))
         }
-        NextStep::FetchAndRebase { remote, branch, base } => format!(
-            "Call fetch_branch {} and rebase_branch {}, then push again. There is no force-push.",
-            json!({ "remote": remote, "branch": branch }),
-            json!({ "baseRef": base }),
+        NextStep::MergeCopy { remote, branch, was_rewritten } => {
+            let call = json!({ "baseBranch": branch, "remote": remote });
+            match was_rewritten {
+                true => format!("The remote has this branch's commits from before a rebase or an amend, and there is no force-push. Call update_from_base {call}, which merges them and keeps your rewritten files."),
+                false => format!("If that is the same work, call update_from_base {call}. Otherwise push a branch of another name."),
+            }
+        }
+        NextStep::Follow { remote, branch } => format!(
+            "To work on it, call track_branch {}. Otherwise choose another name.",
+            json!({ "branchName": branch, "remote": remote }),
         ),
         NextStep::UseOwnWorktree { branch } => format!(
             "{step} If list_worktrees shows none, call worktree {} in a bare layout, or create_worktree elsewhere.",
@@ -83,11 +90,12 @@ pub fn usual_hint(code: Code) -> &'static str {
         Code::ConcurrentChange => "Read the state again with branch_status, then repeat the call if it still applies.",
         Code::VerificationFailed => "Inspect the repository with branch_status. Don't repeat the call blindly.",
         Code::BranchNotFound => "Pick a name from list_branches.",
-        Code::RevisionNotFound => "Use a full commit id or a name from list_branches.",
+        Code::RevisionNotFound => "Use a commit id, a tag or a name from list_branches.",
         Code::BranchExists => "Choose another name, or use the branch with change_branch.",
         Code::BranchOccupied => "Work in that worktree, or free the branch with remove_worktree or change_branch.",
         Code::WrongBranch => "Pass the worktreePath that has the branch, or call change_branch first.",
         Code::NotMerged => "Merge it with integrate_branch first, or pass force: true to drop its commits.",
+        Code::SharedBranch => "Keep it. Pass force: true only if the user wants it gone.",
         Code::DetachedHead => "Get onto a branch with change_branch.",
         Code::OperationInProgress => "Finish or abort it first; conclude_merge does that for a merge.",
         Code::NoMergeInProgress => "Start one with integrate_branch.",
@@ -109,7 +117,7 @@ pub fn usual_hint(code: Code) -> &'static str {
         Code::RemoteBranchNotFound => "Give the name as it is on the remote (main, not origin/main); fetch_remote brings them all.",
         Code::RemoteUnreachable => "Check the network and the URL in list_remotes, then call again.",
         Code::NoUpstream => "Publish it with push_branch, or pick an upstream with set_upstream.",
-        Code::Diverged => "The upstream is fetched. Replay your commits on it with rebase_branch.",
+        Code::Diverged => "Call sync_branches, which merges the upstream.",
         Code::GithubNotFound => "Check the number with list_pull_requests, and that the token can see this repository.",
         Code::NotPushed => "Call push_branch, wait for it, then call again.",
         Code::PullRequestMismatch => "Read it with pull_request_status.",

@@ -84,6 +84,7 @@ pub use {camino, jiff, serde_json};
 pub mod ops {
     pub use branchme_git::journal::Kept;
     pub use branchme_git::ops::*;
+    pub use branchme_git::repo::MergedInto;
     pub use branchme_worktree::{
         Checkout, CreateWorktree, Created, Links, ListWorktrees, Provisioned, RemoveWorktree,
         RemoveWorktreeAndBranch, Removed, RemovedWithBranch, WorktreePage, bare, default_path,
@@ -94,20 +95,23 @@ pub mod ops {
         Ancestry, BranchStatus, Context, PullRequestSummary, RelatedPullRequest,
     };
     pub use crate::fleet::{
-        BranchPullRequest, Changes, Conflict, History, MergedInto, Overlap, Overview, Standing,
-        Trunk, WorktreeOverview,
+        BranchPullRequest, Changes, Conflict, History, Overlap, Overview, Standing, Trunk,
+        WorktreeOverview,
     };
     pub use crate::workflows::land::{
         LandBranch, Landed, LandingProof, Progress, PullRequestEvidence, TargetSync,
     };
     pub use crate::workflows::prune::{Candidate, PlanId, PrunePlan, Pruned, Reason, Verdict};
+    pub use crate::workflows::sync::{
+        Skip, SkipReason, SyncBranches, SyncStatus, SyncStep, SyncStrategy, Synced, SyncedBranch,
+    };
     pub use crate::workflows::undo::{
         ListOperations, LoggedOperation, OperationPage, UndoOperation, Undone,
     };
     pub use crate::workflows::{
         BranchDeletion, CommitWork, CommittedWork, EndMerge, EndedMerge, FindWorktree, FinishWork,
         Finished, LandWork, LandedWork, LayoutCleanup, MergeWork, MergedWork, StaleCause,
-        StaleWorktree, StartWork, Started, SyncStrategy, SyncWork, Synced,
+        StaleWorktree, StartWork, Started, StartedFrom,
     };
     #[cfg(feature = "github")]
     pub use crate::workflows::{PullRequestReport, ShowPullRequest};
@@ -124,7 +128,8 @@ pub mod journal {
 pub mod repo {
     pub use branchme_git::RunningProcess;
     pub use branchme_git::repo::{
-        CommitSummary, Config, Counts, Divergence, Head, IndexEntry, IndexFlag, MergeProof, Paused,
-        Ref, Status, StatusEntry, TreeChange, Upstream, Worktree,
+        BaseBranch, BaseRecord, BranchCopy, CommitSummary, Config, Counts, Divergence, Drift, Fork,
+        Head, IndexEntry, IndexFlag, Lineage, LongLived, MergeProof, Paused, Ref, Status,
+        StatusEntry, TreeChange, Upstream, Worktree,
     };
 }

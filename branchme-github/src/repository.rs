@@ -106,6 +106,8 @@ impl RemoteLocation {
 pub struct Repository {
     /// Its name, which differs from the one asked for after a rename or transfer.
     pub full_name: RepoId,
+    /// The branch that pull requests go to unless they name another.
+    pub default_branch: Option<String>,
     allow_merge_commit: Option<bool>,
     allow_squash_merge: Option<bool>,
     allow_rebase_merge: Option<bool>,

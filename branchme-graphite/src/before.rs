@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use branchme_git::ops::BranchStart;
 use branchme_git::repo::{Head, Status};
 use branchme_git::secrets::Review;
 use branchme_git::{BranchName, Code, Error, ObjectId, Repo, Result, text};
@@ -125,6 +126,7 @@ impl Start {
             Request::Create { name, .. } => {
                 stack.require_tracked(current)?;
                 repo.require_new_branch_name(name)?;
+                BranchStart::require_no_namesake(repo, name)?;
                 (intent(format!("commit to new branch {name} above {current}"), Vec::new()), None)
             }
             Request::ModifyCommit { .. } => {
@@ -157,6 +159,7 @@ impl Start {
             Request::Rename { name } => {
                 stack.require_parent(current)?;
                 repo.require_new_branch_name(name)?;
+                BranchStart::require_no_namesake(repo, name)?;
                 (intent(format!("rename {current} to {name}"), vec![current.clone()]), None)
             }
             Request::Move { source, onto } => {

@@ -1,8 +1,9 @@
 use branchme_git::journal::Change;
+use branchme_git::ops::BranchStart;
 use branchme_git::repo::Head;
 use branchme_git::{
-    AbsolutePath, BranchName, Error, Lock, ObjectId, Operation, Plan, Query, Repo, Result,
-    Revision, State, Toolset, Transaction, finished, verify_that,
+    AbsolutePath, BranchName, Error, Lock, Operation, Plan, Query, Repo, Result, Revision, State,
+    Toolset, Transaction, finished, verify_that,
 };
 
 use crate::client;
@@ -26,7 +27,7 @@ pub struct CreateWorkspace {
 #[derive(Debug)]
 pub struct Work {
     request: Request,
-    base: ObjectId,
+    start: BranchStart,
     opened: Option<Opened>,
 }
 
@@ -63,7 +64,8 @@ impl Operation for CreateWorkspace {
         if let Some(path) = &path {
             branchme_worktree::require_vacant(repo, &path.resolved()?)?;
         }
-        let base = self.base.resolve(repo)?;
+        let start = BranchStart::new(repo, &branch, &self.base.clone().into(), None)?;
+        let base = start.commit;
         let cwd = AbsolutePath::new(ListWorkspaces.read(repo)?.source.repo_root)?;
 
         let place = path.as_ref().map(|path| format!(" at {path}")).unwrap_or_default();
@@ -77,19 +79,24 @@ impl Operation for CreateWorkspace {
             Change::External { what: format!("the Herdr workspace of {branch}") },
         ];
         let request = Request::Create { cwd, branch, base, path, view };
-        let plan = Plan::new(summary, Work { request, base, opened: None }).touching(changes);
+        let plan = Plan::new(summary, Work { request, start: start.clone(), opened: None });
+        let plan = start.declare(repo, plan.touching(changes))?;
         Ok(if self.path.is_some() { plan.asking() } else { plan })
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
+        work.start.configure(tx)?;
         let reply = client::send(tx, &work.request);
         // Herdr's error doesn't say whether it left the new branch behind, so Git is asked.
-        let (repo, branch) = (tx.repo().reopen()?, &self.branch);
+        let (repo, branch, base) = (tx.repo().reopen()?, &self.branch, Some(work.start.commit));
         if reply.as_ref().is_err_and(|error| error.state() == State::Unchanged)
             && repo.worktree_with(branch)?.is_none()
-            && repo.find_branch(branch)? == Some(work.base)
+            && repo.find_branch(branch)? == base
         {
-            tx.set_refs(&[(&branch.full_ref(), Some(work.base), None)])?;
+            tx.set_refs(&[(&branch.full_ref(), base, None)])?;
+        }
+        if reply.is_err() && repo.find_branch(branch)?.is_none() {
+            work.start.abandon(tx)?;
         }
         let Reply::Created(opened) = reply? else { return Err(unexpected("no new worktree")) };
         work.opened = Some(opened);
@@ -100,14 +107,14 @@ impl Operation for CreateWorkspace {
         let mut opened = finished(&work.opened)?;
         let (root, head) = (
             AbsolutePath::resolve_or_keep(&opened.worktree.path),
-            Head::on(&self.branch, work.base),
+            Head::on(&self.branch, work.start.commit),
         );
         verify_that(
             self.path.as_ref().is_none_or(|asked| AbsolutePath::resolve_or_keep(asked) == root)
                 && repo
                     .find_worktree(&root)?
                     .is_some_and(|found| found.head == head && !found.is_missing),
-            format_args!("Git lists the new worktree on {head} at {}", work.base.short()),
+            format_args!("Git lists the new worktree on {head} at {}", work.start.commit.short()),
         )?;
         opened.worktree.path = root;
         Ok(opened)

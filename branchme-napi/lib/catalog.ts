@@ -55,6 +55,8 @@ export type ErrorCode =
   | "wrong_branch"
   | "symbolic_ref"
   | "default_branch"
+  | "shared_branch"
+  | "unknown_trunk"
   | "not_merged"
   | "detached_head"
   | "unborn_head"
@@ -141,7 +143,7 @@ export interface ToolArguments {
   /** Create a branch and switch to it. Without baseRef it starts at HEAD and edits come along. */
   create_branch: {
     branchName: string;
-    /** Commit id, branch or origin/x; needs a clean checkout */
+    /** Branch, origin/x, tag or id; needs a clean checkout */
     baseRef?: string;
     worktreePath?: string;
   };
@@ -153,9 +155,9 @@ export interface ToolArguments {
   /** Delete a merged local branch that no worktree has. Remotes are not touched. */
   retire_branch: {
     branchName: string;
-    /** Its full commit id */
+    /** Its commit id */
     expectedHead: string;
-    /** Local branch that must have its work */
+    /** Branch that must have its work */
     targetBranch: string;
     /** Delete even if unmerged; only when the user says so */
     force: boolean;
@@ -242,7 +244,6 @@ export interface ToolArguments {
   };
   /** Stage the inverse of one non-merge commit in a clean checkout, without committing. expectedHead and expectedIndex come from git_status. */
   revert_changes: {
-    /** Full id. */
     commit: string;
     expectedHead: string;
     expectedIndex: string;
@@ -268,7 +269,7 @@ export interface ToolArguments {
     worktreePath: string;
     branchName: string;
     branchMode: "new" | "existing";
-    /** For new: commit id, branch or origin/x. Default: HEAD */
+    /** For new: branch, origin/x, tag or id. Default: HEAD */
     baseRef?: string;
     /** Bring .worktreeinclude and shared env files */
     provision?: boolean;
@@ -347,7 +348,7 @@ export interface ToolArguments {
   /** Merge one local branch into another. A conflict is listed and aborted. Never pushes. */
   integrate_branch: {
     sourceBranch: string;
-    /** Must be checked out, and clean */
+    /** Must be checked out */
     targetBranch: string;
     /** Leave conflicts to resolve, then call conclude_merge */
     keepConflicts?: boolean;
@@ -382,6 +383,15 @@ export interface ToolArguments {
     remoteBranch?: string;
     worktreePath?: string;
   };
+  /** Fetch, then merge in the branch's upstream and its base, even a squashed or rewritten parent. */
+  sync_branches: {
+    /** Every worktree that is clean and idle, parents first */
+    all?: boolean;
+    rebase?: boolean;
+    /** Leave conflicts to resolve, then call conclude_merge */
+    keepConflicts?: boolean;
+    worktreePath?: string;
+  };
   /** Fetch the upstream and fast-forward a clean checkout to it. Refuses if they have diverged. */
   pull_branch: {
     worktreePath?: string;
@@ -398,7 +408,7 @@ export interface ToolArguments {
   };
   /** Rebase the current branch, rewriting its commits. Fetch first. A conflict is listed and aborted. */
   rebase_branch: {
-    /** Commit id, branch or origin/x. Default: the upstream */
+    /** Branch, origin/x, tag or id. Default: the upstream */
     baseRef?: string;
     worktreePath?: string;
   };
@@ -490,7 +500,7 @@ export interface ToolArguments {
   /** Merge a ready pull request on GitHub. Irreversible: only when the user asks. Then call land_branch. */
   merge_pull_request: {
     number: number;
-    /** The full commit id that was reviewed */
+    /** The commit id that was reviewed */
     expectedHead: string;
     mergeMethod: "merge" | "squash" | "rebase";
   };
@@ -547,6 +557,10 @@ export interface ToolDetails {
     hasChanges: boolean;
     ahead: number | null;
     behind: number | null;
+    /** The newer of its base's local and remote-tracking branch. */
+    base: string | null;
+    aheadOfBase: number | null;
+    behindBase: number | null;
     /** The Git operations that are paused here. */
     operations: Array<"merge" | "rebase" | "cherry-pick" | "revert" | "sequencer">;
     /** The calls that were killed part way. */
@@ -654,9 +668,9 @@ export interface ToolDetails {
     mergeProof: "ancestry" | "rebase" | "squash" | null;
     request: {
       branchName: string;
-      /** Its full commit id */
+      /** Its commit id */
       expectedHead: string;
-      /** Local branch that must have its work */
+      /** Branch that must have its work */
       targetBranch: string;
       /** Delete even if unmerged; only when the user says so */
       force: boolean;
@@ -992,7 +1006,7 @@ export interface ToolDetails {
       worktreePath: string;
       branchName: string;
       branchMode: "new" | "existing";
-      /** For new: commit id, branch or origin/x. Default: HEAD */
+      /** For new: branch, origin/x, tag or id. Default: HEAD */
       baseRef?: string;
       /** Bring .worktreeinclude and shared env files */
       provision?: boolean;
@@ -1171,10 +1185,13 @@ export interface ToolDetails {
       summary: string;
     } | null;
     unsavedPaths: Array<string>;
+    /** The branches that were stacked on the source, whose base is now the target. */
+    children: Array<string>;
   };
   worktree_overview: {
     action: string;
     defaultBranch: string | null;
+    defaultBranchGuessed: boolean;
     worktrees: Array<{
       path: string;
       head: string | null;
@@ -1202,6 +1219,10 @@ export interface ToolDetails {
       behind: number | null;
       aheadOfDefault: number | null;
       behindDefault: number | null;
+      /** The newer of its base's local and remote-tracking branch. */
+      base: string | null;
+      aheadOfBase: number | null;
+      behindBase: number | null;
       merged: boolean | null;
       mergeProof: "ancestry" | "rebase" | "squash" | null;
       lastActivity: string | null;
@@ -1252,7 +1273,7 @@ export interface ToolDetails {
       head: string | null;
       verdict: "remove" | "keep";
       mergeProof?: "ancestry" | "rebase" | "squash";
-      keptAs?: "protected" | "locked" | "missing" | "dirty" | "unmerged" | "in-use" | "young" | "unsafe" | "deferred";
+      keptAs?: "protected" | "locked" | "missing" | "dirty" | "unmerged" | "unknown-trunk" | "in-use" | "young" | "unsafe" | "deferred";
       reason: string;
     }>;
     omitted: number;
@@ -1704,6 +1725,28 @@ export interface ToolDetails {
     previousBranch: string | null;
     head: string;
     upstream: string;
+  };
+  sync_branches: {
+    action: string;
+    /** The weightiest of the branches' statuses. */
+    status: "already_integrated" | "fast_forward" | "merge_commit" | "rebased" | "skipped" | "conflict" | "conflict_kept";
+    branches: Array<{
+      branch: string | null;
+      worktreePath: string;
+      /** How a step went. Of several, the last in this order describes the whole. */
+      status: "already_integrated" | "fast_forward" | "merge_commit" | "rebased" | "skipped" | "conflict" | "conflict_kept";
+      previousHead: string | null;
+      head: string | null;
+      steps: Array<{
+        source: string;
+        /** How a step went. Of several, the last in this order describes the whole. */
+        status: "already_integrated" | "fast_forward" | "merge_commit" | "rebased" | "skipped" | "conflict" | "conflict_kept";
+        conflicts: Array<string>;
+      }>;
+      /** Only if it was skipped, as is `explanation`. */
+      reason?: "dirty" | "in-use" | "conflict" | "merged" | "no-branch" | "graphite" | "refused";
+      explanation?: string;
+    }>;
   };
   pull_branch: {
     repoRoot: string;

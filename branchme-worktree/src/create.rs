@@ -1,5 +1,5 @@
 use branchme_git::journal::Change;
-use branchme_git::ops::with_upstream;
+use branchme_git::ops::{BranchStart, with_upstream};
 use branchme_git::repo::{Counts, Head, Worktree};
 use branchme_git::{
     AbsolutePath, Base, BranchName, IoContext, Lock, Operation, Plan, RemoteName, Repo, Result,
@@ -12,7 +12,8 @@ use crate::{Provisioned, destination, layout};
 /// The name of a section of configuration, and its keys and values.
 type Section = (String, Vec<(String, String)>);
 
-/// Adds a linked worktree. Unless asked, it sets no upstream and copies no ignored file.
+/// Adds a linked worktree, and records the base of a new branch. Unless asked, it sets no upstream
+/// and copies no ignored file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CreateWorktree {
@@ -53,6 +54,8 @@ pub struct Created {
     pub counts: Counts,
     /// What was linked and copied into it.
     pub provisioned: Provisioned,
+    /// Where its branch started, if that is new.
+    pub start: Option<BranchStart>,
 }
 
 /// A worktree that is about to be made.
@@ -61,6 +64,7 @@ pub struct Site {
     pub(crate) root: Utf8PathBuf,
     pub(crate) head: Head,
     pub(crate) provisioned: Provisioned,
+    pub(crate) start: Option<BranchStart>,
 }
 
 impl CreateWorktree {
@@ -87,20 +91,22 @@ impl CreateWorktree {
         Self { provision, ..self }
     }
 
-    /// The section of configuration that gives the branch its upstream.
+    /// The section of configuration that gives an existing branch its upstream.
     fn tracking(&self, repo: &Repo) -> Result<Option<Section>> {
-        let wanted = self.branch().zip(self.upstream.as_ref());
+        let existing = self.branch().filter(|_| self.created_branch().is_none());
+        let wanted = existing.zip(self.upstream.as_ref());
         wanted
             .map(|(branch, (remote, name))| with_upstream(repo, branch, Some((remote, name))))
             .transpose()
     }
 
-    fn complete(&self, tx: &Transaction<'_>, there: &Repo) -> Result<()> {
+    fn complete(&self, tx: &Transaction<'_>, there: &Repo, site: &Site) -> Result<()> {
         tx.fill_worktree(there)?;
         if let Some((name, content)) = &self.marker {
             let file = there.git_dir().join(name);
             std::fs::write(&file, content).doing("write", &file)?;
         }
+        site.start.iter().try_for_each(|start| start.configure(tx))?;
         self.tracking(tx.repo())?
             .map_or(Ok(()), |(section, values)| tx.set_config(&section, &values))
     }
@@ -119,8 +125,7 @@ impl CreateWorktree {
     fn roll_back(
         &self,
         tx: &Transaction<'_>,
-        root: &Utf8Path,
-        head: &Head,
+        Site { root, head, start, .. }: &Site,
         new_folders: &[&Utf8Path],
     ) -> Result<()> {
         tx.ignore_cancellation();
@@ -132,7 +137,8 @@ impl CreateWorktree {
                 if tx.repo().find_branch(branch)? == head.commit
                     && tx.repo().worktree_with(branch)?.is_none() =>
             {
-                tx.set_refs(&[(&branch.full_ref(), head.commit, None)])
+                tx.set_refs(&[(&branch.full_ref(), head.commit, None)])?;
+                start.iter().try_for_each(|start| start.abandon(tx))
             }
             _ => Ok(()),
         }
@@ -165,10 +171,15 @@ impl Operation for CreateWorktree {
         } else {
             destination::require_free(repo, &root)?;
         }
+        let mut start = None;
         let head = match &self.checkout {
             Checkout::NewBranch(branch, base) => {
                 repo.require_new_branch_name(branch)?;
-                Head::on(branch, repo.resolve_base(base)?)
+                let upstream = self.upstream.as_ref().map(|(remote, name)| (remote, name));
+                Head::on(
+                    branch,
+                    start.insert(BranchStart::new(repo, branch, base, upstream)?).commit,
+                )
             }
             Checkout::ExistingBranch(branch) => {
                 let commit = repo.require_branch(branch)?;
@@ -180,51 +191,57 @@ impl Operation for CreateWorktree {
         let new = if self.created_branch().is_some() { "new " } else { "" };
         let tracking =
             self.tracking(repo)?.map(|(section, values)| Change::config(repo, section, values));
-        Ok(Plan::new(
-            format_args!("create worktree {root} on {new}{head}"),
-            Site { root: root.clone(), head: head.clone(), provisioned: Provisioned::default() },
-        )
-        .touching(
-            self.created_branch()
-                .map(|branch| Change::set_ref(branch.full_ref(), None, head.commit)),
-        )
-        .touching([Change::add_worktree(root, head)])
-        .touching(tracking.transpose()?))
+        let (provisioned, summary) =
+            (Provisioned::default(), format!("create worktree {root} on {new}{head}"));
+        let site =
+            Site { root: root.clone(), head: head.clone(), provisioned, start: start.clone() };
+        let plan = Plan::new(summary, site)
+            .touching(
+                self.created_branch()
+                    .map(|branch| Change::set_ref(branch.full_ref(), None, head.commit)),
+            )
+            .touching([Change::add_worktree(root, head)])
+            .touching(tracking.transpose()?);
+        start.iter().try_fold(plan, |plan, start| start.declare(repo, plan))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, site: &mut Site) -> Result<()> {
-        let Site { root, head, provisioned } = site;
+        let Site { root, head, .. } = &*site;
         let new_folders: Vec<_> = root.ancestors().take_while(|folder| !folder.exists()).collect();
         let filled =
             tx.register_worktree(root, head, self.created_branch().is_some()).and_then(|_| {
                 let there = tx.repo().open_worktree(root)?;
-                self.complete(tx, &there).map(|()| there)
+                self.complete(tx, &there, site).map(|()| there)
             });
         match filled {
             Ok(there) => {
                 let hooked = run_post_checkout(tx, &there, head);
                 tx.release_worktree(there.git_dir())?;
                 if self.provision {
-                    *provisioned = layout::provisioner(tx.repo())?.provision(tx, &there);
+                    site.provisioned = layout::provisioner(tx.repo())?.provision(tx, &there);
                 }
                 hooked
             }
             Err(failure) => {
                 // If this fails too, the driver reports what remains.
-                let _ = self.roll_back(tx, root, head, &new_folders);
+                let _ = self.roll_back(tx, site, &new_folders);
                 Err(failure)
             }
         }
     }
 
-    fn verify(&self, repo: &Repo, Site { root, head, provisioned }: &Site) -> Result<Created> {
+    fn verify(
+        &self,
+        repo: &Repo,
+        Site { root, head, provisioned, start }: &Site,
+    ) -> Result<Created> {
         let worktree = repo.worktree_at(root)?;
         verify_that(
             worktree.head == *head && !worktree.is_half_made(),
             format_args!("{root} is on {head} at the planned commit"),
         )?;
         let counts = repo.open_worktree(root)?.status()?.counts();
-        Ok(Created { worktree, counts, provisioned: provisioned.clone() })
+        Ok(Created { worktree, counts, provisioned: provisioned.clone(), start: start.clone() })
     }
 }
 

@@ -3,7 +3,7 @@
 
 use branchme_git::journal::Change;
 use branchme_git::ops::{RetireBranch, Retired};
-use branchme_git::{Effect, Lock, Operation, Plan, Repo, Result, Transaction, finished};
+use branchme_git::{Code, Effect, Lock, Operation, Plan, Repo, Result, Transaction, finished};
 
 use crate::{RemoveWorktree, Removed};
 
@@ -46,6 +46,17 @@ impl RemoveWorktreeAndBranch {
         branch: impl Into<Option<RetireBranch>>,
     ) -> Self {
         Self { worktree: worktree.into(), branch: branch.into() }
+    }
+}
+
+/// `preferred` if its branch may go, or else the retirement into wherever that is merged.
+pub(crate) fn merged_retirement(repo: &Repo, preferred: RetireBranch) -> Result<RetireBranch> {
+    match preferred.judge(repo) {
+        Err(refusal) if refusal.code() == Code::NotMerged => {
+            let elsewhere = RetireBranch::of(repo, &preferred.branch, false);
+            elsewhere.ok().filter(|retirement| retirement.judge(repo).is_ok()).ok_or(refusal)
+        }
+        judged => judged.map(|_| preferred),
     }
 }
 

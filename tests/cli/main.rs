@@ -12,6 +12,7 @@ mod fleet;
 mod hook;
 mod layout;
 mod limits;
+mod lineage;
 mod mcp;
 mod merge;
 mod parallel;

@@ -51,6 +51,10 @@ impl Run {
         }
     }
 
+    pub fn is_success(&self) -> bool {
+        self.code == Some(0)
+    }
+
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, Some(code), "{self}");

@@ -45,7 +45,7 @@ fn the_hint_after_a_rejected_push_leads_to_a_push() {
     tree.commit("mine", "1");
     tree.follow(&tree.branchme(&["push"]).exits(1)).exits(0);
     tree.branchme(&["push"]).exits(0);
-    assert_eq!(origin.bare.rev("fix~1"), theirs);
+    assert_eq!(origin.bare.rev("fix^2"), theirs);
 }
 
 #[test]

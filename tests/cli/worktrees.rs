@@ -8,7 +8,7 @@ fn a_task_from_start_to_finish() {
     let repo = Dir::repo();
     assert_snapshot!(repo.branchme(&["new", "fix"]), @r"
     out| /sandbox/repo.worktrees/fix
-    err| Made a worktree on new branch fix
+    err| Made a worktree on new branch fix, from main at 30f47308
     exit 0
     ");
     let fix = repo.sandbox.dir("repo.worktrees/fix");

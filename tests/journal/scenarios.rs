@@ -21,7 +21,8 @@ macro_rules! for_each_scenario {
             fetch_branch, fetch_remote, track_branch, pull_branch, update_from_base,
             rebase_branch, add_remote, set_upstream, land_branch, land_from_the_main_checkout,
             land_on_a_protected_target, create_managed, remove_managed, create_and_move,
-            use_and_move, remove_from_layout, prune_a_worktree, prune_a_branch
+            use_and_move, remove_from_layout, prune_a_worktree, prune_a_branch,
+            sync_by_a_merge, sync_after_a_squash, sync_after_an_amend, retire_a_parent
         );
     };
     ($check:path: $($name:ident),*) => {
@@ -238,6 +239,45 @@ pub fn update_from_base(repo: &Dir) -> Call {
     repo.git(&["switch", "--quiet", "--create", "fix"]);
     commit_only(repo, "b.txt");
     ("update_from_base", json!({ "baseBranch": "main" }))
+}
+
+pub fn sync_by_a_merge(repo: &Dir) -> Call {
+    update_from_base(repo);
+    ("sync_branches", json!({}))
+}
+
+/// Leaves the checkout on `child`, which has changed the line of its parent `topic` again.
+fn stack(repo: &Dir) {
+    topic(repo);
+    repo.ok("create_branch", json!({ "branchName": "child", "baseRef": "topic" }));
+    commit_only(repo, "a.txt");
+}
+
+/// The child is published, so it gets a merge.
+pub fn sync_after_a_squash(repo: &Dir) -> Call {
+    stack(repo);
+    repo.sh("git init --quiet --bare ../origin.git; git remote add origin ../origin.git
+        git switch --quiet main; git merge --squash topic; git commit --message Squash
+        git push --set-upstream origin main child; git switch child");
+    ("sync_branches", json!({}))
+}
+
+/// The child is not published, so it is rebased.
+pub fn sync_after_an_amend(repo: &Dir) -> Call {
+    stack(repo);
+    repo.sh("git switch topic; echo more > README.md; git commit --all --amend --no-edit
+        git switch child");
+    ("sync_branches", json!({}))
+}
+
+pub fn retire_a_parent(repo: &Dir) -> Call {
+    stack(repo);
+    repo.sh("git switch main; git merge --squash topic; git commit --message Squash");
+    let head = repo.rev("topic");
+    (
+        "retire_branch",
+        json!({ "branchName": "topic", "expectedHead": head, "targetBranch": "main", "force": false }),
+    )
 }
 
 pub fn rebase_branch(repo: &Dir) -> Call {

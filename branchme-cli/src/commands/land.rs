@@ -15,7 +15,7 @@ Examples:
 pub(crate) struct Arguments {
     /// The branch that was merged [default: the current one]
     branch: Option<String>,
-    /// The branch that it was merged into [default: its pull request's base, or the default branch]
+    /// The branch that it was merged into [default: its pull request's base, or its own]
     #[arg(long, value_name = "BRANCH")]
     into: Option<String>,
     /// The remote [default: the one that the target follows, or origin]
@@ -37,11 +37,22 @@ impl Arguments {
         let way_out = way_out.as_ref().filter(|it| !change_directory(it.as_str()));
         app.present(&receipt, || {
             narrate(landed, &paint(NAME, &request.source), &paint(NAME, &request.target));
+            let is_shared =
+                landed.proof.refusal().is_some_and(|it| it.code() == Code::SharedBranch);
+            if !landed.children.is_empty() {
+                let sync = CommandLine::new("branchme").within(Some(&landed.root));
+                ui::hint("to move what was stacked on it", sync.args(["sync", "--all"]));
+            }
             if let Some(folder) = way_out {
                 let go = CommandLine::new("cd").args([folder.as_str()]);
                 ui::hint("this folder is gone; to go on", go);
             } else if landed.proof.refusal().is_some_and(|it| it.code() == Code::NotMerged) {
                 ui::hint("once it is pushed and merged on the remote", CommandLine::again(&[]));
+            } else if is_shared {
+                ui::hint(
+                    "to only remove its worktree",
+                    app.branchme(["remove", request.source.as_str()]),
+                );
             } else if !landed.is_complete() {
                 ui::hint("once that is mended", CommandLine::again(&[]));
             }
@@ -70,6 +81,9 @@ fn narrate(landed: &Landed, source: &str, target: &str) {
         ui::narrate(format_args!("Kept branch {source} with its worktree"));
     } else {
         step(&landed.branch, format_args!("Deleted branch {source}"));
+    }
+    for child in &landed.children {
+        ui::narrate(format_args!("The base of {} is now {target}", paint(NAME, child)));
     }
     step(&landed.target_sync, format_args!("Fast-forwarded {target}"));
 }

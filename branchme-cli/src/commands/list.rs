@@ -5,11 +5,14 @@ use crate::table::{self, Column};
 
 /// Show every worktree's work, and which of them would conflict
 #[derive(Args)]
-#[command(after_help = "On a narrow terminal some columns are left out. A pipe gets them all.
+#[command(
+    after_help = "A stacked branch is drawn below its parent. BASE names any other base than the default branch.
+On a narrow terminal some columns are left out. A pipe gets them all.
 
 Examples:
   branchme list
-  branchme list --json")]
+  branchme list --json"
+)]
 pub(crate) struct Arguments {
     /// With --json, which gives 100 a page: the `next` of the page before
     #[arg(long, value_name = "CURSOR", requires = "json")]
@@ -37,17 +40,34 @@ impl Arguments {
     }
 }
 
-fn show_worktrees(Overview { trunk, worktrees, .. }: &Overview) {
-    let now = std::time::SystemTime::now();
+fn show_worktrees(overview: &Overview) {
+    let (now, trunk, rows) =
+        (std::time::SystemTime::now(), overview.trunk.as_ref(), overview.as_tree());
     let column = |heading, dispensability, cell: &dyn Fn(&Standing) -> _| {
-        Column::new(heading, dispensability, worktrees.iter().map(cell))
+        Column::new(heading, dispensability, rows.iter().map(|(_, standing)| cell(standing)))
     };
-    let is_merged = |it: &Standing| it.history.as_ref().is_ok_and(|it| it.merged.is_some());
-    let against = trunk.as_ref().map(|trunk| format!("AGAINST {}", trunk.name)).unwrap_or_default();
+    let is_merged = |it: &Standing| {
+        it.history.as_ref().is_ok_and(|it| it.merged.is_some() && it.long_lived.is_none())
+    };
+    // A branch that is drawn below its parent needs no name for its base.
+    let bases = rows.iter().map(|(depth, it)| it.other_base(trunk).filter(|_| *depth == 0));
+    let bases = bases.map(|base| (NAME, base.map(ToString::to_string).unwrap_or_default()));
+    let against = match trunk {
+        _ if rows.iter().any(|(_, it)| it.other_base(trunk).is_some()) => {
+            "AGAINST ITS BASE".to_owned()
+        }
+        Some(trunk) => format!("AGAINST {}", trunk.name),
+        None => String::new(),
+    };
+    let labels = rows.iter().map(|(depth, standing)| match depth.checked_sub(1) {
+        Some(indent) => (NAME, format!("{}└ {}", "  ".repeat(indent), label(standing))),
+        None => (NAME, label(standing)),
+    });
     let plain = |text: Option<String>| (ui::PLAIN, text.unwrap_or_default());
     table::show([
         column("", 0, &|it| (GOOD, if it.is_current { "*" } else { "" }.to_owned())),
-        column("BRANCH", 0, &|it| (NAME, label(it))),
+        Column::new("BRANCH", 0, labels),
+        Column::new("BASE", 0, bases),
         column("STATE", 0, &|it| match it.state_in_words() {
             words if words == "clean" => (ui::PLAIN, words),
             words => (CAUTION, words),

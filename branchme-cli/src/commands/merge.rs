@@ -1,8 +1,5 @@
-use branchme_core::ops::{
-    EndMerge, EndedMerge, FindWorktree, Integrated, Integration, MergeWork, MergedWork,
-};
-use branchme_core::{BranchName, Receipt, Report};
-use camino::Utf8Path;
+use branchme_core::ops::{EndMerge, EndedMerge, FindWorktree, Integration, MergeWork, MergedWork};
+use branchme_core::{BranchName, Receipt};
 
 use super::prelude::*;
 
@@ -11,14 +8,14 @@ use super::prelude::*;
 #[command(after_help = "A conflict exits with 1, and changes nothing without --keep-conflicts.
 
 Examples:
-  branchme merge                           This branch into the default branch
+  branchme merge                           This branch into its base
   branchme merge fix-login --into release
   branchme merge --keep-conflicts          Then edit the files, and:
   branchme merge --continue")]
 pub(crate) struct Arguments {
     /// The branch to merge [default: the current one]
     branch: Option<String>,
-    /// The branch to merge into [default: the default branch]
+    /// The branch to merge into [default: the merged branch's base]
     #[arg(long, value_name = "BRANCH")]
     into: Option<String>,
     /// Leave conflicts in the files, to be resolved
@@ -51,8 +48,7 @@ impl Arguments {
             };
             Failure::new(error, remedy)
         })?;
-        let MergedWork { request, root, merged, .. } = &receipt.outcome;
-        present(app, &receipt, [&request.source, &request.target], merged, root)
+        present(app, &receipt)
     }
 
     fn end(&self, app: &App) -> Outcome {
@@ -79,15 +75,9 @@ fn publish_instead(app: &App, source: Option<BranchName>) -> Remedy {
     Remedy::new("merge it on the remote instead, and then land it; to publish it", push)
 }
 
-/// Shows how the merge of the first of `branches` into the second went, in the worktree at `root`.
-pub(super) fn present(
-    app: &App,
-    receipt: &Receipt<impl Report>,
-    branches: [&BranchName; 2],
-    merged: &Integrated,
-    root: &Utf8Path,
-) -> Outcome {
-    let [from, into] = branches.map(|branch| paint(NAME, branch));
+fn present(app: &App, receipt: &Receipt<MergedWork>) -> Outcome {
+    let MergedWork { request, root, merged, .. } = &receipt.outcome;
+    let [from, into] = [&request.source, &request.target].map(|branch| paint(NAME, branch));
     let listed = |paths: &[_]| safe(text::enumerate(paths.iter().take(20), paths.len()));
     let code = app.present(receipt, || match &merged.status {
         Integration::AlreadyIntegrated => ui::narrate(format_args!("{into} has {from} already")),

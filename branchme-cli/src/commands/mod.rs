@@ -21,6 +21,7 @@ macro_rules! commands {
     };
 }
 
+mod base;
 mod call;
 mod clone;
 mod commit;
@@ -58,6 +59,7 @@ commands! {
     Clone => clone,
     Commit => commit,
     Sync => sync,
+    Base => base,
     Push => push,
     Pr => pr,
     Land => land,

@@ -1,3 +1,5 @@
+use branchme_core::Base;
+use branchme_core::ops::StartedFrom;
 use camino::Utf8PathBuf;
 
 use super::prelude::*;
@@ -13,10 +15,10 @@ Examples:
   branchme new hotfix --from origin/release --path ../hotfix"#
 )]
 pub(crate) struct Arguments {
-    /// A new branch, or an existing one that no worktree has
+    /// A new branch, an existing one that no worktree has, or a remote's, which is then followed
     branch: String,
-    /// Where a new branch starts: a branch, origin/NAME or a full commit id [default: HEAD, or a
-    /// bare layout's base branch]
+    /// Where a new branch starts: a branch, which becomes its base, a tag or a commit [default:
+    /// HEAD, or a bare layout's base branch]
     #[arg(long, value_name = "BASE")]
     from: Option<String>,
     /// Where the worktree goes [default: ../PROJECT.worktrees/BRANCH, or BRANCH in a bare layout]
@@ -30,17 +32,40 @@ impl Arguments {
         request.from = parsed(&self.from)?;
         request.path = self.path.map(|path| app.absolute(path)).transpose()?;
         let receipt = app.run(&request).map_err(|error| {
-            let remedy = (error.code() == Code::BranchExists).then(|| {
-                Remedy::new("to use the branch as it is", app.branchme(["new", &self.branch]))
-            });
+            let candidate = error.facts().get("candidate").and_then(|name| name.as_str());
+            let remedy = match error.code() {
+                Code::BranchExists => Some(Remedy::new(
+                    "to use the branch as it is",
+                    app.branchme(["new", &self.branch]),
+                )),
+                Code::RemoteBranchNotFound => Some(Remedy::new(
+                    "if it is new there",
+                    app.git(["fetch"]).and(CommandLine::again(&[])),
+                )),
+                _ => candidate.map(|name| Remedy::new("to pick one", app.branchme(["new", name]))),
+            };
             Failure::new(error, remedy)
         })?;
-        let ops::Started { path, is_new_branch, .. } = &receipt.outcome;
+        let ops::Started { path, branch, from, .. } = &receipt.outcome;
         super::shell_init::change_directory(path.as_str());
         app.present(&receipt, || {
-            let mode = if *is_new_branch { "new" } else { "existing" };
-            let branch = paint(NAME, &request.branch);
-            ui::narrate(format_args!("Made a worktree on {mode} branch {branch}"));
+            let name = paint(NAME, branch);
+            let what = match from {
+                Some(StartedFrom::Remote(remote)) => {
+                    format!(
+                        "new branch {name}, which follows {}",
+                        paint(NAME, format_args!("{remote}/{branch}"))
+                    )
+                }
+                Some(StartedFrom::Commit(commit, Base::Head | Base::Commit(_))) => {
+                    format!("new branch {name}, from {}", commit.short())
+                }
+                Some(StartedFrom::Commit(commit, named)) => {
+                    format!("new branch {name}, from {} at {}", paint(NAME, named), commit.short())
+                }
+                _ => format!("existing branch {name}"),
+            };
+            ui::narrate(format_args!("Made a worktree on {what}"));
             ui::answer_raw(path.to_string());
         })
     }

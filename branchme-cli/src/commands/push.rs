@@ -3,7 +3,7 @@ use super::prelude::*;
 /// Push the current branch, and set its upstream if needed; it never forces
 #[derive(Args)]
 #[command(
-    after_help = "A branch that follows main is published under its own name. A push can't be undone.
+    after_help = "A branch is published under its own name, whatever it was started from. A push can't be undone.
 
 Example:
   branchme push"

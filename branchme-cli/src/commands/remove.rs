@@ -18,7 +18,7 @@ pub(crate) struct Arguments {
     /// Keep the branch even if it is merged
     #[arg(long, conflicts_with_all = ["into", "delete_unmerged"])]
     keep_branch: bool,
-    /// The branch that must have its work [default: the default branch]
+    /// The branch that must have its work [default: its base]
     #[arg(long, value_name = "BRANCH")]
     into: Option<String>,
     /// Also delete ignored files, such as .env
@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
     /// Also drop uncommitted changes
     #[arg(long)]
     discard_changes: bool,
-    /// Delete the branch even if it is not merged
+    /// Delete the branch even if it is not merged, or is long-lived
     #[arg(long)]
     delete_unmerged: bool,
 }

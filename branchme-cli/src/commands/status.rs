@@ -33,6 +33,14 @@ impl Arguments {
             };
             ui::answer(format_args!("Upstream {}: {standing}", paint(NAME, upstream.short_name())));
         }
+        if let Some((base, by)) = &found.base {
+            let doubt = if base.is_guess { " (a guess)" } else { "" };
+            let name = paint(NAME, &base.name);
+            ui::answer(format_args!(
+                "Base {name}{doubt}: {} ahead, {} behind",
+                by.ahead, by.behind
+            ));
+        }
         match &found.status {
             Some(status) => show_changes(status),
             None => ui::answer("No working tree here"),

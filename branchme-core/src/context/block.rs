@@ -80,6 +80,15 @@ impl Context {
                 )
             }
         }];
+        lines.extend(self.base.iter().map(|(base, by)| {
+            let doubt = if base.is_guess { " (a guess)" } else { "" };
+            format!(
+                "- Base: {}{doubt}; ahead {}, behind {}",
+                quote(&base.name),
+                by.ahead,
+                by.behind
+            )
+        }));
         lines.extend(self.ancestry.iter().map(|found| {
             let verb = if found.is_ancestor { "is" } else { "is not" };
             let ((source, from), (target, to)) = (&found.source, &found.target);

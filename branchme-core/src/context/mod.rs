@@ -6,7 +6,9 @@ mod pull_request;
 use std::sync::Arc;
 
 use branchme_git::journal::{Entry, Journal};
-use branchme_git::repo::{CommitSummary, Divergence, Head, Paused, Status, StatusEntry, Upstream};
+use branchme_git::repo::{
+    BaseBranch, CommitSummary, Divergence, Head, Paused, Status, StatusEntry, Upstream,
+};
 use camino::Utf8PathBuf;
 
 pub(crate) use block::unavailable;
@@ -44,6 +46,8 @@ pub struct Context {
     pub upstream: Option<Upstream>,
     /// How far the branch is ahead of and behind its upstream, unless the upstream is gone.
     pub divergence: Option<Divergence>,
+    /// The branch's base, and how far the branch is ahead of and behind it.
+    pub base: Option<(BaseBranch, Divergence)>,
     /// The answer to [`BranchStatus::ancestry`].
     pub ancestry: Option<Ancestry>,
     /// The changes; `None` in a bare repository.
@@ -111,6 +115,8 @@ impl Query for BranchStatus {
                 .commit
                 .map_or(Ok(None), |commit| repo.divergence_from(commit, upstream.as_ref()))?,
             upstream,
+            // Damage elsewhere in the history must not hide the rest.
+            base: base(repo, &head).unwrap_or_default(),
             overlaps: overlaps.and_then(Result::ok).unwrap_or_default(),
             status,
             paused: repo.paused()?,
@@ -133,6 +139,12 @@ impl Context {
             .flat_map(|status| &status.entries)
             .filter(|entry| entry.is_unstaged() || entry.is_untracked())
     }
+}
+
+fn base(repo: &Repo, head: &Head) -> Result<Option<(BaseBranch, Divergence)>> {
+    let (Some(_), Some(commit)) = (&head.branch, head.commit) else { return Ok(None) };
+    let Some(base) = repo.lineage()?.base_of(head)? else { return Ok(None) };
+    Ok(Some(repo.divergence(commit, base.tip).map(|by| (base, by))?))
 }
 
 fn ancestry(repo: &Repo, source: &BranchName, target: &BranchName) -> Result<Ancestry> {

@@ -34,7 +34,7 @@ pub(crate) fn on_head(repo: &Repo, head: &Head) -> Result<Option<Timestamp>> {
 
 /// The processes whose working directory is in each of `worktrees`, or `None` if the system can't
 /// list them. A process in a nested worktree counts only for the innermost one.
-pub(super) fn processes_in(worktrees: &[Worktree]) -> Option<Vec<Vec<RunningProcess>>> {
+pub(crate) fn processes_in(worktrees: &[Worktree]) -> Option<Vec<Vec<RunningProcess>>> {
     let mut found = vec![Vec::new(); worktrees.len()];
     for process in branchme_git::all_processes()? {
         let around = worktrees.iter().zip(&mut found);

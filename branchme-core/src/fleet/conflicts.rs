@@ -5,8 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use branchme_git::repo::Scratch;
 
-use super::Trunk;
+use super::Standing;
 use super::overlap::{self, Work};
+use super::replaced::{self, Replaced};
+use crate::repo::{BaseBranch, Lineage, Paused};
 use crate::{ObjectId, Repo, RepoPath, Result};
 
 const MOST_MERGES: usize = 5000;
@@ -21,23 +23,96 @@ pub struct Conflict {
     pub paths: Vec<RepoPath>,
 }
 
+/// The work that is bound for one long-lived branch. Only that can ever be merged together.
+struct Group<'a> {
+    root: BaseBranch,
+    all: Vec<Work<'a>>,
+    replaced: Vec<Replaced>,
+}
+
 /// Finds the conflicts. Whatever could not be checked is described in `gaps`.
 pub(super) fn forecast(
-    repo: &Repo,
-    trunk: &Trunk,
-    all: &[Work<'_>],
+    lineage: &Lineage<'_>,
+    standings: &[Standing],
     gaps: &mut Vec<String>,
 ) -> Result<Vec<Conflict>> {
-    if let Some(remote) = trunk.diverged_copy(repo)? {
-        gaps.push(format!("the forecast lacks {remote}, from which {} has diverged", trunk.name));
+    let checkouts = Vec::from_iter(standings.iter().filter(|it| !it.worktree.is_bare));
+    let mut groups = Vec::<Group<'_>>::new();
+    for standing in &checkouts {
+        let lack = match join(lineage, standing, &mut groups) {
+            Err(error) => Some(error.to_string()),
+            Ok(lack) => lack.map(str::to_owned),
+        };
+        // Alone, and with no base, it has nothing to conflict with.
+        let is_alone = checkouts.len() == 1 && groups.is_empty() && standing.history.is_ok();
+        let lack = lack.filter(|_| !is_alone);
+        gaps.extend(
+            lack.map(|why| format!("the forecast lacks work in {}: {why}", standing.worktree.path)),
+        );
     }
-    // If the trunk is checked out, its worktree represents it, uncommitted edits included.
+    let mut conflicts = Vec::new();
+    for group in &mut groups {
+        conflicts.extend(forecast_group(lineage, group, gaps)?);
+    }
+    Ok(conflicts)
+}
+
+/// Adds the work in `standing` to its group, and says why if some or all of it is left out.
+fn join<'a>(
+    lineage: &Lineage<'_>,
+    standing: &'a Standing,
+    groups: &mut Vec<Group<'a>>,
+) -> Result<Option<&'static str>> {
+    let (worktree, changes) = (&standing.worktree, standing.changes.as_ref());
+    let is_merged = standing.history.clone()?.merged.is_some();
+    let status = changes.map(|changes| changes.status.clone()).unwrap_or_default();
+    if worktree.head.commit.is_none() {
+        return Ok((!status.entries.is_empty()).then_some("it has no commit yet"));
+    }
+    let Some(root) = lineage.root_of(&worktree.head)? else {
+        return Ok(Some("there is no default branch"));
+    };
+    let is_root = worktree.head.branch.as_ref().is_some_and(|branch| root.is_called(branch));
+    let Some(work) = Work::of(lineage.repo(), &root, worktree, status, is_merged && !is_root)?
+    else {
+        return Ok(Some("it shares no history with its base"));
+    };
+    let replaced = Replaced::of(lineage, standing)?;
+    match groups.iter_mut().find(|group| group.root.name == root.name) {
+        Some(group) => {
+            group.all.push(work);
+            group.replaced.extend(replaced);
+        }
+        None => groups.push(Group { root, all: vec![work], replaced: Vec::from_iter(replaced) }),
+    }
+    Ok(match changes {
+        Ok(changes) if changes.paused.contains(&Paused::Rebase) => {
+            Some("a rebase is half way through it")
+        }
+        Err(_) if worktree.path.exists() => Some("its uncommitted changes can't be read"),
+        _ => None,
+    })
+}
+
+fn forecast_group(
+    lineage: &Lineage<'_>,
+    Group { root, all, replaced }: &mut Group<'_>,
+    gaps: &mut Vec<String>,
+) -> Result<Vec<Conflict>> {
+    let repo = lineage.repo();
+    if let [local, remote] = root.newest() {
+        gaps.push(format!(
+            "the forecast lacks {}, from which {} has diverged",
+            remote.name, local.name
+        ));
+    }
+    // If the root is checked out, its worktree represents it, uncommitted edits included.
     // Otherwise the index `all.len()` does.
-    let is_trunk = |work: &Work<'_>| work.worktree.head.branch.as_ref() == Some(&trunk.name);
-    let holder = all.iter().position(is_trunk).unwrap_or(all.len());
-    let against_trunk = behind_on_own_paths(repo, trunk, all)?.into_iter().map(|one| [one, holder]);
+    let is_root = |work: &Work<'_>| work.worktree.head.branch.as_ref() == Some(&root.name);
+    let holder = all.iter().position(is_root).unwrap_or(all.len());
+    let against_root = behind_on_own_paths(repo, root, all)?.into_iter().map(|one| [one, holder]);
     let with_holder_last = |[a, b]: [usize; 2]| if a == holder { [b, a] } else { [a, b] };
-    let pairs = overlap::pairs(all).into_iter().map(with_holder_last).chain(against_trunk);
+    let pairs = overlap::pairs(all).into_iter().map(with_holder_last).chain(against_root);
     let mut pairs = Vec::from_iter(BTreeSet::from_iter(pairs));
     if pairs.is_empty() {
         return Ok(Vec::new());
@@ -56,37 +131,57 @@ pub(super) fn forecast(
         involved.iter().filter_map(|at| Some((*at, all.get(*at)?))),
         gaps,
     );
-    let commit = |at| commits.get(&at).copied().unwrap_or(trunk.tip);
-    let name = |at| all.get(at).map_or_else(|| trunk.name.to_string(), Work::name);
-    let commits = Vec::from_iter(pairs.iter().map(|pair| pair.map(commit)));
-    let merges = scratch.conflicts(repo, &commits).unwrap_or_else(|_| {
-        // If Git can't merge one pair at all, say for a missing object, the whole batch fails. Each
-        // pair is then tried alone.
-        let alone = |(pair, commits): (&[usize; 2], &[ObjectId; 2])| {
-            let [a, b] = pair.map(name);
-            let merged = scratch.conflicts(repo, &[*commits]);
-            let merged = merged
-                .map_err(|error| gaps.push(format!("the forecast lacks {a} and {b}: {error}")));
-            merged.ok()?.pop()?
+    let commit = |at| commits.get(&at).copied().unwrap_or(root.tip);
+    let name = |at| all.get(at).map_or_else(|| root.name.to_string(), Work::name);
+    let head = |at| all.get(at).map_or(root.tip, |work: &Work<'_>| work.head);
+    let mut merge = |pairs: Vec<[usize; 2]>, replaced: &[Replaced]| {
+        let side = |own, other| {
+            replaced::bridge(repo, &scratch, replaced, [head(own), head(other)], commit(own))
         };
-        pairs.iter().zip(&commits).map(alone).collect()
-    });
-    let conflict = |(pair, paths): ([usize; 2], Option<_>)| {
-        Some(Conflict { paths: paths?, branches: pair.map(name) })
+        let commits = pairs.iter().map(|&[a, b]| Ok([side(a, b)?, side(b, a)?]));
+        let commits = commits.collect::<Result<Vec<_>>>()?;
+        let merges = scratch.conflicts(repo, &commits).unwrap_or_else(|_| {
+            // If Git can't merge one pair at all, say for a missing object, the whole batch fails.
+            // Each pair is then tried alone.
+            let alone = |(pair, commits): (&[usize; 2], &[ObjectId; 2])| {
+                let [a, b] = pair.map(name);
+                let merged = scratch.conflicts(repo, &[*commits]);
+                let merged = merged
+                    .map_err(|error| gaps.push(format!("the forecast lacks {a} and {b}: {error}")));
+                merged.ok()?.pop()?
+            };
+            pairs.iter().zip(&commits).map(alone).collect()
+        });
+        let found = pairs.into_iter().zip(merges).filter_map(|(pair, paths)| Some((pair, paths?)));
+        Result::<_>::Ok(Vec::from_iter(found))
     };
-    Ok(pairs.into_iter().zip(merges).filter_map(conflict).collect())
+    let mut found = merge(pairs, replaced)?;
+
+    // A branch that went on after it was squashed conflicts with its own first part.
+    let known = replaced.len();
+    for ([one, _], _) in found.iter().filter(|([_, other], _)| *other == holder) {
+        let part = lineage.merged_part(head(*one), root.tip)?;
+        replaced.extend(part.map(|old| Replaced { old, by: root.tip }));
+    }
+    if replaced.len() > known {
+        found = merge(found.into_iter().map(|(pair, _)| pair).collect(), replaced)?;
+    }
+    Ok(found
+        .into_iter()
+        .map(|(pair, paths)| Conflict { paths, branches: pair.map(name) })
+        .collect())
 }
 
-/// The indices of the worktrees whose paths the trunk has also changed since their merge base.
-fn behind_on_own_paths(repo: &Repo, trunk: &Trunk, all: &[Work<'_>]) -> Result<Vec<usize>> {
+/// The indices of the worktrees whose paths the root has also changed since their merge base.
+fn behind_on_own_paths(repo: &Repo, root: &BaseBranch, all: &[Work<'_>]) -> Result<Vec<usize>> {
     let (mut since, mut found) = (HashMap::new(), Vec::new());
     for (position, work) in
         all.iter().enumerate().filter(|(_, work)| !work.changed_paths.is_empty())
     {
-        let base = repo.merge_base(work.head, trunk.tip)?;
+        let base = repo.merge_base(work.head, root.tip)?;
         if let Entry::Vacant(unread) = since.entry(base) {
-            let changes = repo.tree_changes(base, Some(trunk.tip))?;
-            unread.insert(overlap::changed_paths(repo, trunk.tip, changes)?);
+            let changes = repo.tree_changes(base, Some(root.tip))?;
+            unread.insert(overlap::changed_paths(repo, root.tip, changes)?);
         }
         if !overlap::shared(&work.changed_paths, &since[&base]).is_empty() {
             found.push(position);

@@ -5,7 +5,7 @@ mod conflicts;
 mod overlap;
 mod overview;
 mod pull_requests;
-mod trunk;
+mod replaced;
 mod words;
 
 pub use conflicts::Conflict;
@@ -14,4 +14,6 @@ pub(crate) use overlap::overlaps_here;
 pub(crate) use overview::survey;
 pub use overview::{Changes, History, Overview, Standing, WorktreeOverview};
 pub use pull_requests::BranchPullRequest;
-pub use trunk::{MergedInto, Trunk};
+
+/// The default branch, which other branches are compared with unless they have another base.
+pub type Trunk = crate::repo::BaseBranch;

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::Trunk;
-use crate::repo::{Status, TreeChange, Worktree};
+use crate::repo::{BaseBranch, Status, TreeChange, Worktree};
 use crate::{ObjectId, Repo, RepoPath, Result};
 
 /// Paths that another worktree has changed too. The changes may still merge cleanly.
@@ -17,7 +16,7 @@ pub struct Overlap {
     pub paths: Vec<RepoPath>,
 }
 
-/// What a worktree has that the trunk lacks.
+/// What a worktree has that a base lacks.
 pub(super) struct Work<'a> {
     pub worktree: &'a Worktree,
     pub head: ObjectId,
@@ -31,16 +30,16 @@ pub(super) struct Work<'a> {
 pub(super) type ChangedPaths = BTreeSet<RepoPath>;
 
 impl<'a> Work<'a> {
-    /// `None` for a worktree that has no history in common with the trunk.
+    /// `None` for a worktree that has no history in common with `base`.
     pub(super) fn of(
         repo: &Repo,
-        trunk: &Trunk,
+        base: &BaseBranch,
         worktree: &'a Worktree,
         status: Arc<Status>,
         is_merged: bool,
     ) -> Result<Option<Self>> {
         let Some(head) = worktree.head.commit else { return Ok(None) };
-        let Some(committed) = repo.all_own_changes(head, trunk.tip)? else { return Ok(None) };
+        let Some(committed) = repo.all_own_changes(head, base.tip)? else { return Ok(None) };
         let mut changed_paths =
             if is_merged { ChangedPaths::new() } else { changed_paths(repo, head, committed)? };
         let uncommitted =
@@ -120,12 +119,17 @@ pub(crate) fn overlaps_here(repo: &Repo, status: Arc<Status>) -> Result<Vec<Over
     let (here, mut others): (Vec<_>, Vec<_>) =
         repo.worktrees()?.into_iter().partition(|worktree| worktree.git_dir == repo.git_dir());
     others.retain(|worktree| !worktree.is_bare && !worktree.is_missing);
-    let (Some(here), [_, ..], Some(trunk)) = (here.first(), &others[..], Trunk::of(repo)?) else {
-        return Ok(Vec::new());
-    };
+    let (Some(here), [_, ..]) = (here.first(), &others[..]) else { return Ok(Vec::new()) };
+    let lineage = repo.lineage()?;
+    let Some(root) = lineage.root_of(&here.head)? else { return Ok(Vec::new()) };
     let work = |worktree: &Worktree, status| {
-        let proof = worktree.head.commit.map(|head| trunk.has(repo, head)).transpose()?.flatten();
-        let work = Work::of(repo, &trunk, worktree, status, proof.is_some())?;
+        // Work that is bound for another long-lived branch never meets ours.
+        if lineage.root_of(&worktree.head)?.is_none_or(|its| its.branch != root.branch) {
+            return Ok(None);
+        }
+        let (base, merged) = (lineage.base_of(&worktree.head)?, lineage.merged(&worktree.head)?);
+        let work =
+            Work::of(repo, base.as_ref().unwrap_or(&root), worktree, status, merged.is_some())?;
         Result::<_>::Ok(work.map(|work| (work.name(), work.changed_paths)))
     };
     let Some((_, ours)) =

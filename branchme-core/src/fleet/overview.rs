@@ -3,9 +3,11 @@ use std::sync::Arc;
 use branchme_git::RunningProcess;
 use jiff::Timestamp;
 
-use super::overlap::Work;
-use super::{BranchPullRequest, Conflict, MergedInto, Trunk, activity, conflicts, pull_requests};
-use crate::repo::{Divergence, Head, Paused, Status, Upstream, Worktree};
+use super::{BranchPullRequest, Conflict, Trunk, activity, conflicts, pull_requests};
+use crate::ops::MergedInto;
+use crate::repo::{
+    BaseBranch, Divergence, Head, Lineage, LongLived, Paused, Status, Upstream, Worktree,
+};
 use crate::{Code, Effect, Error, Query, Repo, Result};
 
 /// Reads the state of every worktree, and predicts conflicts between them. It writes nothing.
@@ -74,20 +76,48 @@ pub struct History {
     pub from_upstream: Option<Divergence>,
     /// How far the branch is ahead of and behind the default branch.
     pub from_trunk: Option<Divergence>,
+    /// The branch's base. The default branch has none, nor has another long-lived one.
+    pub base: Option<BaseBranch>,
+    /// How far the branch is ahead of and behind its base.
+    pub from_base: Option<Divergence>,
+    /// Why the branch is long-lived or shared, if it is.
+    pub long_lived: Option<LongLived>,
     /// Where the branch has been merged. It is always `None` for the default branch.
     pub merged: Option<MergedInto>,
 }
 
 impl Overview {
+    /// The worktrees with each stacked branch right after its parent, and how deep each one is.
+    pub fn as_tree(&self) -> Vec<(usize, &Standing)> {
+        let all = &self.worktrees;
+        let parent_of = |child: &Standing| {
+            let base = child.history.as_ref().ok()?.base.as_ref()?;
+            all.iter().position(|it| {
+                let is_task = it.history.as_ref().is_ok_and(|history| history.base.is_some());
+                is_task && it.worktree.head.branch.as_ref() == Some(base.local_name())
+            })
+        };
+        let parents = Vec::from_iter(all.iter().map(parent_of));
+        // The positions from the bottom of its stack up to it sort a child after its parent.
+        let path = |position: usize| {
+            let below = std::iter::successors(Some(position), |at| parents[*at]);
+            let mut path = Vec::from_iter(below.take(all.len()));
+            path.reverse();
+            path
+        };
+        let mut paths = Vec::from_iter((0..all.len()).map(|position| (path(position), position)));
+        paths.sort();
+        paths.into_iter().map(|(path, position)| (path.len() - 1, &all[position])).collect()
+    }
+
     /// Warnings about what is missing. A repository without GitHub, or without a token, gets no
     /// warning for that.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let is_worth_a_warning =
             |error: &&Error| !matches!(error.code(), Code::NotOnGithub | Code::NoToken);
         let github = self.github_error.iter().filter(is_worth_a_warning);
-        self.gaps
-            .iter()
-            .cloned()
+        (self.trunk.iter().filter_map(Trunk::warning))
+            .chain(self.gaps.iter().cloned())
             .chain(github.map(|error| format!("pull requests are unavailable: {error}")))
     }
 }
@@ -102,26 +132,18 @@ impl Query for WorktreeOverview {
     }
 
     fn read(&self, repo: &Repo) -> Result<Overview> {
-        let (trunk, worktrees) = (Trunk::of(repo)?, repo.worktrees()?);
+        let (lineage, worktrees) = (repo.lineage()?, repo.worktrees()?);
         let branches = worktrees.iter().filter_map(|worktree| worktree.head.branch.clone());
-        let branches = branches.filter(|name| trunk.as_ref().is_none_or(|it| it.branch != *name));
+        let branches = branches.filter(|name| !lineage.is_trunk(name));
         let asking = self.pull_requests.then(|| pull_requests::ask(repo, branches.collect()));
 
-        let mut worktrees = survey(repo, trunk.as_ref(), worktrees)?;
+        let mut worktrees = survey(&lineage, worktrees)?;
         let mut gaps = Vec::new();
-        let forecast = trunk.as_ref().map(|trunk| {
-            let work = |standing| work_of(repo, trunk, standing).ok().flatten();
-            conflicts::forecast(
-                repo,
-                trunk,
-                &Vec::from_iter(worktrees.iter().filter_map(work)),
-                &mut gaps,
-            )
-        });
-        let conflicts = forecast.transpose().unwrap_or_else(|error| {
-            gaps.push(format!("there is no forecast: {error}"));
-            None
-        });
+        let conflicts =
+            conflicts::forecast(&lineage, &worktrees, &mut gaps).unwrap_or_else(|error| {
+                gaps.push(format!("there is no forecast: {error}"));
+                Vec::new()
+            });
         gaps.truncate(20);
         repo.environment().cancel().check()?;
 
@@ -135,22 +157,13 @@ impl Query for WorktreeOverview {
             }
             None
         });
-        Ok(Overview {
-            trunk,
-            worktrees,
-            conflicts: conflicts.unwrap_or_default(),
-            gaps,
-            github_error,
-        })
+        Ok(Overview { trunk: lineage.trunk().cloned(), worktrees, conflicts, gaps, github_error })
     }
 }
 
 /// Reads the state of each worktree, except for its pull request.
-pub(crate) fn survey(
-    repo: &Repo,
-    trunk: Option<&Trunk>,
-    worktrees: Vec<Worktree>,
-) -> Result<Vec<Standing>> {
+pub(crate) fn survey(lineage: &Lineage<'_>, worktrees: Vec<Worktree>) -> Result<Vec<Standing>> {
+    let repo = lineage.repo();
     // Processes are listed first, so that our own Git processes are not among them.
     let mut processes = activity::processes_in(&worktrees).map(Vec::into_iter);
     let changes = repo.within_each(
@@ -168,7 +181,7 @@ pub(crate) fn survey(
         let in_checkout = changes.as_ref().ok().and_then(|changes| changes.last_active);
         Ok(Standing {
             is_current: worktree.git_dir == repo.git_dir(),
-            history: history(repo, trunk, &worktree),
+            history: history(lineage, &worktree),
             last_active: activity::on_head(repo, &worktree.head).ok().flatten().max(in_checkout),
             processes: processes.as_mut().and_then(Iterator::next),
             pull_request: None,
@@ -179,7 +192,8 @@ pub(crate) fn survey(
     worktrees.into_iter().zip(changes).map(standing).collect()
 }
 
-fn history(repo: &Repo, trunk: Option<&Trunk>, worktree: &Worktree) -> Result<History> {
+fn history(lineage: &Lineage<'_>, worktree: &Worktree) -> Result<History> {
+    let repo = lineage.repo();
     let Head { branch, commit, .. } = &worktree.head;
     let Some(head) = *commit else {
         return match branch.is_none() && !worktree.is_bare {
@@ -188,17 +202,15 @@ fn history(repo: &Repo, trunk: Option<&Trunk>, worktree: &Worktree) -> Result<Hi
         };
     };
     let upstream = branch.as_ref().and_then(|branch| repo.upstream(branch));
-    let into = trunk.filter(|trunk| branch.as_ref() != Some(&trunk.branch));
+    let base = lineage.base_of(&worktree.head)?;
+    let distance = |to: Option<&BaseBranch>| to.map(|to| repo.divergence(head, to.tip)).transpose();
     Ok(History {
         from_upstream: repo.divergence_from(head, upstream.as_ref())?,
-        from_trunk: trunk.map(|trunk| repo.divergence(head, trunk.tip)).transpose()?,
-        merged: into.map(|trunk| trunk.has(repo, head)).transpose()?.flatten(),
+        from_trunk: distance(lineage.trunk())?,
+        from_base: distance(base.as_ref())?,
+        long_lived: branch.as_ref().map(|branch| lineage.long_lived(branch)).transpose()?.flatten(),
+        merged: lineage.merged(&worktree.head)?,
         upstream,
+        base,
     })
-}
-
-fn work_of<'a>(repo: &Repo, trunk: &Trunk, standing: &'a Standing) -> Result<Option<Work<'a>>> {
-    let status = standing.changes.as_ref().map(|changes| changes.status.clone());
-    let is_merged = standing.history.clone()?.merged.is_some();
-    Work::of(repo, trunk, &standing.worktree, status.unwrap_or_default(), is_merged)
 }

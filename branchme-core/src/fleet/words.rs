@@ -4,7 +4,8 @@
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
-use super::{BranchPullRequest, History, Standing};
+use super::{BranchPullRequest, History, Standing, Trunk};
+use crate::BranchName;
 use crate::repo::{Divergence, MergeProof};
 
 fn distance(Divergence { ahead, behind, .. }: Divergence) -> String {
@@ -33,14 +34,16 @@ impl Standing {
         words.join(", ")
     }
 
-    /// Compares the branch with the default branch, for example as "2 ahead, 1 behind" or "merged
-    /// by squash".
+    /// Compares the branch with its base, or else the default branch, for example as "2 ahead,
+    /// 1 behind" or "merged by squash".
     pub fn progress_in_words(&self) -> String {
-        let Ok(History { merged, from_trunk, .. }) = &self.history else {
+        let Ok(History { merged, from_trunk, from_base, long_lived, .. }) = &self.history else {
             return "unreadable".to_owned();
         };
         let is_dirty = self.changes.as_ref().is_ok_and(|it| !it.status.entries.is_empty());
-        match (merged.as_ref().map(|merged| merged.proof), *from_trunk) {
+        match (merged.as_ref().map(|merged| merged.proof), from_base.or(*from_trunk)) {
+            // It is never finished, however much of it the default branch has.
+            (Some(MergeProof::Ancestry), Some(by)) if long_lived.is_some() => distance(by),
             (_, Some(by)) if by == Divergence::default() => distance(by),
             // Its work may just have begun, with no commit yet.
             (Some(MergeProof::Ancestry), Some(by)) if is_dirty => distance(by),
@@ -48,6 +51,12 @@ impl Standing {
             (Some(proof), _) => format!("merged by {proof}"),
             (None, by) => by.map(distance).unwrap_or_default(),
         }
+    }
+
+    /// The branch's base, unless that is the default branch. Unlike the phrases, it is a name.
+    pub fn other_base(&self, trunk: Option<&Trunk>) -> Option<&BranchName> {
+        let base = self.history.as_ref().ok()?.base.as_ref()?;
+        trunk.is_none_or(|trunk| trunk.name != base.name).then_some(&base.name)
     }
 
     /// Compares the branch with its upstream, if it has one, for example as "1 ahead" or "gone".

@@ -4,6 +4,7 @@ use branchme_github::{NewPullRequest, PullRequest};
 use super::draft;
 use super::edit::require_publishable;
 use super::hub::{Hub, github_write, plan_write};
+use crate::repo::{BaseBranch, Head, Lineage};
 use crate::{BranchName, Code, Error, ObjectId, Operation, Repo, Result, text};
 
 /// Opens a pull request for a branch that is pushed, or finds the one that is open. It never pushes.
@@ -12,7 +13,7 @@ use crate::{BranchName, Code, Error, ObjectId, Operation, Repo, Result, text};
 pub struct ProposePullRequest {
     /// The local branch; by default the checkout's.
     pub head: Option<BranchName>,
-    /// The branch to merge into; by default the default branch.
+    /// The branch to merge into; by default the head's base.
     pub base: Option<BranchName>,
     /// The title; by default the newest commit's subject.
     pub title: Option<String>,
@@ -33,40 +34,53 @@ pub struct OpenedPullRequest {
 }
 
 impl ProposePullRequest {
-    /// Fills in the defaults, and gives the head's commit.
-    fn complete(&self, repo: &Repo, hub: &Hub) -> Result<(NewPullRequest, ObjectId)> {
-        let branch =
-            self.head.clone().map_or_else(|| repo.head()?.require_branch().cloned(), Ok)?;
-        let base =
-            self.base.clone().map_or_else(|| repo.default_branch(), |base| Ok(Some(base)))?;
+    fn find_base(&self, lineage: &Lineage<'_>, head: &Head, hub: &Hub) -> Result<BaseBranch> {
+        if let Some(named) = &self.base {
+            return lineage.require(named);
+        }
+        // A parent that is not pushed, or has all of the work, can't be the base of a pull request.
+        let mut bases = lineage.bases(head)?;
+        let mut base = bases.pop().or_else(|| lineage.trunk().cloned());
+        for parent in bases.into_iter().rev().filter(|parent| parent.tracking.is_some()) {
+            if !parent.contains(lineage.repo(), head.require_commit()?)? {
+                base = Some(parent);
+            }
+        }
         let base = base.ok_or_else(|| {
             Error::new(Code::BranchNotFound, "there is no default branch")
                 .with_hint("Pass baseBranch.")
         })?;
+        Ok(if base.is_guess { as_on_github(base, lineage, hub)? } else { base })
+    }
+
+    fn head(&self, repo: &Repo) -> Result<Head> {
+        let branch =
+            self.head.clone().map_or_else(|| repo.head()?.require_branch().cloned(), Ok)?;
+        Ok(Head::on(&branch, repo.require_branch(&branch)?))
+    }
+
+    /// Whether `base` is the default branch, or one that the head sits on.
+    fn may_go_to(&self, repo: &Repo, base: &str) -> Result<bool> {
+        let lineage = repo.lineage()?;
+        let below = lineage.ancestors(&self.head(repo)?)?;
+        Ok(below.iter().chain(lineage.trunk()).any(|it| it.branch.as_str() == base))
+    }
+
+    /// Fills in the defaults, and gives the head's commit.
+    fn complete(&self, repo: &Repo, hub: &Hub) -> Result<(NewPullRequest, ObjectId)> {
+        let (lineage, position) = (repo.lineage()?, self.head(repo)?);
+        let (branch, commit) = (position.require_branch()?.clone(), position.require_commit()?);
+        let known = self.find_base(&lineage, &position, hub)?;
+        let base = known.branch.clone();
         let (head_repo, head) = hub.head_of(repo, &branch)?;
         if head == base && head_repo == *hub.repository() {
             return Err(Error::invalid(format_args!("{base} can't be both head and base"))
                 .with_hint("Put the work on a branch of its own, with create_branch."));
         }
-        // A default branch that was never checked out exists only as a remote-tracking branch.
-        let unchecked = self.base.is_none() && repo.find_branch(&base)?.is_none();
-        let mirror =
-            repo.default_remote().and_then(|name| repo.tracking_ref(name, &base.full_ref()));
-        let mirror =
-            mirror.filter(|_| unchecked).map(|name| repo.find_ref(&name)).transpose()?.flatten();
-        let commit = repo.require_branch(&branch)?;
-        let base_commit =
-            mirror.map_or_else(|| repo.require_branch(&base), |found| Ok(found.target))?;
-
-        // If the local base is behind the remote's, the commits that it lacks would be listed as
-        // ours.
-        let fetched = repo
-            .upstream(&base)
-            .map(|upstream| repo.find_ref(&upstream.tracking_ref))
-            .transpose()?
-            .flatten();
-        let subjects =
-            draft::subjects(repo, fetched.map_or(base_commit, |found| found.target), commit)?;
+        // GitHub compares with its own copy, whatever the local one has or lacks.
+        let known = known.on_its_remote().unwrap_or(known);
+        let others = [vec![known.tip], lineage.fork(&position, &known)?.replaced].concat();
+        let subjects = draft::subjects(repo, &others, commit)?;
         let new = NewPullRequest {
             head_repo,
             head: head.to_string(),
@@ -80,6 +94,23 @@ impl ProposePullRequest {
         };
         Ok((new, commit))
     }
+}
+
+/// The default branch as GitHub names it. What we know of `trunk` stands in if it isn't fetched.
+fn as_on_github(mut trunk: BaseBranch, lineage: &Lineage<'_>, hub: &Hub) -> Result<BaseBranch> {
+    let named = hub.read(hub.client.repository(hub.repository()))?.default_branch;
+    let Some(named) = named.and_then(|name| name.parse().ok()) else { return Ok(trunk) };
+    let fetched = lineage.find_on(None, &named)?;
+    trunk.branch = named;
+    Ok(fetched.unwrap_or(trunk))
+}
+
+/// The present name of `base`, if that was the default branch and GitHub has another now.
+fn renamed_base(repo: &Repo, hub: &Hub, base: &str) -> Result<Option<String>> {
+    let lineage = repo.lineage()?;
+    let trunk = lineage.trunk().filter(|trunk| trunk.branch.as_str() == base);
+    let now = trunk.map(|trunk| as_on_github(trunk.clone(), &lineage, hub)).transpose()?;
+    Ok(now.map(|now| now.branch.to_string()).filter(|now| now != base))
 }
 
 async fn open_ones(hub: &Hub, new: &NewPullRequest) -> branchme_github::Result<Vec<PullRequest>> {
@@ -139,11 +170,24 @@ impl Operation for ProposePullRequest {
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
         require_publishable(repo, self.title.as_deref(), self.body.as_deref())?;
         let hub = Hub::connect(repo)?;
-        let (new, commit) = self.complete(repo, &hub)?;
+        let (mut new, commit) = self.complete(repo, &hub)?;
         // This read comes first. Once it has succeeded, a 404 can't mean that the token can't see
         // the repository.
         let mut open = hub.read(open_ones(&hub, &new))?;
-        require_pushed(&hub, &new, commit)?;
+        // A stacked branch's pull request may have been opened, or retargeted, further down.
+        if let ([pull], None) = (&open[..], &self.base)
+            && self.may_go_to(repo, &pull.base.branch)?
+        {
+            new.base.clone_from(&pull.base.branch);
+        }
+        match require_pushed(&hub, &new, commit) {
+            Err(missing) if missing.code() == Code::RemoteBranchNotFound && self.base.is_none() => {
+                new.base = renamed_base(repo, &hub, &new.base)?.ok_or_else(|| {
+                    missing.with_hint("That is this branch's base. If it has been merged, call sync_branches and push. Otherwise pass baseBranch.")
+                })?;
+            }
+            pushed => pushed?,
+        }
         let has_caught_up =
             |open: &Vec<PullRequest>| open.iter().all(|pull| pull.head.sha == commit.to_string());
         if !has_caught_up(&open) {

@@ -6,8 +6,8 @@ const LISTED_COMMITS: usize = 20;
 /// GitHub's limit for a title.
 const SUBJECT_LIMIT: usize = 256;
 
-/// The subjects of the newest commits that `head` has and `base` lacks, newest first.
-pub(super) fn subjects(repo: &Repo, base: ObjectId, head: ObjectId) -> Result<Vec<String>> {
+/// The subjects of the newest commits that `head` has and `others` lack, newest first.
+pub(super) fn subjects(repo: &Repo, others: &[ObjectId], head: ObjectId) -> Result<Vec<String>> {
     let list = repo.git([
         "rev-list",
         "--no-merges",
@@ -16,7 +16,9 @@ pub(super) fn subjects(repo: &Repo, base: ObjectId, head: ObjectId) -> Result<Ve
         "--format=%s",
     ]);
     let printed = list
-        .args([format!("--max-count={LISTED_COMMITS}"), format!("{base}..{head}"), "--".into()])
+        .args([format!("--max-count={LISTED_COMMITS}"), head.to_string(), "--not".into()])
+        .args(others.iter().map(ToString::to_string))
+        .arg("--")
         .read_line_starts(64 << 10)?;
     let subjects = repo.environment().hide_tokens(&String::from_utf8_lossy(&printed));
     Ok(subjects

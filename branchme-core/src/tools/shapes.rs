@@ -205,3 +205,13 @@ pub(super) fn kept_object(kept: &Option<ops::Kept>) -> Option<Kept> {
         summary: kept.to_string(),
     })
 }
+
+/// The line that names the branches which were stacked on a deleted one, if there are any.
+pub(super) fn handover<'a>(children: impl IntoIterator<Item = &'a BranchName>) -> String {
+    let names = Vec::from_iter(children.into_iter().map(text::quoted));
+    if names.is_empty() {
+        return String::new();
+    }
+    let names = text::enumerate(names.iter().take(10), names.len());
+    format!("\nStacked on it, and now on its base: {names}. sync_branches moves them on.")
+}

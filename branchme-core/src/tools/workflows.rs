@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::ops::{
-    AbortMerge, CommittedWork, ConcludeMerge, EndedMerge, Finished, LandedWork, MergedWork,
-    PrunePlan, Pruned, PullBranch, Started, Synced,
+    AbortMerge, CommittedWork, ConcludeMerge, EndedMerge, Finished, Footing, LandedWork,
+    MergedWork, PrunePlan, Pruned, Started,
 };
 use crate::workflows::Made;
 use crate::{AbsolutePath, Describe, Envelope, Receipt, Reply, Repo, Result, Session};
@@ -73,14 +73,9 @@ impl Report for Finished {
     }
 }
 
-impl Report for Synced {
-    fn reply(&self, session: &Session) -> Result<Reply> {
-        let repo = session.repo()?;
-        Ok(match self {
-            Self::Pulled(pulled) => PullBranch::default().describe(&repo, pulled),
-            Self::Merged(request, updated) => request.describe(&repo, updated),
-            Self::Rebased(request, rebased, _) => request.describe(&repo, rebased),
-        })
+impl Report for Footing {
+    fn reply(&self, _: &Session) -> Result<Reply> {
+        Ok(super::branch::footing::reply(self).into_json())
     }
 }
 

@@ -14,7 +14,7 @@ pub struct FinishWork {
     pub path: Option<AbsolutePath>,
     /// When the branch goes too.
     pub deletion: BranchDeletion,
-    /// The branch that must have its work; `None` for the default branch.
+    /// The branch that must have its work; `None` for its base, or one below that.
     pub into: Option<BranchName>,
     /// Whether ignored files that are not disposable may go. They are kept for undo.
     pub delete_ignored: bool,
@@ -24,7 +24,8 @@ pub struct FinishWork {
     pub from_inside: bool,
 }
 
-/// When a removed worktree's branch is deleted. A protected or default branch never is.
+/// When a removed worktree's branch is deleted. A protected or default branch never is, and
+/// another long-lived one only if it is to go [always](Self::Always).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BranchDeletion {
@@ -93,13 +94,13 @@ impl FinishWork {
     }
 
     fn retirement(&self, repo: &Repo, branch: &BranchName) -> Result<RetireBranch> {
-        let target = super::or_default(repo, &self.into)?;
+        let force = self.deletion == BranchDeletion::Always;
+        let Some(target) = self.into.clone() else { return RetireBranch::of(repo, branch, force) };
         if *branch == target {
             let message = format_args!("{branch} is the branch that work is merged into");
             return Err(Error::new(Code::DefaultBranch, message));
         }
-        let retirement = RetireBranch::new(branch.clone(), repo.require_branch(branch)?, target);
-        Ok(retirement.force(self.deletion == BranchDeletion::Always))
+        Ok(RetireBranch::new(branch.clone(), repo.require_branch(branch)?, target).force(force))
     }
 
     fn remove(&self, session: &Session, repo: &Repo, found: Worktree) -> Result<Receipt<Finished>> {
@@ -135,7 +136,7 @@ impl Request for FinishWork {
     fn run_in(&self, session: &Session) -> Result<Receipt<Finished>> {
         let session = self.caller(session)?;
         let repo = session.repo()?;
-        self.into.as_ref().map(|into| repo.require_branch(into)).transpose()?;
+        self.into.as_ref().map(|into| repo.lineage()?.require(into)).transpose()?;
         match (self.find_worktree(&repo)?, &self.branch) {
             (Some(worktree), _) => self.remove(&session, &repo, worktree),
             (None, Some(branch)) if self.deletes(branch) && repo.find_branch(branch)?.is_some() => {

@@ -1,5 +1,6 @@
 use super::land::{LandBranch, Landed};
-use crate::{AbsolutePath, BranchName, Code, Receipt, RemoteName, Request, Result, Session};
+use crate::repo::Head;
+use crate::{AbsolutePath, BranchName, Code, Receipt, RemoteName, Repo, Request, Result, Session};
 
 /// [`LandBranch`], with all that can be found out left out: it looks for the merged pull request,
 /// takes the target and the remote from there, and works from inside the worktree too.
@@ -8,7 +9,7 @@ use crate::{AbsolutePath, BranchName, Code, Receipt, RemoteName, Request, Result
 pub struct LandWork {
     /// The branch that was merged; `None` for the one that is checked out.
     pub source: Option<BranchName>,
-    /// The branch that it was merged into; `None` for its pull request's base, or the default branch.
+    /// The branch that it was merged into; `None` for its pull request's base, or its own.
     pub target: Option<BranchName>,
     /// The remote; `None` for the one that the target follows, or the default one.
     pub remote: Option<RemoteName>,
@@ -45,6 +46,16 @@ impl LandWork {
     }
 }
 
+/// Where `source` may have been merged on a remote: its base, or else a base below that.
+fn likely_targets(repo: &Repo, source: &BranchName) -> Result<(BranchName, Vec<BranchName>)> {
+    let lineage = repo.lineage()?;
+    let mut bases = lineage.bases(&Head::on(source, repo.find_branch(source)?))?;
+    let last = bases.pop().map_or_else(|| lineage.require_trunk().cloned(), Ok)?;
+    bases.retain(|base| base.tracking.is_some());
+    let mut names = Vec::from_iter(bases.iter().chain([&last]).map(|it| it.local_name().clone()));
+    Ok((names.remove(0), names))
+}
+
 impl Request for LandWork {
     type Outcome = LandedWork;
 
@@ -53,17 +64,17 @@ impl Request for LandWork {
         let source = super::or_current(&repo, &self.source)?;
         // Without GitHub, the commits themselves must be the proof.
         let (number, base) = self.find_merged(session, &source).unzip();
-        let target = super::or_default(&repo, &self.target.clone().or(base))?;
-        // Beside a fork, the work arrives on the remote that the target follows.
-        let followed = repo.config().get(&format!("branch.{target}.remote"));
-        let followed = followed.filter(|name| repo.remotes().contains(name));
+        let (target, others) = match self.target.clone().or(base) {
+            Some(target) => (target, Vec::new()),
+            None => likely_targets(&repo, &source)?,
+        };
 
         let is_inside =
             repo.head()?.branch.as_ref() == Some(&source) && repo.git_dir() != repo.common_dir();
         let way_out = is_inside.then(|| super::way_out(&repo)).transpose()?;
         let session = way_out.clone().map_or_else(|| session.clone(), |it| session.moved_to(it));
         let mut request = LandBranch::new(source, target);
-        request.remote = self.remote.clone().or(followed.and_then(|name| name.parse().ok()));
+        request.remote = self.remote.clone();
         request.pull_request = self.pull_request.or(number);
 
         let mut receipt = session.run(&request)?;
@@ -72,6 +83,14 @@ impl Request for LandWork {
         if self.pull_request.is_none() && refusal == Some(Code::PullRequestMismatch) {
             request.pull_request = None;
             receipt = session.run(&request)?;
+        }
+        for target in others {
+            let Landed { fetch, proof, .. } = &receipt.outcome;
+            let refusal = fetch.refusal().or(proof.refusal()).map(crate::Error::code);
+            if matches!(refusal, Some(Code::NotMerged | Code::RemoteBranchNotFound)) {
+                request.target = target;
+                receipt = session.run(&request)?;
+            }
         }
         Ok(receipt.map(|landed| LandedWork {
             way_out: way_out.filter(|_| landed.worktree.done().is_some()),

@@ -2,7 +2,7 @@ use camino::Utf8PathBuf;
 
 use crate::ops::{AbortMerge, Aborted, ConcludeMerge, Concluded, IntegrateBranch, Integrated};
 use crate::repo::Paused;
-use crate::{AbsolutePath, BranchName, Error, Receipt, Repo, Request, Result, Session};
+use crate::{AbsolutePath, BranchName, Code, Error, Receipt, Repo, Request, Result, Session};
 
 /// Merges a branch into another, in whichever worktree has that one checked out.
 #[derive(Clone, Debug, Default)]
@@ -10,7 +10,7 @@ use crate::{AbsolutePath, BranchName, Error, Receipt, Repo, Request, Result, Ses
 pub struct MergeWork {
     /// The branch to merge; `None` for the one that is checked out.
     pub source: Option<BranchName>,
-    /// The branch to merge into; `None` for the default branch.
+    /// The branch to merge into; `None` for the source's base.
     pub target: Option<BranchName>,
     /// Whether a conflict stays in the files to be resolved. Otherwise the merge is aborted.
     pub keep_conflicts: bool,
@@ -32,7 +32,7 @@ pub struct MergedWork {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct EndMerge {
-    /// The branch that is being merged into, if that is not the default branch.
+    /// The branch that is being merged into, if that is not the base of the one here.
     pub target: Option<BranchName>,
     /// Whether to give the merge up.
     pub abort: bool,
@@ -48,7 +48,7 @@ pub enum EndedMerge {
 }
 
 impl MergeWork {
-    /// Merges `source` into the default branch.
+    /// Merges `source` into its base.
     pub fn new(source: BranchName) -> Self {
         Self { source: Some(source), ..Self::default() }
     }
@@ -60,14 +60,26 @@ impl Request for MergeWork {
     fn run_in(&self, session: &Session) -> Result<Receipt<MergedWork>> {
         let repo = session.repo()?;
         let source = super::or_current(&repo, &self.source)?;
-        let target = super::or_default(&repo, &self.target)?;
+        let (target, doubt) = match self.target.clone() {
+            Some(named) => (named, None),
+            None => {
+                let base = super::base_or_trunk(&repo, Some(&source))?;
+                (base.local_name().clone(), base.warning().filter(|_| base.is_guess))
+            }
+        };
+        if repo.find_branch(&target)?.is_none() && repo.remote_namesake(&target)?.is_some() {
+            let message = format_args!("{target} is only on a remote, and has no worktree here");
+            return Err(Error::new(Code::WrongBranch, message).with_fact("branch", &target));
+        }
         if source == target {
             return Err(Error::invalid(format_args!("name the branch to merge into {target}"))
                 .with_fact("target", target));
         }
         let (there, root) = in_checkout_of(session, &repo, &target)?;
         let request = IntegrateBranch::new(source, target).keep_conflicts(self.keep_conflicts);
-        Ok(there.run(&request)?.map(|merged| MergedWork { request, root, merged }))
+        let mut receipt = there.run(&request)?;
+        receipt.warnings.extend(doubt);
+        Ok(receipt.map(|merged| MergedWork { request, root, merged }))
     }
 }
 
@@ -79,7 +91,14 @@ impl Request for EndMerge {
         let (there, root) = if self.target.is_none() && repo.paused()?.contains(&Paused::Merge) {
             (session.clone(), repo.location().to_owned())
         } else {
-            in_checkout_of(session, &repo, &super::or_default(&repo, &self.target)?)?
+            let base = || {
+                Ok(super::base_or_trunk(&repo, repo.head()?.branch.as_ref())?.local_name().clone())
+            };
+            in_checkout_of(
+                session,
+                &repo,
+                &self.target.clone().map_or_else(base, Result::<_>::Ok)?,
+            )?
         };
         Ok(if self.abort {
             there.run(&AbortMerge::default())?.map(|done| EndedMerge::Aborted(root, done))

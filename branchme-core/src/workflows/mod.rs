@@ -12,7 +12,7 @@ pub(crate) mod prune;
 mod review;
 mod start;
 mod switch;
-mod sync;
+pub(crate) mod sync;
 pub(crate) mod undo;
 
 pub use clean::{LayoutCleanup, StaleCause, StaleWorktree};
@@ -23,11 +23,11 @@ pub use merge::{EndMerge, EndedMerge, MergeWork, MergedWork};
 #[cfg(feature = "github")]
 pub use review::{PullRequestReport, ShowPullRequest};
 pub(crate) use start::Made;
-pub use start::{StartWork, Started};
+pub use start::{StartWork, Started, StartedFrom};
 pub use switch::FindWorktree;
-pub use sync::{SyncStrategy, SyncWork, Synced};
 
-use crate::{AbsolutePath, BranchName, Code, Error, Query, Repo, Result, Session};
+use crate::repo::{BaseBranch, Head};
+use crate::{AbsolutePath, BranchName, Query, Repo, Result, Session};
 
 /// The branch that was `named`, or else the one that is checked out.
 fn or_current(repo: &Repo, named: &Option<BranchName>) -> Result<BranchName> {
@@ -48,10 +48,12 @@ fn way_out(repo: &Repo) -> Result<AbsolutePath> {
     AbsolutePath::new(stand_in.filter(|found| found.path != repo.location()).unwrap_or(main).path)
 }
 
-/// The branch that was `named`, or else the default branch.
-fn or_default(repo: &Repo, named: &Option<BranchName>) -> Result<BranchName> {
-    let found = named.clone().map_or_else(|| repo.default_branch(), |named| Ok(Some(named)))?;
-    found.ok_or_else(|| {
-        Error::new(Code::BranchNotFound, "there is no default branch, so the branch must be named")
-    })
+/// The base of `branch`, or the default branch if it has none.
+fn base_or_trunk(repo: &Repo, branch: Option<&BranchName>) -> Result<BaseBranch> {
+    let lineage = repo.lineage()?;
+    let head = branch.map(|branch| Result::<_>::Ok(Head::on(branch, repo.find_branch(branch)?)));
+    match head.transpose()?.map(|head| lineage.base_of(&head)).transpose()?.flatten() {
+        Some(base) => Ok(base),
+        None => lineage.require_trunk().cloned(),
+    }
 }

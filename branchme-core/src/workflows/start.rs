@@ -1,19 +1,21 @@
 use camino::Utf8PathBuf;
 
 use crate::ops::bare::{CreateInLayout, Entered, Layout};
-use crate::ops::{Checkout, CreateWorktree, Created, default_path};
+use crate::ops::{BranchStart, Checkout, CreateWorktree, Created, default_path};
 use crate::{
-    AbsolutePath, Base, BranchName, Code, Receipt, Repo, Request, Result, Revision, Session,
+    AbsolutePath, Base, BranchName, Code, Error, ObjectId, Receipt, RemoteName, Repo, Request,
+    Result, Revision, Session,
 };
 
 /// Gives a branch a worktree that is ready to work in, and creates the branch if there is none.
+/// If a remote has a branch of that name, the new one follows it.
 ///
 /// The worktree gets the shared env files and what `.worktreeinclude` names. In a bare layout it
 /// follows that layout's settings.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct StartWork {
-    /// The branch.
+    /// The branch. A name such as `origin/fix` stands for `fix`, following that.
     pub branch: BranchName,
     /// Where a new branch starts; `None` for `HEAD`, or a bare layout's base branch.
     pub from: Option<Revision>,
@@ -29,9 +31,31 @@ pub struct StartWork {
 pub struct Started {
     /// Its root.
     pub path: Utf8PathBuf,
-    /// Whether its branch was created.
-    pub is_new_branch: bool,
+    /// Its branch.
+    pub branch: BranchName,
+    /// What the branch started from; `None` if it existed.
+    pub from: Option<StartedFrom>,
     pub(crate) made: Made,
+}
+
+/// What a new branch started from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StartedFrom {
+    /// This remote's branch of the same name, which it follows.
+    Remote(RemoteName),
+    /// This commit, and the branch or revision that named it.
+    Commit(ObjectId, Base),
+}
+
+impl StartedFrom {
+    fn of(start: Option<&BranchStart>, repo: &Repo, branch: &BranchName) -> Option<Self> {
+        let start = start?;
+        Some(match repo.remote_upstream(branch) {
+            Some((remote, _)) => Self::Remote(remote),
+            None => Self::Commit(start.commit, start.from.clone()),
+        })
+    }
 }
 
 /// The operation that made the worktree, and its outcome.
@@ -48,30 +72,81 @@ impl StartWork {
         Self { branch, from: None, path: None, resume: false }
     }
 
-    fn in_layout(&self, session: &Session, is_new_branch: bool) -> Result<Receipt<Started>> {
-        let mut request = CreateInLayout::new(self.branch.clone());
-        request.from = self.from.clone();
-        Ok(session.run(&request)?.map(|entered| Started {
+    /// The local name, and the remote that the caller has put before it.
+    fn names(&self, repo: &Repo) -> Result<(BranchName, Option<RemoteName>)> {
+        if repo.find_branch(&self.branch)?.is_none()
+            && let Some((remote, branch)) = repo.split_remote(&self.branch)
+        {
+            if repo.remotes_with(&branch)?.contains(&remote) {
+                return Ok((branch, Some(remote)));
+            }
+            if repo.default_remote() == Some(remote.as_str()) {
+                let message =
+                    format_args!("{remote} had no branch {branch} when it was last fetched");
+                return Err(
+                    Error::new(Code::RemoteBranchNotFound, message).with_fact("remote", remote)
+                );
+            }
+        }
+        Ok((self.branch.clone(), None))
+    }
+
+    /// The remote whose `branch` a new local one is to follow, and its commit there.
+    fn followed(
+        &self,
+        repo: &Repo,
+        branch: &BranchName,
+        named: Option<RemoteName>,
+    ) -> Result<Option<(RemoteName, ObjectId)>> {
+        let from =
+            self.from.as_ref().and_then(|from| repo.split_remote(&from.as_str().parse().ok()?));
+        let remote = match (named, from) {
+            (_, Some((remote, name))) if name == *branch => remote,
+            _ if self.from.is_some() => return Ok(None),
+            (Some(remote), _) => remote,
+            (None, _) => return repo.remote_namesake(branch),
+        };
+        Ok(repo.find_ref(&repo.mirror_of(&remote, branch))?.map(|found| (remote, found.target)))
+    }
+
+    fn in_layout(
+        &self,
+        session: &Session,
+        branch: BranchName,
+        remote: Option<RemoteName>,
+    ) -> Result<Receipt<Started>> {
+        let mut request = CreateInLayout::new(branch.clone());
+        (request.from, request.remote) = (self.from.clone(), remote);
+        let receipt = session.run(&request)?;
+        let from = StartedFrom::of(receipt.outcome.start.as_ref(), &session.repo()?, &branch);
+        Ok(receipt.map(|entered| Started {
             path: entered.worktree.path.clone(),
-            is_new_branch,
+            branch,
+            from,
             made: Made::InLayout(Box::new((request, entered))),
         }))
     }
 
     fn create(&self, session: &Session, repo: &Repo, is_new: bool) -> Result<Receipt<Started>> {
-        let branch = self.branch.clone();
+        let (branch, remote) = self.names(repo)?;
         let path = self.path.clone().map_or_else(|| default_path(repo, &branch), Ok)?;
-        let checkout = match &self.from {
-            Some(from) => Checkout::NewBranch(branch, from.as_str().parse()?),
-            None if is_new => Checkout::NewBranch(branch, Base::Head),
-            None => Checkout::ExistingBranch(branch),
+        let followed = is_new.then(|| self.followed(repo, &branch, remote)).transpose()?.flatten();
+        let checkout = match (&followed, self.from.clone()) {
+            (Some((_, commit)), _) => Checkout::NewBranch(branch.clone(), Base::Commit(*commit)),
+            (None, Some(from)) => Checkout::NewBranch(branch.clone(), from.into()),
+            (None, None) if is_new => Checkout::NewBranch(branch.clone(), Base::Head),
+            (None, None) => Checkout::ExistingBranch(branch.clone()),
         };
         let mut request = CreateWorktree::new(path, checkout).provision(true);
+        request.upstream = followed.map(|(remote, _)| (remote, branch.clone()));
         // A removed `feat/x` leaves the empty folder `feat`.
         request.takes_empty_folder = self.path.is_none();
-        Ok(session.run(&request)?.map(|created| Started {
+        let receipt = session.run(&request)?;
+        let from = StartedFrom::of(receipt.outcome.start.as_ref(), &session.repo()?, &branch);
+        Ok(receipt.map(|created| Started {
             path: created.worktree.path.clone(),
-            is_new_branch: is_new,
+            branch,
+            from,
             made: Made::Plain(Box::new((request, created))),
         }))
     }
@@ -81,16 +156,17 @@ impl Request for StartWork {
     type Outcome = Started;
 
     fn run_in(&self, session: &Session) -> Result<Receipt<Started>> {
-        let (repo, branch) = (session.repo()?, &self.branch);
-        let holder = self.resume.then(|| repo.worktree_with(branch)).transpose()?.flatten();
+        let repo = session.repo()?;
+        let (branch, remote) = self.names(&repo)?;
+        let holder = self.resume.then(|| repo.worktree_with(&branch)).transpose()?.flatten();
         if let Some(holder) = holder.filter(|it| !it.is_missing && !it.is_half_made()) {
-            let started = Started { path: holder.path, is_new_branch: false, made: Made::Earlier };
+            let started = Started { path: holder.path, branch, from: None, made: Made::Earlier };
             return Ok(Receipt::unchanged(started));
         }
-        let is_new = repo.find_branch(branch)?.is_none();
         if self.path.is_none() && Layout::of(&repo).is_some() {
-            return self.in_layout(session, is_new);
+            return self.in_layout(session, branch, remote);
         }
+        let is_new = repo.find_branch(&branch)?.is_none();
         match self.create(session, &repo, is_new) {
             // The branch belonged to a half-made worktree, which the call has cleared away.
             Err(error) if error.code() == Code::BranchNotFound && !is_new => {
@@ -98,7 +174,7 @@ impl Request for StartWork {
             }
             // It helps more to say where the branch is than that its usual folder is taken.
             Err(error) if error.code() == Code::DestinationExists && self.from.is_none() => {
-                repo.require_unoccupied(branch).and(Err(error))
+                repo.require_unoccupied(&branch).and(Err(error))
             }
             created => created,
         }

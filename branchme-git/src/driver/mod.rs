@@ -15,6 +15,7 @@ mod operation;
 mod pins;
 mod plan;
 mod recovery;
+mod refresh;
 mod refs;
 mod registry;
 mod removal;

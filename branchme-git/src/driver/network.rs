@@ -96,7 +96,7 @@ impl Fetched {
     }
 }
 
-fn refspec(branch: &BranchName, tracking_ref: &str) -> String {
+pub(super) fn refspec(branch: &BranchName, tracking_ref: &str) -> String {
     format!("+{}:{tracking_ref}", branch.full_ref())
 }
 
@@ -279,7 +279,7 @@ impl Transaction<'_> {
         self.note_updates(&stale, &BTreeMap::new())
     }
 
-    fn note_updates(
+    pub(super) fn note_updates(
         &mut self,
         before: &BTreeMap<String, ObjectId>,
         after: &BTreeMap<String, ObjectId>,

@@ -209,7 +209,8 @@ fn clean_up_worktrees(tx: &Transaction<'_>, entry: &Entry) -> Result<bool> {
             None => drop(fs::remove_dir(root)),
         }
         let planned: Vec<_> = (entry.changes.iter())
-            .filter(|change| !change.is_unchanged() && !matches!(change, Change::External { .. }))
+            .filter(|change| !matches!(change, Change::External { .. } | Change::Config { .. }))
+            .filter(|change| !change.is_unchanged())
             .collect();
         if let [Change::Ref { name, span: Span { before: None, after: made @ Some(_) } }, _] =
             planned[..]
@@ -218,6 +219,11 @@ fn clean_up_worktrees(tx: &Transaction<'_>, entry: &Entry) -> Result<bool> {
                 .is_some_and(|branch| repo.require_unoccupied(&branch).is_ok())
         {
             tx.set_refs(&[(name, *made, None)])?;
+            for change in &entry.changes {
+                if let Change::Config { section, span } = change {
+                    tx.set_config(section, &span.before)?;
+                }
+            }
         }
     }
     Ok(true)

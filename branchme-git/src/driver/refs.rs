@@ -38,31 +38,30 @@ impl Transaction<'_> {
 
     /// Makes `section` of the repository's own configuration hold exactly `values`.
     pub fn set_config(&self, section: &str, values: &[(String, String)]) -> Result<()> {
-        let repo = self.repo();
         // The branch or remote is half made without this, so a cancellation doesn't stop it.
         let _repository = self.lock_repository_until(&crate::Cancel::default())?;
-        let present = repo.own_config()?.section(section);
-        let write = |git| {
-            self.report(crate::Step::Apply);
-            self.attempt_uncancellable(git)?.success().map(drop)
-        };
+        let present = self.repo().own_config()?.section(section);
         let additions = match values.strip_prefix(present.as_slice()) {
             Some(additions) => additions,
             None => {
-                write(repo.git(["config", "--local", "--remove-section", "--", section]))?;
+                self.write_config(["--remove-section", "--", section])?;
                 values
             }
         };
-        for (name, value) in additions {
-            write(repo.git([
-                "config",
-                "--local",
-                "--add",
-                "--",
-                &format!("{section}.{name}"),
-                value,
-            ]))?;
-        }
-        Ok(())
+        additions.iter().try_for_each(|(name, value)| {
+            self.write_config(["--add", "--", &format!("{section}.{name}"), value])
+        })
+    }
+
+    /// Gives `key` of the repository's own configuration this one value.
+    pub(crate) fn set_config_value(&self, key: &str, value: &str) -> Result<()> {
+        let _repository = self.lock_repository_until(&crate::Cancel::default())?;
+        self.write_config(["--replace-all", "--", key, value])
+    }
+
+    fn write_config<const N: usize>(&self, arguments: [&str; N]) -> Result<()> {
+        self.report(crate::Step::Apply);
+        let git = self.repo().git(["config", "--local"]).args(arguments);
+        self.attempt_uncancellable(git)?.success().map(drop)
     }
 }

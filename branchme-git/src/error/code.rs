@@ -89,7 +89,7 @@ codes! {
     /// The branch does not exist.
     BranchNotFound = "branch_not_found", "Name a branch that exists.";
     /// The revision names no commit.
-    RevisionNotFound = "revision_not_found", "Use a full commit id or a branch's name.";
+    RevisionNotFound = "revision_not_found", "Use a commit id, a tag or a branch's name.";
     /// The branch exists already.
     BranchExists = "branch_exists", "Choose another name, or switch to the branch.";
     /// One branch name would be a folder of another.
@@ -104,6 +104,10 @@ codes! {
     SymbolicRef = "symbolic_ref", "Name the branch that it points to.";
     /// The default branch can't be retired.
     DefaultBranch = "default_branch", "Retire task branches only.";
+    /// The branch is long-lived, or only follows a branch that its remote still has.
+    SharedBranch = "shared_branch", "Keep it, or force the deletion if the user wants it gone.";
+    /// There is no default branch, or only a guess at one, on which nothing is deleted.
+    UnknownTrunk = "unknown_trunk", "Name the target branch, or ask the user to set branchme.trunk with git config.";
     /// The branch has commits that its target lacks.
     NotMerged = "not_merged", "Merge it first, or force the deletion to drop its commits.";
     /// The checkout is on no branch.
@@ -177,7 +181,7 @@ codes! {
     /// The branch follows no remote branch.
     NoUpstream = "no_upstream", "Push it, or set an upstream.";
     /// The branch and its upstream each have commits that the other lacks.
-    Diverged = "diverged", "The upstream is fetched. Rebase your commits on it.";
+    Diverged = "diverged", "Sync the branch, which merges its upstream.";
     /// The remote refused the push.
     PushRejected = "push_rejected", "Mend the cause that the remote names, or push another branch and open a pull request.";
     /// The root's `.env` can't be read, or one of our keys in it is malformed.

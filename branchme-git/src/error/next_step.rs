@@ -51,10 +51,15 @@ pub enum NextStep {
     FetchOneBranch,
     /// Prune this remote's stale tracking refs.
     PruneRemote { remote: RemoteName },
-    /// Fetch the remote's `branch`, rebase on its tracking branch `base`, and push again.
-    FetchAndRebase { remote: RemoteName, branch: BranchName, base: BranchName },
-    /// Undo the rebase or amend of pushed commits, and merge instead.
-    UndoRewrite,
+    /// Sync the branch, which merges what its upstream has gained.
+    Sync,
+    /// Merge the remote's `branch`, which a sync leaves alone: it has the commits that this branch
+    /// had before it `was_rewritten`, or else it is not known to be this branch.
+    MergeCopy { remote: RemoteName, branch: BranchName, was_rewritten: bool },
+    /// Follow the remote's `branch`, instead of creating another of its name.
+    Follow { remote: RemoteName, branch: BranchName },
+    /// Put the work on a new branch, and push that.
+    PushNewBranch,
     /// Find out whether the push arrived.
     CheckPush,
     /// Push again, to set the upstream.
@@ -77,14 +82,28 @@ impl fmt::Display for NextStep {
             Self::Usual(code) => f.write_str(code.hint()),
             Self::Words(words) => f.write_str(words),
             Self::UseOwnWorktree { .. } => f.write_str("Work in a worktree of the other branch."),
-            Self::ReadStatus => f.write_str("Read the status again, review what changed, and pass its new values."),
-            Self::ReadConflicts => f.write_str("Read the list of conflicts again, review what changed, and pass its new values."),
-            Self::ReadRemotes => f.write_str("Read the list of remotes again, review what changed, and pass its new values."),
-            Self::GatherAgain => f.write_str("Gather the commit again, review what changed, and pass its new values."),
-            Self::PreviewRestoreAgain => f.write_str("Preview the restore again, review what changed, and pass its new values."),
-            Self::PreviewRestore => f.write_str("Preview the restore, and pass the fingerprints of its files."),
+            Self::ReadStatus => {
+                f.write_str("Read the status again, review what changed, and pass its new values.")
+            }
+            Self::ReadConflicts => f.write_str(
+                "Read the list of conflicts again, review what changed, and pass its new values.",
+            ),
+            Self::ReadRemotes => f.write_str(
+                "Read the list of remotes again, review what changed, and pass its new values.",
+            ),
+            Self::GatherAgain => f.write_str(
+                "Gather the commit again, review what changed, and pass its new values.",
+            ),
+            Self::PreviewRestoreAgain => f.write_str(
+                "Preview the restore again, review what changed, and pass its new values.",
+            ),
+            Self::PreviewRestore => {
+                f.write_str("Preview the restore, and pass the fingerprints of its files.")
+            }
             Self::ListConflicts => f.write_str("List the files that are."),
-            Self::ExcludeFromLog { commit } => write!(f, "Exclude it from the log, or start at {commit}^."),
+            Self::ExcludeFromLog { commit } => {
+                write!(f, "Exclude it from the log, or start at {commit}^.")
+            }
             Self::UnstageOthers => f.write_str("Commit them too, or unstage them."),
             Self::UnstageDeletion => f.write_str("If their deletion is staged, unstage it first."),
             Self::ConcludeMerge => f.write_str("Commit the merge, or abort it."),
@@ -92,16 +111,44 @@ impl fmt::Display for NextStep {
             Self::MergeInstead => f.write_str("Merge instead, and resolve the conflicts."),
             Self::PullInstead => f.write_str("Pull to update it."),
             Self::FetchUpstream => f.write_str("Fetch it, or name another branch."),
-            Self::FetchOneBranch => f.write_str("Ask the user to rename one, or fetch a single branch."),
-            Self::PruneRemote { remote } => write!(f, "Fetch {remote} and prune its tracking refs."),
-            Self::FetchAndRebase { remote, branch, base } => write!(f, "Fetch {branch} from {remote}, rebase on {base}, then push again. There is no force-push."),
-            Self::UndoRewrite => f.write_str("They were this branch's before a rebase or an amend. Undo that, and merge instead. There is no force-push."),
-            Self::CheckPush => f.write_str("The push may have arrived. Fetch the branch before pushing again."),
-            Self::PushAgain => f.write_str("The push arrived, but the upstream is not set. Push again."),
+            Self::FetchOneBranch => {
+                f.write_str("Ask the user to rename one, or fetch a single branch.")
+            }
+            Self::PruneRemote { remote } => {
+                write!(f, "Fetch {remote} and prune its tracking refs.")
+            }
+            Self::Sync => f.write_str("Sync the branch, which merges its upstream."),
+            Self::MergeCopy { remote, branch, was_rewritten: true } => write!(
+                f,
+                "They were this branch's before a rebase or an amend, and there is no force-push. Merge {remote}/{branch}, which keeps the rewritten files."
+            ),
+            Self::MergeCopy { remote, branch, .. } => write!(
+                f,
+                "If that is the same work, merge {remote}/{branch}. Otherwise push a branch of another name."
+            ),
+            Self::Follow { remote, branch } => {
+                write!(f, "Follow {remote}/{branch}, or choose another name.")
+            }
+            Self::PushNewBranch => {
+                f.write_str("To publish this work, start a new branch here and push that.")
+            }
+            Self::CheckPush => {
+                f.write_str("The push may have arrived. Fetch the branch before pushing again.")
+            }
+            Self::PushAgain => {
+                f.write_str("The push arrived, but the upstream is not set. Push again.")
+            }
             Self::RollBack { id } => write!(f, "Undo operation {id}, then call again."),
-            Self::UndoWhatWasDone { id } => write!(f, "To take back what was done, undo operation {id}."),
-            Self::CopySaved { id, into } => write!(f, "To get the files that {id} saved and leave the rest as it is, copy them into {into}."),
-            Self::FindKeptWorktree => f.write_str("An earlier undo took it, or another user has it. See the journal."),
+            Self::UndoWhatWasDone { id } => {
+                write!(f, "To take back what was done, undo operation {id}.")
+            }
+            Self::CopySaved { id, into } => write!(
+                f,
+                "To get the files that {id} saved and leave the rest as it is, copy them into {into}."
+            ),
+            Self::FindKeptWorktree => {
+                f.write_str("An earlier undo took it, or another user has it. See the journal.")
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{ObjectId, serde_as_text};
+use super::serde_as_text;
 use crate::text::{self, VALUE_LIMIT};
 use crate::{Code, Error, Result};
 
@@ -21,9 +21,6 @@ use crate::{Code, Error, Result};
 pub struct BranchName(String);
 
 impl BranchName {
-    /// The names that a long-lived, shared branch usually has, likeliest first.
-    pub const LONG_LIVED: [&str; 4] = ["main", "master", "trunk", "develop"];
-
     /// The branch that a full ref from Git names, whether or not we would accept it as input.
     pub fn from_ref(full_name: &str) -> Option<Self> {
         full_name.strip_prefix("refs/heads/").map(|name| Self(name.to_owned()))
@@ -100,43 +97,3 @@ impl fmt::Display for BranchName {
 }
 
 serde_as_text!(BranchName);
-
-/// Where new work starts. Tags and expressions such as `HEAD~1` are not bases.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Base {
-    /// The checkout's current commit.
-    Head,
-    /// A commit, by its full id.
-    Commit(ObjectId),
-    /// A local branch, or else a remote-tracking one such as `origin/main`.
-    Branch(BranchName),
-}
-
-impl FromStr for Base {
-    type Err = Error;
-
-    fn from_str(base: &str) -> Result<Self> {
-        if base == "HEAD" {
-            return Ok(Self::Head);
-        }
-        base.parse().map(Self::Commit).or_else(|_| base.parse().map(Self::Branch)).map_err(|_| {
-            Error::invalid(format_args!(
-                "{} is not a base: give a full commit id, a branch, or a name like origin/main",
-                text::quoted_within(base, 80)
-            ))
-        })
-    }
-}
-
-impl fmt::Display for Base {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Head => f.pad("HEAD"),
-            Self::Commit(commit) => commit.fmt(f),
-            Self::Branch(branch) => branch.fmt(f),
-        }
-    }
-}
-
-serde_as_text!(Base);

@@ -8,13 +8,13 @@ mod path;
 mod remote;
 mod revision;
 
-pub use branch::{Base, BranchName};
+pub use branch::BranchName;
 pub use fingerprint::Fingerprint;
 pub use literal_path::LiteralPath;
 pub use object_id::ObjectId;
 pub use path::{AbsolutePath, RepoPath};
 pub use remote::RemoteName;
-pub use revision::Revision;
+pub use revision::{Base, Revision};
 
 /// Makes a name a JSON string, through its `Display` and `FromStr`.
 macro_rules! serde_as_text {

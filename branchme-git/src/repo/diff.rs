@@ -25,6 +25,11 @@ impl TreeChange {
     pub fn write(path: RepoPath, repo: &Repo) -> Self {
         Self { path, outgoing: None, incoming: file(EntryKind::Blob.into(), repo.null_id().0) }
     }
+
+    /// The change that takes this one back.
+    pub(super) fn inverse(&self) -> Self {
+        Self { path: self.path.clone(), outgoing: self.incoming, incoming: self.outgoing }
+    }
 }
 
 /// `None` for a folder.

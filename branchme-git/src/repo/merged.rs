@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::history::Step;
 use super::{IndexEntry, Repo, TreeChange};
-use crate::{Code, Error, ObjectId, Result};
+use crate::{Code, Error, ObjectId, RepoPath, Result};
 
 /// A larger file must be equal as a whole.
 const LARGEST_TEXT: usize = 8 << 20;
@@ -45,10 +45,13 @@ impl std::fmt::Display for MergeProof {
 }
 
 impl Repo {
-    /// Why the work up to `head` counts as merged into `target`, if it does.
+    /// Why the work up to `head` counts as merged into `target`, if it does. For a branch, ask
+    /// [`Lineage::merged`](super::Lineage::merged), which knows more.
     pub fn merge_proof(&self, head: ObjectId, target: ObjectId) -> Result<Option<MergeProof>> {
         match self.divergence(head, target)? {
-            by if by.ahead == 0 => return Ok(Some(MergeProof::Ancestry)),
+            by if by.ahead == 0 => {
+                return Ok((!self.is_merge_reverted(head, target)?).then_some(MergeProof::Ancestry));
+            }
             by if by.behind == 0 && self.parents(head)?.len() < 2 => return Ok(None),
             _ => {}
         }
@@ -67,6 +70,10 @@ impl Repo {
         let theirs = self.line(target, head)?;
         if let Some(copy) = self.find_last_copy(&ours, &theirs)? {
             let subject = |id| Ok::<_, Error>(self.recent_commits(id, 1)?.pop().map(|c| c.subject));
+            let later = theirs.iter().skip_while(|step| step.id != copy).skip(1);
+            if self.any_reverts(&Vec::from_iter(later.cloned()), &made, &ours)? {
+                return Ok(None);
+            }
             let is_rebase = ours.len() > 1 || subject(copy)? == subject(head)?;
             return Ok(Some(if is_rebase { MergeProof::Rebase } else { MergeProof::Squash }));
         }
@@ -96,6 +103,21 @@ impl Repo {
             changes.extend_from_slice(&step.changes);
         }
         Ok(Some(changes))
+    }
+
+    /// Whether `new` has changed every path that `old` has, since the two parted.
+    pub(crate) fn touches_all(&self, old: ObjectId, new: ObjectId) -> Result<bool> {
+        let old_paths = self.own_paths(old, new)?;
+        Ok(!old_paths.is_empty() && old_paths.is_subset(&self.own_paths(new, old)?))
+    }
+
+    /// Whether both have changed some path, since they parted.
+    pub(super) fn touches_any(&self, old: ObjectId, new: ObjectId) -> Result<bool> {
+        Ok(!self.own_paths(old, new)?.is_disjoint(&self.own_paths(new, old)?))
+    }
+
+    fn own_paths(&self, head: ObjectId, other: ObjectId) -> Result<HashSet<RepoPath>> {
+        Ok(self.own_changes(head, other)?.into_iter().flatten().map(|it| it.path).collect())
     }
 
     /// The copy of our last commit, if all of `ours` have theirs in order.
@@ -134,6 +156,9 @@ impl Repo {
         let Some(since @ [squash, ..]) = squash.map(|position| &theirs[position..]) else {
             return Ok(false);
         };
+        if self.any_reverts(&since[1..], made, &[])? {
+            return Ok(false);
+        }
         // A file that the target renamed is gone too, and only Git tells that from a deletion.
         if made.iter().any(|change| change.incoming.is_none())
             && !self.forecast_merge(squash.id, head.id)?.conflicts.is_empty()
@@ -180,7 +205,7 @@ impl Repo {
     }
 
     /// Whether the files of `commit` have each of `changes`, perhaps among others.
-    fn has_changes(&self, commit: ObjectId, changes: &[TreeChange]) -> Result<bool> {
+    pub(super) fn has_changes(&self, commit: ObjectId, changes: &[TreeChange]) -> Result<bool> {
         let deleted = changes.iter().filter(|change| change.incoming.is_none());
         for change in changes {
             // A new file may be a deleted one under a new name.

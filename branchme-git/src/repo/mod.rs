@@ -8,19 +8,24 @@ mod blob;
 mod config;
 mod diff;
 mod fingerprints;
+mod forecast;
 mod history;
 mod hooks;
 mod ignored;
 mod index;
 mod lfs;
+mod lineage;
 mod memo;
 mod merged;
 mod obstacles;
 mod open;
 mod paused;
+mod push_destination;
+mod reflog;
 mod refs;
 mod remotes;
 mod require;
+mod reverted;
 mod scratch;
 mod status;
 mod upstream;
@@ -38,6 +43,9 @@ pub use diff::TreeChange;
 pub use history::{CommitSummary, Divergence};
 pub use ignored::Ignored;
 pub use index::{Index, IndexEntry, IndexFlag};
+pub use lineage::{
+    BaseBranch, BaseRecord, BranchCopy, BranchKind, Drift, Fork, Lineage, LongLived, MergedInto,
+};
 pub use merged::MergeProof;
 pub use paused::Paused;
 pub use refs::{Head, Ref};
@@ -49,8 +57,10 @@ pub use worktrees::Worktree;
 
 pub(crate) use attributes::{Conversion, hash_as_it_is};
 pub(crate) use diff::parse_changes;
+pub(crate) use forecast::MergeForecast;
 pub(crate) use ignored::listed;
 pub(crate) use lfs::LfsStore;
+pub(crate) use push_destination::CHOSEN_UPSTREAM;
 #[cfg(fuzzing)]
 pub(crate) use {index::parse_index, status::porcelain::parse as parse_status};
 

@@ -173,40 +173,23 @@ impl Repo {
         }
     }
 
-    /// The commit that `base` stands for. Nothing is fetched.
-    pub fn resolve_base(&self, base: &Base) -> Result<ObjectId> {
+    /// The local or remote-tracking branch that `base` names, after following an alias.
+    pub(crate) fn branch_named_by(&self, base: &Base) -> Result<Option<Ref>> {
+        let text = base.to_string();
         let found = match base {
-            Base::Head => Some(self.head()?.require_commit()?),
-            Base::Commit(id) => self.has_commit(*id)?.then_some(*id),
-            Base::Branch(name) => self.find_local_or_tracking(name)?.map(|found| found.target),
+            Base::Branch(name) => self.find_local_or_tracking(name)?,
+            _ if short_name(&text) != text => self.find_ref(&text).ok().flatten(),
+            _ => None,
         };
-        found.ok_or_else(|| {
-            let message =
-                format_args!("{base} is no commit, branch or remote-tracking branch here");
-            Error::new(Code::RevisionNotFound, message).with_fact("revision", base)
-        })
+        Ok(found.map(|it| Ref { name: it.alias_of.unwrap_or(it.name), alias_of: None, ..it }))
     }
 
-    /// The branch that work is merged into: the remote's `HEAD`, else a bare repository's own,
-    /// else the first that exists of `init.defaultBranch`, `main`, `master`, `trunk`, `develop`.
-    pub fn default_branch(&self) -> Result<Option<BranchName>> {
-        if let Ok(remote) = self.require_remote(None)
-            && let Some(branch) = self.remote_default_branch(&remote)?
-        {
-            return Ok(Some(branch));
+    /// The commit that `base` stands for. Nothing is fetched.
+    pub fn resolve_base(&self, base: &Base) -> Result<ObjectId> {
+        match base {
+            Base::Head => self.head()?.require_commit(),
+            _ => base.to_revision().resolve(self),
         }
-        let bare_head = if self.is_bare() {
-            Self::discover(&self.common_dir, &self.environment)?.head()?.branch
-        } else {
-            None
-        };
-        let usual = self.config.get("init.defaultBranch").into_iter().chain(BranchName::LONG_LIVED);
-        for branch in bare_head.into_iter().chain(usual.filter_map(|name| name.parse().ok())) {
-            if self.find_branch(&branch)?.is_some() {
-                return Ok(Some(branch));
-            }
-        }
-        Ok(None)
     }
 
     /// When the ref with this full name, or this worktree's `HEAD`, last moved, as far as its log

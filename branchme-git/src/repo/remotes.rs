@@ -1,5 +1,5 @@
 use super::Repo;
-use crate::{BranchName, Code, Error, RemoteName, Result};
+use crate::{BranchName, Code, Error, ObjectId, RemoteName, Result};
 
 /// Which way a remote is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +59,52 @@ impl Repo {
             remote.parse().ok()?,
             merge.strip_prefix("refs/heads/").unwrap_or(merge).parse().ok()?,
         ))
+    }
+
+    /// The remote and the branch on it that a name such as `origin/fix` spells.
+    pub fn split_remote(&self, name: &BranchName) -> Option<(RemoteName, BranchName)> {
+        // The longest name of a remote wins, and it sorts last.
+        self.remotes().into_iter().rev().find_map(|remote| {
+            let branch = name.as_str().strip_prefix(remote)?.strip_prefix('/')?;
+            remote.parse().ok().zip(branch.parse().ok())
+        })
+    }
+
+    /// The remotes that had `branch` when they were last fetched.
+    pub fn remotes_with(&self, branch: &BranchName) -> Result<Vec<RemoteName>> {
+        let mut holders = Vec::new();
+        for remote in self.remotes().into_iter().filter_map(|remote| remote.parse().ok()) {
+            holders.extend(self.find_ref(&self.mirror_of(&remote, branch))?.map(|_| remote));
+        }
+        Ok(holders)
+    }
+
+    /// The remote whose `branch` a new local one would follow, and its commit there.
+    ///
+    /// Of several remotes `checkout.defaultRemote` chooses, as for Git. Without it they must agree.
+    pub fn remote_namesake(&self, branch: &BranchName) -> Result<Option<(RemoteName, ObjectId)>> {
+        let mut found = Vec::new();
+        for remote in self.remotes_with(branch)? {
+            found.extend(
+                self.find_ref(&self.mirror_of(&remote, branch))?.map(|it| (remote, it.target)),
+            );
+        }
+        let called = |name| found.iter().find(|(remote, _)| Some(remote.as_str()) == name).cloned();
+        if let Some(chosen) = called(self.config.get("checkout.defaultRemote")) {
+            return Ok(Some(chosen));
+        }
+        match &found[..] {
+            [(first, commit), rest @ ..]
+                if let Some((other, _)) = rest.iter().find(|it| it.1 != *commit) =>
+            {
+                let message =
+                    format_args!("{first} and {other} each have their own branch {branch}");
+                Err(Error::invalid(message)
+                    .with_hint(format_args!("Name one of them, such as {first}/{branch}."))
+                    .with_fact("candidate", format!("{first}/{branch}")))
+            }
+            _ => Ok(called(self.default_remote()).or_else(|| found.first().cloned())),
+        }
     }
 
     /// The branch that `remote`'s `HEAD` was last seen on.

@@ -6,8 +6,7 @@ use std::path::Path;
 use bstr::ByteSlice;
 use tempfile::TempDir;
 
-use super::diff::parse_changes;
-use super::{LfsStore, Repo, Status, StatusEntry, TreeChange, records, unexpected};
+use super::{LfsStore, Repo, Status, StatusEntry, records, unexpected};
 use crate::process::Command;
 use crate::{Code, Error, IoContext, ObjectId, RepoPath, Result, folders};
 
@@ -15,37 +14,9 @@ use crate::{Code, Error, IoContext, ObjectId, RepoPath, Result, folders};
 const MOST_FILES: usize = 10_000;
 const MOST_BYTES: u64 = 256 << 20;
 
-/// What merging two commits would do.
-#[derive(Clone, Debug)]
-pub(crate) struct MergeForecast {
-    /// The files that it would write or delete in our checkout.
-    pub changes: Vec<TreeChange>,
-    /// The paths that would conflict.
-    pub conflicts: Vec<RepoPath>,
-}
-
 /// A private, temporary object store that can also read a repository's objects.
 #[derive(Debug)]
 pub struct Scratch(TempDir);
-
-impl Repo {
-    /// Merges `theirs` into `ours` in a [`Scratch`].
-    pub(crate) fn forecast_merge(&self, ours: ObjectId, theirs: ObjectId) -> Result<MergeForecast> {
-        let scratch = Scratch::new(self)?;
-        // A file that a conflict moves aside is named after its side, which `git merge` calls HEAD.
-        let our_name =
-            if self.head()?.commit == Some(ours) { "HEAD".to_owned() } else { ours.to_string() };
-        let merged = scratch.merge_tree(self).args([our_name, theirs.to_string()]).output()?;
-        let mut fields = records(&merged.stdout, 0);
-        let tree =
-            fields.next().filter(|_| merged.answer().is_ok()).ok_or_else(|| merged.failure())?;
-        let difference = scratch.apply(self.diff_tree(ours, ObjectId::from_git(tree)?));
-        Ok(MergeForecast {
-            changes: parse_changes(&difference.read()?)?,
-            conflicts: fields.map(RepoPath::from_git).collect(),
-        })
-    }
-}
 
 impl Scratch {
     /// Makes one over `repo`. It is deleted when dropped.
@@ -58,12 +29,15 @@ impl Scratch {
         Ok(Self(folder))
     }
 
-    fn apply(&self, git: Command) -> Command {
+    pub(super) fn apply(&self, git: Command) -> Command {
         git.env("GIT_OBJECT_DIRECTORY", self.0.path())
     }
 
-    fn merge_tree(&self, repo: &Repo) -> Command {
-        self.apply(repo.git(["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"]))
+    /// A commit with the files of `commit` that also descends from `others`, so that a merge with
+    /// it starts from those.
+    pub fn joined(&self, repo: &Repo, commit: ObjectId, others: &[ObjectId]) -> Result<ObjectId> {
+        let parents = [&[commit], others].concat();
+        ObjectId::from_git(&self.apply(repo.stand_in(commit, &parents, "Joined")).read()?)
     }
 
     /// The commit that the worktree `there` would have on `head` after `git add --all`.
@@ -114,7 +88,7 @@ impl Scratch {
     ) -> Result<Vec<Option<Vec<RepoPath>>>> {
         let input =
             String::from_iter(pairs.iter().map(|[ours, theirs]| format!("{ours} {theirs}\n")));
-        let merge = self.merge_tree(repo).args(["--allow-unrelated-histories", "--stdin"]);
+        let merge = self.apply(repo.merge_tree()).args(["--allow-unrelated-histories", "--stdin"]);
         let output = merge.input(input).cancel(repo.environment.cancel()).read()?;
         let mut merges = output.split_str(b"\0\0");
         let outcome = |pair: &[ObjectId; 2]| {

@@ -55,13 +55,7 @@ impl Repo {
     pub fn tracking_ref(&self, remote: &str, remote_ref: &str) -> Option<String> {
         self.config.all(&format!("remote.{remote}.fetch")).find_map(|refspec| {
             let (source, destination) = refspec.trim_start_matches('+').split_once(':')?;
-            match source.split_once('*') {
-                Some((prefix, suffix)) => {
-                    let matched = remote_ref.strip_prefix(prefix)?.strip_suffix(suffix)?;
-                    Some(destination.replacen('*', matched, 1))
-                }
-                None => (source == remote_ref).then(|| destination.to_owned()),
-            }
+            map_ref(remote_ref, source, destination)
         })
     }
 
@@ -75,5 +69,16 @@ impl Repo {
     pub fn default_remote(&self) -> Option<&str> {
         let remotes = self.remotes();
         remotes.get("origin").or_else(|| remotes.first().filter(|_| remotes.len() == 1)).copied()
+    }
+}
+
+/// Where the refspec from `source` to `destination` puts the ref `name`, if it matches.
+pub(super) fn map_ref(name: &str, source: &str, destination: &str) -> Option<String> {
+    match source.split_once('*') {
+        Some((prefix, suffix)) => {
+            let matched = name.strip_prefix(prefix)?.strip_suffix(suffix)?;
+            Some(destination.replacen('*', matched, 1))
+        }
+        None => (source == name).then(|| destination.to_owned()),
     }
 }

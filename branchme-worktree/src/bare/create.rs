@@ -5,7 +5,7 @@ use branchme_git::ops::FetchRemote;
 use branchme_git::process::Command;
 use branchme_git::{
     AbsolutePath, Base, BranchName, Code, Driver, Error, Host, Lock, Operation, Plan, Receipt,
-    Repo, Result, Revision, Step, Toolset, Transaction, finished, text,
+    RemoteName, Repo, Result, Revision, Step, Toolset, Transaction, finished, text,
 };
 use serde_json::json;
 
@@ -30,6 +30,8 @@ pub struct CreateInLayout {
     pub from: Option<Revision>,
     /// Whether the uncommitted changes of the caller's worktree move there.
     pub move_changes: bool,
+    /// The remote whose branch of that name it follows; `None` for whichever has one.
+    pub remote: Option<RemoteName>,
 }
 
 #[derive(Debug)]
@@ -44,7 +46,7 @@ pub struct Work {
 impl CreateInLayout {
     /// A worktree for `branch`.
     pub fn new(branch: BranchName) -> Self {
-        Self { branch, from: None, move_changes: false }
+        Self { branch, from: None, move_changes: false, remote: None }
     }
 
     fn path(&self, layout: &Layout) -> Result<AbsolutePath> {
@@ -61,26 +63,24 @@ impl CreateInLayout {
         let mut create =
             CreateWorktree::new(self.path(layout)?, Checkout::ExistingBranch(branch.clone()));
         create.takes_empty_folder = true;
-        let remote = repo.require_remote(None).ok();
-        let on_remote = |name: &BranchName| match &remote {
-            Some(remote) => {
-                Ok(repo.find_ref(&repo.mirror_of(remote, name))?.map(|found| found.target))
-            }
-            None => Result::<_>::Ok(None),
+        let exists = repo.find_branch(&branch)?.is_some();
+        let remote = match &self.remote {
+            None if exists => repo.require_remote(None).ok(),
+            None => repo.remote_namesake(&branch)?.map(|(remote, _)| remote),
+            named => named.clone(),
         };
-        let published = on_remote(&branch)?;
+        let published =
+            remote.as_ref().map(|remote| repo.find_ref(&repo.mirror_of(remote, &branch)));
+        let published = published.transpose()?.flatten();
         // `git clone --bare` makes local branches that have no upstream.
         if published.is_some() && repo.upstream(&branch).is_none() {
-            create.upstream = remote.clone().zip(Some(branch.clone()));
+            create.upstream = remote.zip(Some(branch.clone()));
         }
-        if repo.find_branch(&branch)?.is_none() {
+        if !exists {
             let base = match (published, &self.from) {
-                (Some(commit), _) => Base::Commit(commit),
-                (None, Some(from)) => Base::Commit(from.resolve(repo)?),
-                (None, None) => match layout.settings.base_branch.parse()? {
-                    base if repo.find_branch(&base)?.is_some() => Base::Branch(base),
-                    base => on_remote(&base)?.map_or(Base::Branch(base), Base::Commit),
-                },
+                (Some(found), _) => Base::Commit(found.target),
+                (None, Some(from)) => from.clone().into(),
+                (None, None) => layout.settings.base_branch.parse()?,
             };
             create.checkout = Checkout::NewBranch(branch, base);
         }
@@ -159,6 +159,7 @@ impl Operation for CreateInLayout {
                 &work.create.verify(repo, &work.site)?.worktree,
             ),
             moved: moved(work.carry.as_ref()),
+            start: work.site.start.clone(),
         })
     }
 

@@ -1,5 +1,6 @@
 use branchme_git::Carry;
 use branchme_git::journal::Change;
+use branchme_git::ops::BranchStart;
 use branchme_git::repo::Worktree;
 use branchme_git::{
     Code, Error, Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result, Toolset, Transaction,
@@ -35,6 +36,9 @@ pub struct Entered {
     pub provisioned: Provisioned,
     /// The paths whose changes moved there.
     pub moved: Vec<RepoPath>,
+    /// Where its branch started, if that is new.
+    #[serde(skip)]
+    pub start: Option<BranchStart>,
 }
 
 #[derive(Debug)]
@@ -130,6 +134,7 @@ impl Operation for UseWorktree {
 
     fn verify(&self, repo: &Repo, work: &Work) -> Result<Entered> {
         Ok(Entered {
+            start: None,
             provisioned: finished(&work.provisioned)?,
             worktree: LayoutWorktree::of(&work.layout, repo, &repo.worktree_at(&work.target.path)?),
             moved: moved(work.carry.as_ref()),

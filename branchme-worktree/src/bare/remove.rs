@@ -1,10 +1,11 @@
 use branchme_git::ops::RetireBranch;
 use branchme_git::repo::Worktree;
 use branchme_git::{
-    AbsolutePath, Code, Effect, Error, Lock, Operation, Plan, Repo, Result, Toolset, Transaction,
+    AbsolutePath, Code, Effect, Lock, Operation, Plan, Repo, Result, Toolset, Transaction,
 };
 
 use super::Layout;
+use crate::removal::merged_retirement;
 use crate::{Removal, RemoveWorktree, Removed};
 
 /// Removes a worktree that is not protected. Its ignored files go too, and are kept for undo.
@@ -55,14 +56,18 @@ impl RemoveFromLayout {
         let base = &layout.settings.base_branch;
         let is_usable = *base != branch.as_str() && repo.find_branch(&base.parse()?)?.is_some();
         let target = if is_usable { base } else { &layout.default_branch }.parse()?;
-        let is_merged = repo.merge_proof(commit, repo.require_branch(&target)?)?.is_some();
-        if !is_merged && !self.force {
-            let message = format_args!("branch {branch} has work that {target} lacks");
-            return Err(Error::new(Code::NotMerged, message).with_hint(
+        let retirement = RetireBranch::new(branch, commit, target);
+        match merged_retirement(repo, retirement.clone()) {
+            Err(refusal) if !matches!(refusal.code(), Code::NotMerged | Code::SharedBranch) => {
+                Err(refusal)
+            }
+            Err(_) if self.force => Ok(Some(retirement.force(true))),
+            Err(refusal) if refusal.code() == Code::NotMerged => Err(refusal.with_hint(
                 "Merge it first, or keep the branch. Only the user can decide on force.",
-            ));
+            )),
+            Err(refusal) => Err(refusal.with_hint("Pass deleteBranch: false to keep the branch.")),
+            merged => merged.map(Some),
         }
-        Ok(Some(RetireBranch::new(branch, commit, target).force(!is_merged)))
     }
 }
 

@@ -1,6 +1,6 @@
 use branchme_git::{
-    AbsolutePath, Base, BranchName, Code, Error, Fingerprint, Host, Lock, ObjectId, Operation,
-    Plan, Receipt, RemoteName, Repo, Result, Revision, Step, Toolset, Transaction, verify_that,
+    AbsolutePath, BranchName, Code, Error, Fingerprint, Host, Lock, ObjectId, Operation, Plan,
+    Receipt, RemoteName, Repo, Result, Revision, Step, Toolset, Transaction, verify_that,
 };
 use camino::Utf8PathBuf;
 
@@ -75,20 +75,17 @@ impl CreateManaged {
         AbsolutePath::new(super::root(repo.environment())?.join(self.name.to_string()))
     }
 
-    fn request(
-        &self,
-        repo: &Repo,
-        base: impl Fn(&Revision) -> Result<Base>,
-    ) -> Result<CreateWorktree> {
-        let (checkout, created) = match &self.mode {
+    fn request(&self, repo: &Repo) -> Result<CreateWorktree> {
+        let (checkout, created) = match self.mode.clone() {
             Mode::NewBranch(branch, from) => {
-                (Checkout::NewBranch(branch.clone(), base(from)?), Some(branch))
+                (Checkout::NewBranch(branch.clone(), from.into()), Some(branch))
             }
-            Mode::ExistingBranch(branch) => (Checkout::ExistingBranch(branch.clone()), None),
-            Mode::Detached(at) => (Checkout::Detached(base(at)?), None),
+            Mode::ExistingBranch(branch) => (Checkout::ExistingBranch(branch), None),
+            Mode::Detached(at) => (Checkout::Detached(at.into()), None),
         };
         let mut create = CreateWorktree::new(self.path(repo)?, checkout);
-        create.marker = Some((marker::FILE, Marker::text(repo.environment().now(), created)));
+        create.marker =
+            Some((marker::FILE, Marker::text(repo.environment().now(), created.as_ref())));
         Ok(create)
     }
 
@@ -135,12 +132,12 @@ impl Operation for CreateManaged {
         if self.path(repo)?.is_symlink() {
             destination::require_nothing_at(&self.path(repo)?)?;
         }
-        self.request(repo, |_| Ok(Base::Head))?.locks(repo)
+        self.request(repo)?.locks(repo)
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
         let script = SetupScript::find(repo, &super::main_worktree(repo)?)?;
-        let mut create = self.request(repo, |base| base.resolve(repo).map(Base::Commit))?;
+        let mut create = self.request(repo)?;
         create.upstream = self.upstream(repo);
         let plan = create.plan(repo).map_err(|error| match error.code() {
             Code::DestinationExists => {

@@ -1,12 +1,14 @@
 use branchme_git::ops::RetireBranch;
+use branchme_git::repo::LongLived;
 use branchme_git::{
-    AbsolutePath, BranchName, Code, Effect, Error, Lock, ObjectId, Operation, Plan, Repo, Result,
-    Toolset, Transaction,
+    AbsolutePath, BranchName, Code, Effect, Error, Lock, Operation, Plan, Repo, Result, Toolset,
+    Transaction,
 };
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
 use super::Managed;
+use crate::removal::merged_retirement;
 use crate::{Removal, RemoveWorktree, Removed};
 
 /// Removes a clean managed worktree, and the branch that was made with it, which must be merged.
@@ -60,36 +62,30 @@ impl RemoveManaged {
     fn retirement(&self, repo: &Repo, managed: &Managed) -> Result<Option<RetireBranch>> {
         let head = managed.worktree.head.clone();
         let Some((branch, commit)) = head.branch.zip(head.commit) else { return Ok(None) };
-        let default = repo.default_branch()?;
-        if self.keep_branch || !managed.marker.owns(&branch) || default.as_ref() == Some(&branch) {
+        let lineage = repo.lineage()?;
+        let is_kept = self.keep_branch || !managed.marker.owns(&branch);
+        if is_kept || lineage.long_lived(&branch)?.is_some_and(|why| why != LongLived::Protected) {
             return Ok(None);
         }
         let main = repo.worktree_at(&super::main_worktree(repo)?)?;
-        let Some(target) = main.head.branch.or(default) else {
+        let Some(target) = main.head.branch.or(repo.default_branch()?) else {
             return Err(not_merged(&branch, "any branch that the main worktree is on"));
         };
-        require_merged(repo, &branch, commit, &target)?;
-        Ok(Some(RetireBranch::new(branch, commit, target)))
-    }
-}
-
-/// An upstream that is gone says nothing against it.
-fn require_merged(
-    repo: &Repo,
-    branch: &BranchName,
-    head: ObjectId,
-    target: &BranchName,
-) -> Result<()> {
-    let upstream = repo.upstream(branch).map(|upstream| upstream.tracking_ref);
-    repo.require_branch(target)?;
-    for name in [target.full_ref()].into_iter().chain(upstream) {
-        if let Some(found) = repo.find_ref(&name)?
-            && repo.merge_proof(head, found.target)?.is_none()
-        {
-            return Err(not_merged(branch, found.short_name()));
+        let preferred = RetireBranch::new(branch.clone(), commit, target.clone());
+        let retirement =
+            merged_retirement(repo, preferred).map_err(|refusal| match refusal.code() {
+                Code::NotMerged => not_merged(&branch, target.as_str()),
+                _ => refusal,
+            })?;
+        // An upstream that is gone says nothing against it.
+        let upstream = repo.upstream(&branch).map(|upstream| repo.find_ref(&upstream.tracking_ref));
+        match upstream.transpose()?.flatten() {
+            Some(found) if repo.merge_proof(commit, found.target)?.is_none() => {
+                Err(not_merged(&branch, found.short_name()))
+            }
+            _ => Ok(Some(retirement)),
         }
     }
-    Ok(())
 }
 
 fn not_merged(branch: &BranchName, target: &str) -> Error {

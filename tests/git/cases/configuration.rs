@@ -52,7 +52,9 @@ fn the_stash_is_never_used() {
     let before = repo.state();
     assert_eq!(repo.ok("integrate_branch", merging())["status"], "conflict");
     before.assert_same(&repo.state());
-    repo.write(".gitignore", "mine\n").refuses("dirty_worktree", "integrate_branch", merging());
+    let before = repo.write(".gitignore", "mine\n").state();
+    assert_eq!(repo.ok("integrate_branch", merging())["mergeExecuted"], false);
+    before.assert_same(&repo.state());
 }
 
 #[test]
@@ -61,14 +63,16 @@ fn a_new_branch_tracks_nothing() {
     configure(&repo);
     repo.git(&["remote", "add", "origin", "../nowhere"]);
     repo.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
-    let before = repo.read(".git/config");
     repo.ok("create_branch", named("here"));
     repo.ok("create_branch", based("there", "origin/main"));
     repo.ok(
         "create_worktree",
         with(adding(&repo.sandbox.dir("tree"), "task", "new"), "baseRef", "origin/main"),
     );
-    assert_eq!(repo.read(".git/config"), before);
+    assert_eq!(
+        repo.try_git(&["config", "--get-regexp", r"^branch\..*\.(remote|merge)$"]),
+        Err(String::new())
+    );
 }
 
 #[test]

@@ -40,12 +40,15 @@ fn a_name_that_exists_or_clashes_is_refused() {
 }
 
 #[test]
-fn a_base_is_a_commit_id_or_a_branch_and_never_a_tag() {
+fn a_base_is_whatever_names_a_commit_and_a_branch_wins_over_a_tag() {
     let repo = ahead();
-    repo.git(&["tag", "v1", "topic"]);
-    repo.refuses("revision_not_found", "create_branch", based("new", "v1"));
-    repo.ok("create_branch", based("new", &repo.rev("topic")));
-    assert_eq!(repo.read("topic.txt"), "topic\n");
+    repo.sh("git tag -am One v1 topic; git tag topic main");
+    let topic = repo.rev("refs/heads/topic");
+    for (position, base) in ["v1", &topic, &topic[..8], "topic", "v1^{commit}"].iter().enumerate() {
+        let created = repo.ok("create_branch", based(&format!("new{position}"), base));
+        assert_eq!(created["head"], topic, "{base}");
+    }
+    repo.refuses("revision_not_found", "create_branch", based("new", "v2"));
 }
 
 #[test]

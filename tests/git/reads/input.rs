@@ -29,7 +29,8 @@ fn bad_values(name: &str, schema: &Value) -> Vec<Value> {
     let mut values = vec![json!(-1.5), json!({ "x": 1 }), json!([1])];
     if name.to_lowercase().contains("branch") || name == "baseRef" || name == "expectedHead" {
         let names = ["--force", "a..b", "@{-1}", "", "a b", "a\0b", "main~1", "a:b", &huge];
-        values.extend(names.map(Value::from));
+        let is_revision = |value: &&str| name == "baseRef" && matches!(*value, "@{-1}" | "main~1");
+        values.extend(names.into_iter().filter(|it| !is_revision(it)).map(Value::from));
     }
     values.extend(match name {
         "worktreePath" => {

@@ -16,7 +16,7 @@ fn reads_start_no_git_and_changes_start_only_what_they_need() {
 
     let tree = repo.sandbox.dir("fix");
     let creation = json!({ "worktreePath": tree.path, "branchName": "fix", "branchMode": "new" });
-    assert_eq!(gits("create_worktree", creation), 3);
+    assert_eq!(gits("create_worktree", creation), 4);
     let old = json!({ "branchName": "old", "expectedHead": repo.rev("old"), "targetBranch": "main", "force": false });
     // The first pin also writes the empty tree.
     assert_eq!(gits("retire_branch", old), 3);
@@ -25,8 +25,8 @@ fn reads_start_no_git_and_changes_start_only_what_they_need() {
     assert_eq!(gits("integrate_branch", branches.clone()), 1);
     tree.commit("two", "2");
     repo.commit("three", "3");
-    assert_eq!(gits("integrate_branch", branches.clone()), 3);
+    assert_eq!(gits("integrate_branch", branches.clone()), 1);
     repo.git(&["push"]);
     origin.advance("main", "four", "4");
-    assert_eq!(gits("land_branch", branches), 6);
+    assert_eq!(gits("land_branch", branches), 8);
 }

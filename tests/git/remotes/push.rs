@@ -234,8 +234,8 @@ fn a_rejection_tells_anothers_commits_from_our_own_rewritten_ones() {
     let rebased = repo.call("rebase_branch", json!({ "baseRef": "origin/main" }));
     assert!(rebased.ok()["warnings"].to_string().contains("a push will be rejected"));
     let hint = || repo.refuses("push_rejected", "push_branch", json!({}))["hint"].take();
-    assert!(hint().as_str().unwrap().contains("merge instead"));
+    assert!(hint().as_str().unwrap().contains("from before a rebase"));
     repo.undo(&rebased);
     origin.advance("topic", "theirs", "1");
-    assert!(hint().as_str().unwrap().contains(r#"rebase_branch {"baseRef":"origin/topic"}"#));
+    assert!(hint().as_str().unwrap().contains("sync_branches {}"));
 }

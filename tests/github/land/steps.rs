@@ -61,6 +61,7 @@ fn the_target_is_moved_wherever_it_is() {
 #[test]
 fn a_target_with_work_of_its_own_is_left_alone() {
     let scene = Scene::merged("merge");
+    scene.github.advance("main", "README.md", "theirs\n");
     scene.repo.write("README.md", "edited\n");
     let skipped = "verified removed not-needed deleted skipped-dirty:dirty_worktree";
     assert_steps(&scene.land(json!({})), skipped);

@@ -31,6 +31,10 @@ pub(super) struct Details {
     has_changes: bool,
     ahead: Option<usize>,
     behind: Option<usize>,
+    /// The newer of its base's local and remote-tracking branch.
+    base: Option<BranchName>,
+    ahead_of_base: Option<usize>,
+    behind_base: Option<usize>,
     /// The Git operations that are paused here.
     operations: Vec<Paused>,
     /// The calls that were killed part way.
@@ -198,6 +202,9 @@ fn details(found: &Context) -> Details {
         has_changes: !counts.is_clean(),
         ahead: found.divergence.map(|by| by.ahead),
         behind: found.divergence.map(|by| by.behind),
+        base: found.base.as_ref().map(|(base, _)| base.name.clone()),
+        ahead_of_base: found.base.as_ref().map(|(_, by)| by.ahead),
+        behind_base: found.base.as_ref().map(|(_, by)| by.behind),
         operations: found.paused.clone(),
         interrupted: interrupted.collect(),
         overlaps: overlaps.collect(),

@@ -4,7 +4,7 @@ use crate::tools::prelude::*;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Arguments {
     branch_name: BranchName,
-    /// Commit id, branch or origin/x; needs a clean checkout
+    /// Branch, origin/x, tag or id; needs a clean checkout
     base_ref: Option<Base>,
     worktree_path: Option<AbsolutePath>,
 }

@@ -1,6 +1,7 @@
 mod branch_status;
 mod change_branch;
 mod create_branch;
+pub(super) mod footing;
 mod init_repository;
 mod list_branches;
 mod retire_branch;

@@ -6,9 +6,9 @@ use crate::tools::prelude::*;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Arguments {
     branch_name: BranchName,
-    /// Its full commit id
-    expected_head: ObjectId,
-    /// Local branch that must have its work
+    /// Its commit id
+    expected_head: Revision,
+    /// Branch that must have its work
     target_branch: BranchName,
     /// Delete even if unmerged; only when the user says so
     force: bool,
@@ -106,7 +106,7 @@ impl Tool for RetireBranchTool {
         let repo = call.here()?;
         let request = RetireBranch::new(
             arguments.branch_name.clone(),
-            arguments.expected_head,
+            arguments.expected_head.resolve_seen(&repo)?,
             arguments.target_branch.clone(),
         )
         .force(arguments.force);
@@ -126,9 +126,13 @@ fn reply(request: &RetireBranch, repo: &Repo, retired: &Retired) -> Reply<Detail
         Some(_) => "had all its changes in",
         None => "was NOT merged into",
     };
-    let (branch, target) = (quoted(&request.branch), quoted(&request.target));
+    let (branch, target) = (quoted(&request.branch), quoted(&retired.target.name));
     Reply::new(
-        format!("Deleted branch {branch} at {}, which {relation} {target}.", request.expected_head),
+        format!(
+            "Deleted branch {branch} at {}, which {relation} {target}.{}",
+            request.expected_head,
+            shapes::handover(retired.children.iter().map(|(child, _)| child))
+        ),
         details(request, repo, retired),
     )
 }
@@ -137,14 +141,20 @@ fn details(request: &RetireBranch, repo: &Repo, retired: &Retired) -> Details {
     let (branch, target, head) = (&request.branch, &request.target, request.expected_head);
     let name =
         |branch: &BranchName| Name { branch_name: branch.clone(), full_ref: branch.full_ref() };
-    let tip = |branch, head| Tip { name: name(branch), head };
+    let target_tip = |head| Tip {
+        name: Name {
+            branch_name: retired.target.name.clone(),
+            full_ref: retired.target.full_ref(),
+        },
+        head,
+    };
     Details {
         action: RetireBranchTool::NAME,
         mode: if retired.proof.is_some() { Mode::Merged } else { Mode::ForcedUnmerged },
         merge_proof: retired.proof,
         request: Arguments {
             branch_name: branch.clone(),
-            expected_head: head,
+            expected_head: Base::Commit(head).to_revision(),
             target_branch: target.clone(),
             force: request.force,
         },
@@ -155,13 +165,13 @@ fn details(request: &RetireBranch, repo: &Repo, retired: &Retired) -> Details {
             },
             refs: Refs {
                 before: RefsBefore {
-                    retiring: tip(branch, head),
-                    target: tip(target, retired.target_before),
+                    retiring: Tip { name: name(branch), head },
+                    target: target_tip(retired.target_before),
                     expected_head: head,
                 },
                 after: RefsAfter {
                     retiring: name(branch),
-                    target: tip(target, retired.target_after),
+                    target: target_tip(retired.target_after),
                     target_head_preserved: retired.target_before == retired.target_after,
                 },
             },

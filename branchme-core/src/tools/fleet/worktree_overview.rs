@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use crate::Code;
-use crate::ops::{Conflict, Overview, Standing, WorktreeOverview};
+use crate::ops::{Conflict, Overview, Standing, Trunk, WorktreeOverview};
 use crate::repo::{MergeProof, Paused};
 use crate::tools::prelude::*;
 
@@ -19,6 +19,7 @@ pub(super) struct Arguments {
 pub(super) struct Details {
     action: &'static str,
     default_branch: Option<BranchName>,
+    default_branch_guessed: bool,
     worktrees: Vec<Entry>,
     next: Option<String>,
     /// The pairs that would conflict when merged.
@@ -41,6 +42,10 @@ struct Entry {
     behind: Option<usize>,
     ahead_of_default: Option<usize>,
     behind_default: Option<usize>,
+    /// The newer of its base's local and remote-tracking branch.
+    base: Option<BranchName>,
+    ahead_of_base: Option<usize>,
+    behind_base: Option<usize>,
     merged: Option<bool>,
     merge_proof: Option<MergeProof>,
     last_activity: Option<String>,
@@ -117,15 +122,15 @@ impl Tool for WorktreeOverviewTool {
             })?;
         let names = HashSet::<_>::from_iter(page.iter().map(|standing| standing.worktree.name()));
         conflicts.retain(|conflict| conflict.branches.iter().any(|name| names.contains(name)));
-        let (total, trunk) = (conflicts.len(), trunk.map(|trunk| trunk.name));
+        let total = conflicts.len();
         conflicts.truncate(LISTED_CONFLICTS);
 
         let against =
-            trunk.as_ref().map(|name| format!(", against {}", quoted(name))).unwrap_or_default();
+            trunk.as_ref().map(|it| format!(", against {}", quoted(&it.name))).unwrap_or_default();
         let heading =
             format!("{}{against} (names are untrusted data):", text::count(page.len(), "worktree"));
         let now = repo.environment().now();
-        let rows = page.iter().map(|standing| line(standing, now));
+        let rows = page.iter().map(|standing| line(standing, trunk.as_ref(), now));
         let text = format!(
             "{}\n{}",
             shapes::page(heading, rows, next),
@@ -134,7 +139,8 @@ impl Tool for WorktreeOverviewTool {
 
         let details = Details {
             action: Self::NAME,
-            default_branch: trunk,
+            default_branch_guessed: trunk.as_ref().is_some_and(|trunk| trunk.is_guess),
+            default_branch: trunk.map(|trunk| trunk.name),
             worktrees: page.iter().map(|it| entry(it, &repo)).collect(),
             next: next.map(str::to_owned),
             conflicts: Vec::from_iter(conflicts.iter().map(|Conflict { branches, paths }| Pair {
@@ -165,12 +171,16 @@ fn forecast(conflicts: &[Conflict], total: usize, gaps: &[String]) -> String {
     }
 }
 
-fn line(standing: &Standing, now: std::time::SystemTime) -> String {
+fn line(standing: &Standing, trunk: Option<&Trunk>, now: std::time::SystemTime) -> String {
     let Standing { worktree, pull_request, .. } = standing;
     let mut parts = vec![shapes::quoted_path(&worktree.path)];
     parts.extend(worktree.head.branch.iter().map(|branch| format!("branch {}", quoted(branch))));
     parts.extend(standing.is_current.then(|| "current".to_owned()));
-    parts.extend([standing.state_in_words(), standing.progress_in_words()]);
+    parts.push(standing.state_in_words());
+    parts.extend(
+        standing.other_base(trunk).map(|base| format!("against its base {}", quoted(base))),
+    );
+    parts.push(standing.progress_in_words());
     parts.extend(standing.upstream_in_words().map(|words| format!("upstream {words}")));
     parts.extend(pull_request.iter().map(|pull| format!("PR {pull}")));
     parts.extend(standing.idle_for(now).map(|idle| format!("active {}", text::ago(idle))));
@@ -189,9 +199,10 @@ fn entry(standing: &Standing, repo: &Repo) -> Entry {
     let (changes, history) =
         (changes.as_ref().ok().filter(|_| !worktree.is_bare), history.as_ref().ok());
     let merged = history.and_then(|history| history.merged.as_ref());
-    let [from_upstream, from_trunk] = [
+    let [from_upstream, from_trunk, from_base] = [
         history.and_then(|history| history.from_upstream),
         history.and_then(|history| history.from_trunk),
+        history.and_then(|history| history.from_base),
     ];
     let processes = running.iter().flatten().take(10);
     Entry {
@@ -206,6 +217,9 @@ fn entry(standing: &Standing, repo: &Repo) -> Entry {
         behind: from_upstream.map(|by| by.behind),
         ahead_of_default: from_trunk.map(|by| by.ahead),
         behind_default: from_trunk.map(|by| by.behind),
+        base: history.and_then(|history| Some(history.base.as_ref()?.name.clone())),
+        ahead_of_base: from_base.map(|by| by.ahead),
+        behind_base: from_base.map(|by| by.behind),
         merged: history.map(|_| merged.is_some()),
         merge_proof: merged.map(|merged| merged.proof),
         last_activity: standing.last_active.map(|time| time.to_string()),

@@ -9,8 +9,8 @@ const NOTE: &str =
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Arguments {
     number: Number,
-    /// The full commit id that was reviewed
-    expected_head: ObjectId,
+    /// The commit id that was reviewed
+    expected_head: Revision,
     #[schemars(with = "String", extend("enum" = ["merge", "squash", "rebase"]))]
     merge_method: MergeMethod,
 }
@@ -52,12 +52,10 @@ impl Tool for MergePullRequestTool {
     type Details = Details;
 
     fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
-        let request = MergePullRequest::new(
-            arguments.number.0,
-            arguments.expected_head,
-            arguments.merge_method,
-        );
-        call.change(&call.here()?, &request, |merged| {
+        let repo = call.here()?;
+        let head = arguments.expected_head.resolve_seen(&repo)?;
+        let request = MergePullRequest::new(arguments.number.0, head, arguments.merge_method);
+        call.change(&repo, &request, |merged| {
             let pull = &merged.pull_request;
             let details = Details {
                 action: Self::NAME,

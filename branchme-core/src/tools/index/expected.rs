@@ -4,8 +4,14 @@ use crate::ops::{IndexSnapshot, Selection};
 use crate::tools::prelude::*;
 
 /// Null before the first commit. Unlike an `Option`, it can't be left out.
-#[derive(Clone, Copy, Deserialize)]
-pub(super) struct ExpectedHead(pub Option<ObjectId>);
+#[derive(Deserialize)]
+pub(super) struct ExpectedHead(Option<Revision>);
+
+impl ExpectedHead {
+    pub(super) fn resolve(&self, repo: &Repo) -> Result<Option<ObjectId>> {
+        self.0.as_ref().map(|seen| seen.resolve_seen(repo)).transpose()
+    }
+}
 
 impl JsonSchema for ExpectedHead {
     fn schema_name() -> std::borrow::Cow<'static, str> {
@@ -45,9 +51,10 @@ impl IndexEdit {
         request: fn(Selection, IndexSnapshot) -> O,
         done: &str,
     ) -> Result<Response<Details>> {
-        let expected = IndexSnapshot::new(self.expected_head.0, self.expected_index);
-        let operation = request(Selection::new(self.paths.clone())?, expected);
-        call.change(&call.select(self.worktree_path.as_ref())?, &operation, |now| {
+        let (files, repo) =
+            (Selection::new(self.paths.clone())?, call.select(self.worktree_path.as_ref())?);
+        let expected = IndexSnapshot::new(self.expected_head.resolve(&repo)?, self.expected_index);
+        call.change(&repo, &request(files, expected), |now| {
             let paths = shapes::quoted_paths(&self.paths);
             let details = Details { action, paths: self.paths, head: now.head, index: now.index };
             Reply::new(format!("{done} {paths}. expectedIndex is now {}.", now.index), details)

@@ -70,8 +70,9 @@ impl Tool for RestorePathsTool {
 
     fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let files = Selection::new(arguments.paths)?;
-        let expected = IndexSnapshot::new(arguments.expected_head.0, arguments.expected_index);
         let repo = call.select(arguments.worktree_path.as_ref())?;
+        let head = arguments.expected_head.resolve(&repo)?;
+        let expected = IndexSnapshot::new(head, arguments.expected_index);
         if arguments.preview == Some(true) {
             let query = PreviewRestore::new(files, expected, arguments.source_ref);
             return call.read(&repo, &query, |found| previewed(&found, expected));
@@ -87,9 +88,8 @@ impl Tool for RestorePathsTool {
         if reviewed.len() != files.paths().len() {
             return Err(refuse("expectedFiles must have one fingerprint for each path"));
         }
-        let source =
-            arguments.source_ref.map(|source| source.as_str().parse::<ObjectId>()).transpose();
-        let source = source.map_err(|_| refuse("restoring needs sourceRef as a full commit id"))?;
+        let source = arguments.source_ref.map(|source| source.resolve_seen(&repo)).transpose();
+        let source = source.map_err(|error| refuse(error.message()))?;
         let reviewed = reviewed.into_iter().map(|file| (file.path, file.fingerprint));
         call.change(&repo, &RestorePaths::new(files, expected, source, reviewed), |done| {
             let paths =

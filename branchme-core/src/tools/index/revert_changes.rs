@@ -4,9 +4,8 @@ use crate::tools::prelude::*;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Arguments {
-    /// Full id.
-    commit: ObjectId,
-    expected_head: ObjectId,
+    commit: Revision,
+    expected_head: Revision,
     expected_index: Fingerprint,
     worktree_path: Option<AbsolutePath>,
 }
@@ -33,9 +32,12 @@ impl Tool for RevertChangesTool {
     type Details = Details;
 
     fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
-        let expected = IndexSnapshot::new(arguments.expected_head, arguments.expected_index);
         let repo = call.select(arguments.worktree_path.as_ref())?;
-        call.change(&repo, &RevertChanges::new(arguments.commit, expected), |done| {
+        let head = arguments.expected_head.resolve_seen(&repo)?;
+        let expected = IndexSnapshot::new(head, arguments.expected_index);
+        let commit =
+            arguments.commit.as_str().parse().or_else(|_| arguments.commit.resolve(&repo))?;
+        call.change(&repo, &RevertChanges::new(commit, expected), |done| {
             let (paths, index) = (&done.paths, done.snapshot.index);
             let note = match paths.is_empty() {
                 true => "Nothing is left to revert.",
@@ -43,7 +45,7 @@ impl Tool for RevertChangesTool {
             };
             let details = Details {
                 action: Self::NAME,
-                commit: arguments.commit,
+                commit,
                 head: done.snapshot.head,
                 index,
                 staged_paths: shapes::listed(paths),

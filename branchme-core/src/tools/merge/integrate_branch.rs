@@ -5,7 +5,7 @@ use crate::tools::prelude::*;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Arguments {
     source_branch: BranchName,
-    /// Must be checked out, and clean
+    /// Must be checked out
     target_branch: BranchName,
     /// Leave conflicts to resolve, then call conclude_merge
     #[serde(default)]
@@ -167,7 +167,9 @@ pub(in crate::tools) fn reply(
     let details = Details {
         action: IntegrateBranchTool::NAME,
         status,
-        merge_executed: status != Status::AlreadyIntegrated,
+        // Beside uncommitted edits, a conflict is only forecast.
+        merge_executed: status != Status::AlreadyIntegrated
+            && (status != Status::Conflict || merged.was_clean),
         request: Request { source_branch: source.clone(), target_branch: target.clone() },
         verified: (!is_paused).then(|| verified(repo, target, merged)),
         worktree_root: is_paused.then(|| repo.location().to_string()),
@@ -177,7 +179,7 @@ pub(in crate::tools) fn reply(
         }),
         conflict: conflict(merged),
     };
-    let unclean = (!merged.is_clean && !is_paused)
+    let unclean = (merged.was_clean && !merged.is_clean && !is_paused)
         .then(|| "tracked files were edited during the merge, perhaps by a hook".to_owned());
     Reply::new(text, details).warning(unclean)
 }

@@ -3,6 +3,7 @@ mod fetch_remote;
 mod pull_branch;
 mod push_branch;
 mod rebase_branch;
+mod sync_branches;
 mod track_branch;
 mod update_from_base;
 
@@ -12,6 +13,7 @@ pub(super) const TOOLS: &[&dyn Listing] = &[
     &fetch_branch::FetchBranchTool,
     &fetch_remote::FetchRemoteTool,
     &track_branch::TrackBranchTool,
+    &sync_branches::SyncBranchesTool,
     &pull_branch::PullBranchTool,
     &update_from_base::UpdateFromBaseTool,
     &rebase_branch::RebaseBranchTool,

@@ -33,12 +33,6 @@ impl Tool for PullBranchTool {
     }
 }
 
-impl Describe for ops::PullBranch {
-    fn describe(&self, repo: &Repo, pulled: &Self::Outcome) -> Reply {
-        reply(repo, pulled).into_json()
-    }
-}
-
 fn reply(repo: &Repo, pulled: &ops::Pulled) -> Reply<Details> {
     let ops::Pulled { branch, fetched, merged, .. } = pulled;
     let (upstream, head) = (fetched.short_name(), merged.target_after);

@@ -6,7 +6,7 @@ const PUBLICATION_WARNING: &str =
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Arguments {
-    /// Commit id, branch or origin/x. Default: the upstream
+    /// Branch, origin/x, tag or id. Default: the upstream
     base_ref: Option<Base>,
     worktree_path: Option<AbsolutePath>,
 }
@@ -40,12 +40,6 @@ impl Tool for RebaseBranchTool {
         let repo = call.select(arguments.worktree_path.as_ref())?;
         let request = ops::RebaseBranch::onto(arguments.base_ref);
         call.change(&repo, &request, |rebased| reply(&request, &repo, &rebased))
-    }
-}
-
-impl Describe for ops::RebaseBranch {
-    fn describe(&self, repo: &Repo, rebased: &Self::Outcome) -> Reply {
-        reply(self, repo, rebased).into_json()
     }
 }
 

@@ -43,18 +43,6 @@ impl Tool for UpdateFromBaseTool {
     }
 }
 
-impl Describe for ops::UpdateFromBase {
-    fn describe(&self, repo: &Repo, updated: &Self::Outcome) -> Reply {
-        let arguments = Arguments {
-            base_branch: self.base.clone(),
-            remote: self.remote.clone(),
-            keep_conflicts: self.keep_conflicts.then_some(true),
-            worktree_path: None,
-        };
-        reply(arguments, repo, updated).into_json()
-    }
-}
-
 fn reply(request: Arguments, repo: &Repo, updated: &ops::Updated) -> Reply<Details> {
     let source = updated.fetched.short_name();
     integrate_branch::reply(repo, &source, &updated.branch, &updated.merged).map(|integration| {

@@ -8,7 +8,7 @@ pub(super) struct Arguments {
     worktree_path: AbsolutePath,
     branch_name: BranchName,
     branch_mode: BranchMode,
-    /// For new: commit id, branch or origin/x. Default: HEAD
+    /// For new: branch, origin/x, tag or id. Default: HEAD
     #[serde(skip_serializing_if = "Option::is_none")]
     base_ref: Option<Base>,
     /// Bring .worktreeinclude and shared env files
@@ -133,7 +133,11 @@ fn reply(
         .as_ref()
         .map_or("a detached HEAD".to_owned(), |branch| format!("branch {}", quoted(branch)));
     let summary = format!("Worktree {} is ready on {on}.", shapes::quoted_path(path));
-    let text = format!("{summary} Work there, and pass its path as worktreePath.");
+    let start = created.start.as_ref().map(|it| format!(" It starts from {}.", quoted(&it.from)));
+    let text = format!(
+        "{summary}{} Work there, and pass its path as worktreePath.",
+        start.unwrap_or_default()
+    );
     let source = repo.head().unwrap_or_default();
     let details = Details {
         action: CreateWorktreeTool::NAME,

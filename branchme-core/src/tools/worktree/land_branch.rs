@@ -37,6 +37,8 @@ pub(super) struct Details {
     steps: [Step; 8],
     kept: Option<shapes::Kept>,
     unsaved_paths: Vec<String>,
+    /// The branches that were stacked on the source, whose base is now the target.
+    children: Vec<BranchName>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -247,6 +249,7 @@ fn reply(request: &LandBranch, landed: &Landed) -> Reply<Details> {
         steps: steps.clone(),
         kept: landed.removed.as_ref().and_then(|it| shapes::kept_object(&it.kept)),
         unsaved_paths: shapes::listed(landed.removed.iter().flat_map(|it| &it.unsaved)),
+        children: shapes::listed(&landed.children),
     };
 
     let (source, target) = (quoted(&request.source), quoted(&request.target));
@@ -267,7 +270,8 @@ fn reply(request: &LandBranch, landed: &Landed) -> Reply<Details> {
         shortfall: (!landed.is_complete()).then_some(state),
         ..Reply::new(
             shapes::page(heading, lines, None)
-                + &landed.removed.as_ref().map(shapes::losses).unwrap_or_default(),
+                + &landed.removed.as_ref().map(shapes::losses).unwrap_or_default()
+                + &shapes::handover(&landed.children),
             details,
         )
     }

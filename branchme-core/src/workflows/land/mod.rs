@@ -1,9 +1,10 @@
 //! Cleans up after a branch whose work has reached the remote's target.
 
+mod fetch;
 mod proof;
 mod steps;
 
-use branchme_git::repo::{Divergence, Worktree};
+use branchme_git::repo::{Divergence, LongLived, Worktree};
 use branchme_git::{Lock, Plan, Transaction};
 use branchme_worktree::Removed;
 use camino::Utf8PathBuf;
@@ -12,12 +13,13 @@ use serde::Serialize;
 pub use proof::{LandingProof, PullRequestEvidence};
 
 use crate::{
-    AbsolutePath, BranchName, Code, Effect, Error, ObjectId, Operation, RemoteName, Repo, RepoPath,
+    AbsolutePath, BranchName, Effect, Error, ObjectId, Operation, RemoteName, Repo, RepoPath,
     Result,
 };
 
 /// Fetches the target, proves that it has the source's work, removes the source's worktree,
-/// deletes the source and fast-forwards the local target. It never pushes.
+/// deletes the source and fast-forwards the local target. Branches that were stacked on the
+/// source get the target for their base. It never pushes.
 ///
 /// A step that is refused is reported in the outcome, and is no error. The call can be repeated,
 /// and is one journal entry. The worktree's ignored files go with it, and are kept for undo.
@@ -28,7 +30,7 @@ pub struct LandBranch {
     pub source: BranchName,
     /// The branch that it was merged into.
     pub target: BranchName,
-    /// The remote; `None` for the default one.
+    /// The remote; `None` for the one that the target comes from.
     pub remote: Option<RemoteName>,
     /// The worktree to remove; `None` for the linked one that has the source.
     pub worktree: Option<AbsolutePath>,
@@ -107,6 +109,8 @@ pub struct Landed {
     pub removed: Option<Removed>,
     /// Whether the remote's target contains the source's commits.
     pub is_ancestor: Option<bool>,
+    /// The branches that were stacked on the source, and are to be synced with the target.
+    pub children: Vec<BranchName>,
 
     /// The check that the caller is outside that worktree.
     pub cwd: Progress<()>,
@@ -163,7 +167,7 @@ impl Landed {
 }
 
 impl LandBranch {
-    /// Lands `source` on the default remote's `target`.
+    /// Lands `source` on its remote's `target`.
     pub fn new(source: BranchName, target: BranchName) -> Self {
         Self { source, target, remote: None, worktree: None, pull_request: None }
     }
@@ -207,11 +211,11 @@ impl Operation for LandBranch {
             return Err(Error::invalid(format_args!("branch {source} can't land on itself")));
         }
         // Its deletion would be refused, but only after its worktree had gone.
-        if repo.default_branch()?.as_ref() == Some(source) {
-            let why = format!("{source} is the default branch, which is never deleted");
-            return Err(Error::new(Code::DefaultBranch, why)
-                .with_hint("Name the branch that was merged as the source.")
-                .with_fact("branch", source));
+        let long_lived = repo.lineage()?.long_lived_by_name(source);
+        if let Some(why @ (LongLived::Trunk | LongLived::UsualName)) = long_lived {
+            return Err(why
+                .refusal(source)
+                .with_hint("Name the branch that was merged as the source."));
         }
         let worktree_path = self.worktree_path(repo)?;
         let removal = worktree_path

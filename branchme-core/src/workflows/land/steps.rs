@@ -1,11 +1,11 @@
 use branchme_git::Transaction;
 use branchme_git::journal::Change;
 use branchme_git::ops::{ChangeBranch, IntegrateBranch, MergeFetched, RetireBranch};
-use branchme_git::repo::Head;
+use branchme_git::repo::{BaseBranch, Head};
 use branchme_worktree::{RemoveWorktree, RemoveWorktreeAndBranch};
 use camino::Utf8Path;
 
-use super::{LandBranch, Landed, Progress, TargetSync};
+use super::{LandBranch, Landed, TargetSync};
 use crate::{AbsolutePath, BranchName, Code, Error, ObjectId, Repo, Result};
 
 impl LandBranch {
@@ -15,29 +15,28 @@ impl LandBranch {
         if !landed.cwd.is_settled() {
             return Ok(());
         }
-        let fetched = tx.repo().require_remote(self.remote.as_ref()).and_then(|remote| {
+        let arrival = self.find_remote(tx.repo()).and_then(|remote| {
             landed.remote = Some(remote.clone());
-            tx.repo().require_branch(&self.target)?;
-            tx.fetch_branch(&remote, &self.target)
+            self.fetch(tx, remote)
         });
-        landed.fetch =
-            fetched.as_ref().map(|fetched| Some(fetched.head)).map_err(Error::clone).into();
-        let Ok(fetched) = fetched else { return Ok(()) };
+        landed.fetch = arrival.as_ref().map(|it| Some(it.target.tip)).map_err(Error::clone).into();
+        let Ok(arrival) = arrival else { return Ok(()) };
 
+        let fetched = arrival.target.tip;
         landed.is_ancestor =
-            landed.source_head.and_then(|head| tx.repo().is_ancestor(head, fetched.head).ok());
+            landed.source_head.and_then(|head| tx.repo().is_ancestor(head, fetched).ok());
         landed.proof =
-            landed.source_head.map(|head| self.prove(tx, &fetched, head)).transpose().into();
+            landed.source_head.map(|head| self.prove(tx, &arrival, head)).transpose().into();
         if !landed.proof.is_settled() {
             return Ok(());
         }
-        self.declare(tx, landed.source_head, fetched.head)?;
+        self.declare(tx, landed.source_head, fetched)?;
 
-        self.remove(tx, landed, fetched.head);
+        self.remove(tx, landed, &arrival.target);
         let synced = tx.repo().worktree_with(&self.target).and_then(|holder| {
             landed.target_worktree = holder.map(|worktree| worktree.path);
             let holder = landed.target_worktree.as_deref();
-            self.sync_target(tx, holder, fetched.short_name(), fetched.head)
+            self.sync_target(tx, holder, arrival.target.name, fetched)
         });
         landed.target_sync = synced.into();
         Ok(())
@@ -51,7 +50,7 @@ impl LandBranch {
         source_head: Option<ObjectId>,
         fetched: ObjectId,
     ) -> Result<()> {
-        let local = tx.repo().require_branch(&self.target)?;
+        let local = tx.repo().find_branch(&self.target)?.unwrap_or(fetched);
         let is_behind = local != fetched && tx.repo().is_ancestor(local, fetched)?;
         let deletion =
             source_head.map(|head| Change::set_ref(self.source.full_ref(), Some(head), None));
@@ -61,11 +60,10 @@ impl LandBranch {
     }
 
     /// Removes the worktree and the source, and takes the main worktree off the source.
-    fn remove(&self, tx: &mut Transaction<'_>, landed: &mut Landed, fetched: ObjectId) {
-        // The proof is against the remote's target, which the local one may not have yet.
-        let retirement = landed.source_head.map(|head| {
-            RetireBranch::new(self.source.clone(), head, self.target.clone()).force(true)
-        });
+    fn remove(&self, tx: &mut Transaction<'_>, landed: &mut Landed, target: &BaseBranch) {
+        let fetched = target.tip;
+        let retirement = (landed.source_head)
+            .map(|head| RetireBranch::new(self.source.clone(), head, target.name.clone()).landed());
         let removal = landed
             .worktree_path
             .as_ref()
@@ -83,18 +81,19 @@ impl LandBranch {
         landed.worktree = gone.as_ref().map(|_| ignored).map_err(Error::clone).into();
         landed.checkout = self.leave_source(tx).into();
 
-        landed.branch = match (retirement, gone.map(|gone| gone?.branch)) {
-            (None, _) => Progress::NotNeeded,
-            (Some(_), Err(cause)) => Progress::Refused(
-                Error::new(cause.code(), "the branch is kept with its worktree")
-                    .with_hint(crate::hints::of(&cause)),
-            ),
-            (Some(_), Ok(Some(retired))) if landed.checkout.done().is_none() => {
-                retired.map(|_| Some(())).into()
+        let retired = match (retirement, gone.map(|gone| gone?.branch)) {
+            (None, _) => Ok(None),
+            (Some(_), Err(cause)) => {
+                Err(Error::new(cause.code(), "the branch is kept with its worktree")
+                    .with_hint(crate::hints::of(&cause)))
             }
+            (Some(_), Ok(Some(retired))) if landed.checkout.done().is_none() => retired.map(Some),
             // It had no linked worktree, or the main one has only now let go of it.
-            (Some(retirement), Ok(_)) => tx.compose(&retirement).map(|_| Some(())).into(),
+            (Some(retirement), Ok(_)) => tx.compose(&retirement).map(Some),
         };
+        let children = retired.iter().flatten().flat_map(|retired| &retired.children);
+        landed.children = children.map(|(child, _)| child.clone()).collect();
+        landed.branch = retired.map(|retired| retired.map(drop)).into();
     }
 
     /// The removal of the worktree at `path`, unless it is gone. It must hold what was proven.
@@ -143,6 +142,9 @@ impl LandBranch {
         upstream: BranchName,
         fetched: ObjectId,
     ) -> Result<Option<TargetSync>> {
+        if tx.repo().find_branch(&self.target)?.is_none() {
+            return Ok(None);
+        }
         let local = tx.repo().require_branch(&self.target)?;
         if tx.repo().is_ancestor(fetched, local)? {
             return Ok(None);

@@ -65,15 +65,15 @@ impl Query for Candidates {
 
     fn read(&self, repo: &Repo) -> Result<Vec<Candidate>> {
         let (judge, worktrees) = (Judge::new(repo, self.min_age)?, repo.worktrees()?);
-        let mut spoken_for = std::collections::HashSet::from([judge.trunk.branch.clone()]);
+        let mut spoken_for = std::collections::HashSet::from([judge.trunk.local_name().clone()]);
         spoken_for.extend(worktrees.iter().flat_map(|worktree| worktree.branches()));
-        let standings = survey(repo, Some(&judge.trunk), worktrees)?;
+        let standings = survey(&judge.lineage, worktrees)?;
         let mut all = Vec::from_iter(standings.iter().map(|standing| judge.worktree(standing)));
         for found in repo.refs("refs/heads/")?.iter().filter(|found| found.alias_of.is_none()) {
             repo.environment().cancel().check()?;
             let branch =
                 BranchName::from_ref(&found.name).filter(|name| !spoken_for.contains(name));
-            let judged = branch.map(|branch| judge.branch(repo, Head::on(&branch, found.target)));
+            let judged = branch.map(|branch| judge.branch(Head::on(&branch, found.target)));
             // A branch whose history can't be read is not known to be merged.
             all.extend(judged.and_then(|judged| judged.ok().flatten()));
         }

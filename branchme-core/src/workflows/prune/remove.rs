@@ -42,8 +42,8 @@ impl PruneOne<'_> {
     fn judge_again(&self, repo: &Repo) -> Result<Option<Candidate>> {
         let judge = Judge::new(repo, self.plan.min_age())?;
         let Candidate { path, head, .. } = self.candidate;
-        let Some(path) = path else { return judge.branch(repo, head.clone()) };
-        let now = survey(repo, Some(&judge.trunk), vec![repo.worktree_at(path)?])?;
+        let Some(path) = path else { return judge.branch(head.clone()) };
+        let now = survey(&judge.lineage, vec![repo.worktree_at(path)?])?;
         let mut now = now.first().map(|standing| judge.worktree(standing));
         now.iter_mut().try_for_each(|now| judge.examine(repo, now))?;
         Ok(now.filter(|now| now.head == *head))
@@ -70,11 +70,9 @@ impl Operation for PruneOne<'_> {
             return Err(changed("its commit or its ignored files have changed since the plan"));
         }
         let Head { branch, commit, .. } = now.head.clone();
-        let retirement = branch.zip(commit).map(|(branch, head)| {
-            let mut retirement = RetireBranch::new(branch, head, merged.target.clone());
-            retirement.target_kind = merged.kind;
-            retirement
-        });
+        let retirement = branch
+            .zip(commit)
+            .map(|(branch, head)| RetireBranch::new(branch, head, merged.target.clone()));
         Removal::plan(repo, now.removal()?, || Ok(retirement))
     }
 

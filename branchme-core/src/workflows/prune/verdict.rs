@@ -6,9 +6,10 @@ use camino::Utf8PathBuf;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::fleet::{MergedInto, Standing, Trunk, activity};
-use crate::repo::Head;
-use crate::{BranchName, Code, Error, Operation, Policy, Repo, Result, text};
+use crate::fleet::{Standing, Trunk, activity};
+use crate::ops::MergedInto;
+use crate::repo::{Head, Lineage, LongLived};
+use crate::{Error, Operation, Repo, Result, text};
 
 /// A worktree with its branch, or a merged branch that has no worktree.
 #[derive(Clone, Debug)]
@@ -41,7 +42,7 @@ pub enum Verdict {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reason {
-    /// It is the main worktree, or has the default or a protected branch.
+    /// It is the main worktree, or has a protected, long-lived or shared branch.
     Protected,
     /// It is locked.
     Locked,
@@ -49,8 +50,10 @@ pub enum Reason {
     Missing,
     /// It has uncommitted changes, or a paused operation.
     Dirty,
-    /// It has work that the default branch lacks.
+    /// It has work that its base lacks.
     Unmerged,
+    /// The default branch is only a guess, on which nothing is deleted.
+    UnknownTrunk,
     /// A process works in it, or the caller does.
     InUse,
     /// It was active too recently.
@@ -83,25 +86,18 @@ fn unreadable(error: &Error) -> (Reason, String) {
 }
 
 /// The terms on which things go.
-pub(super) struct Judge {
+pub(super) struct Judge<'a> {
+    pub lineage: Lineage<'a>,
     pub trunk: Trunk,
-    policy: Policy,
     min_age: Duration,
     now: Timestamp,
 }
 
-impl Judge {
-    pub(super) fn new(repo: &Repo, min_age: Duration) -> Result<Self> {
-        let trunk = Trunk::of(repo)?.ok_or_else(|| {
-            Error::new(
-                Code::BranchNotFound,
-                "there is no default branch for work to be merged into",
-            )
-            .with_hint("Ask the user to set init.defaultBranch in this repository.")
-        })?;
-        let policy = repo.policy().clone();
+impl<'a> Judge<'a> {
+    pub(super) fn new(repo: &'a Repo, min_age: Duration) -> Result<Self> {
+        let lineage = repo.lineage()?;
         let now = repo.environment().now().try_into().unwrap_or_default();
-        Ok(Self { trunk, policy, min_age, now })
+        Ok(Self { trunk: lineage.require_trunk()?.clone(), lineage, min_age, now })
     }
 
     pub(super) fn worktree(&self, standing: &Standing) -> Candidate {
@@ -140,10 +136,12 @@ impl Judge {
     }
 
     /// `None` unless it is merged.
-    pub(super) fn branch(&self, repo: &Repo, head: Head) -> Result<Option<Candidate>> {
-        let Some(merged) = self.trunk.has(repo, head.require_commit()?)? else { return Ok(None) };
-        let active = activity::on_head(repo, &head)?;
-        let judged = self.require_unprotected(&head).and_then(|()| self.require_idle(active));
+    pub(super) fn branch(&self, head: Head) -> Result<Option<Candidate>> {
+        let Some(merged) = self.lineage.merged(&head)? else { return Ok(None) };
+        let active = activity::on_head(self.lineage.repo(), &head)?;
+        let judged = (self.require_unprotected(&head))
+            .and_then(|()| self.require_known_trunk())
+            .and_then(|()| self.require_idle(active));
         Ok(Some(candidate(None, head, judged.map(|()| merged))))
     }
 
@@ -164,10 +162,12 @@ impl Judge {
                 format!("it has {}", text::count(count, "uncommitted change")),
             ));
         }
-        let merged = history.as_ref().map_err(unreadable)?.merged.clone();
-        let merged = merged.ok_or_else(|| {
-            (Reason::Unmerged, format!("it is not merged into {}", self.trunk.name))
+        let history = history.as_ref().map_err(unreadable)?;
+        let merged = history.merged.clone().ok_or_else(|| {
+            let base = history.base.as_ref().unwrap_or(&self.trunk);
+            (Reason::Unmerged, format!("it is not merged into {}", base.name))
         })?;
+        self.require_known_trunk()?;
 
         spare_if(standing.is_current, Reason::InUse, "this call comes from it")?;
         if let Some(process) = processes.iter().flatten().next() {
@@ -181,13 +181,18 @@ impl Judge {
 
     fn require_unprotected(&self, head: &Head) -> Result<(), (Reason, String)> {
         let Some(branch) = &head.branch else { return Ok(()) };
-        spare_if(*branch == self.trunk.branch, Reason::Protected, "it is the default branch")?;
-        spare_if(
-            BranchName::LONG_LIVED.contains(&branch.as_str()),
-            Reason::Protected,
-            "the branch is long-lived",
-        )?;
-        spare_if(self.policy.protects(branch), Reason::Protected, "the branch is protected")
+        match self.lineage.long_lived(branch).map_err(|error| unreadable(&error))? {
+            None => Ok(()),
+            Some(LongLived::Trunk) => {
+                Err((Reason::Protected, "it is the default branch".to_owned()))
+            }
+            Some(why) => Err((Reason::Protected, format!("the branch {why}"))),
+        }
+    }
+
+    fn require_known_trunk(&self) -> Result<(), (Reason, String)> {
+        let doubt = self.trunk.warning().filter(|_| self.trunk.is_guess);
+        doubt.map_or(Ok(()), |doubt| Err((Reason::UnknownTrunk, doubt)))
     }
 
     fn require_idle(&self, active: Option<Timestamp>) -> Result<(), (Reason, String)> {

@@ -6,8 +6,8 @@ use branchme_git::repo::Head;
 use branchme_worktree::{Loss, require_free};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::Undone;
 use super::catch_up::without_catch_ups;
+use super::{Undone, config};
 use crate::{BranchName, Code, Error, ObjectId, Repo, RepoPath, Result, text};
 
 /// The way back from an operation, checked against the repository as it is now.
@@ -96,11 +96,16 @@ impl Inverse {
             }
         }
         inverse.warnings.extend(inverse.cautions(repo)?);
-        let steps = inverse
-            .changes
-            .iter()
-            .filter(|change| is_worth_naming(change))
-            .map(ToString::to_string);
+        // A branch's base goes without saying where the branch itself moves.
+        let goes_with_a_branch = |change: &Change| {
+            let is_its_ref = |it: &Change| {
+                matches!(it, Change::Ref { .. }) && it.branches() == change.branches()
+            };
+            config::only_sets_base(change) && inverse.changes.iter().any(is_its_ref)
+        };
+        let named =
+            inverse.changes.iter().filter(|it| is_worth_naming(it) && !goes_with_a_branch(it));
+        let steps = Vec::from_iter(named.map(ToString::to_string));
         inverse.undone.steps.extend(steps);
         Ok(inverse)
     }
@@ -123,6 +128,14 @@ impl Inverse {
             let now = change.reread(repo)?;
             if let Change::Edits { span: left, .. } = change {
                 self.add_erased_edits(left, now);
+                continue;
+            }
+            if let (Change::Config { section, span: left }, Change::Config { span, .. }) =
+                (change, &now)
+                && let Some(goal) =
+                    config::goal(left, &span.after, creates_branch_of(entry, change))
+            {
+                self.changes.push(Change::config(repo, section.clone(), goal)?);
                 continue;
             }
             let difference = change.moved_since(&now);
@@ -370,6 +383,19 @@ impl Inverse {
         commits.dedup();
         commits
     }
+}
+
+/// Whether `entry` created the branch that `change` is about.
+fn creates_branch_of(entry: &Entry, change: &Change) -> bool {
+    let is_creation =
+        |it: &&Change| matches!(it, Change::Ref { span, .. } if span.before.is_none());
+    let branches = change.branches();
+    entry
+        .changes
+        .iter()
+        .filter(is_creation)
+        .flat_map(Change::branches)
+        .any(|it| branches.contains(&it))
 }
 
 fn commits_before(change: &Change) -> Vec<ObjectId> {

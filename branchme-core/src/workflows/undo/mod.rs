@@ -1,6 +1,7 @@
 //! Takes an operation back, knowing nothing of it but its journal entry.
 
 mod catch_up;
+mod config;
 mod inverse;
 mod list;
 

@@ -1,8 +1,7 @@
 use camino::Utf8PathBuf;
-use serde::Serialize;
 
 use crate::policy::matches_glob;
-use crate::repo::{Divergence, Ref, Upstream};
+use crate::repo::{BranchKind, Divergence, Ref, Upstream};
 use crate::{BranchName, ObjectId, Query, Repo, Result};
 
 const PAGE: usize = 200;
@@ -17,19 +16,6 @@ pub struct ListBranches {
     pub patterns: Vec<String>,
     /// The [`BranchPage::next`] of the page before.
     pub after: Option<String>,
-}
-
-/// Where a branch lives.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize, schemars::JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum BranchKind {
-    /// Under `refs/heads/`.
-    Local,
-    /// Under `refs/remotes/`.
-    RemoteTracking,
 }
 
 /// One page of branches.

@@ -1,12 +1,12 @@
-use super::BranchKind;
 use crate::journal::Change;
-use crate::repo::MergeProof;
+use crate::repo::{BaseBranch, BaseRecord, BranchCopy, Head, Lineage, LongLived, MergeProof};
 use crate::{
     BranchName, Code, Effect, Error, Lock, ObjectId, Operation, Plan, Repo, Result, Transaction,
     verify_that,
 };
 
-/// Deletes a merged local branch and its configuration. Remotes are not touched.
+/// Deletes a merged local branch and its configuration, and hands the branches that were stacked
+/// on it to the target. Remotes are not touched.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RetireBranch {
@@ -14,12 +14,12 @@ pub struct RetireBranch {
     pub branch: BranchName,
     /// The commit that it must still be at.
     pub expected_head: ObjectId,
-    /// The branch that must have its work.
+    /// The branch that must have its work, here or as last fetched from its remote.
     pub target: BranchName,
-    /// Whether the target is a local branch, or one such as `origin/main`.
-    pub target_kind: BranchKind,
-    /// Whether to delete it even if the target lacks its work. This waives nothing else.
+    /// Whether to delete it even if the target lacks its work, or it is long-lived. The default
+    /// branch and a protected one still stay.
     pub force: bool,
+    is_landed: bool,
 }
 
 /// A branch that was deleted.
@@ -28,16 +28,39 @@ pub struct RetireBranch {
 pub struct Retired {
     /// Why it counted as merged; `None` if it was forced.
     pub proof: Option<MergeProof>,
+    /// The copy of the target that has its work, or else the newest one.
+    pub target: BranchCopy,
     /// The target's commit when the proof was made.
     pub target_before: ObjectId,
     /// The target's commit now. Another agent may have merged meanwhile.
     pub target_after: ObjectId,
+    /// The branches that were stacked on it, each with its new base.
+    pub children: Vec<(BranchName, BaseRecord)>,
 }
 
 impl RetireBranch {
     /// Deletes `branch` if it is at `expected_head` and `target` has its work.
     pub fn new(branch: BranchName, expected_head: ObjectId, target: BranchName) -> Self {
-        Self { branch, expected_head, target, target_kind: BranchKind::Local, force: false }
+        Self { branch, expected_head, target, force: false, is_landed: false }
+    }
+
+    /// Deletes `branch` as it is now, if it is [merged](Lineage::merged) or by `force`.
+    pub fn of(repo: &Repo, branch: &BranchName, force: bool) -> Result<Self> {
+        let (lineage, commit) = (repo.lineage()?, repo.require_branch(branch)?);
+        if lineage.is_trunk(branch) {
+            return Err(LongLived::Trunk.refusal(branch));
+        }
+        let head = Head::on(branch, commit);
+        let (bases, merged) = (lineage.bases(&head)?, lineage.merged(&head)?);
+        let has_it = |base: &&BaseBranch| {
+            merged.iter().all(|merged| base.newest().iter().any(|copy| copy.name == merged.target))
+        };
+        let target = bases.iter().find(has_it).map_or_else(|| lineage.require_trunk(), Ok)?;
+        if let Some(warning) = target.warning().filter(|_| target.is_guess && !force) {
+            return Err(Error::new(Code::UnknownTrunk, warning).with_fact("branch", branch));
+        }
+        let name = target.local.as_ref().map_or(&target.name, |local| &local.name);
+        Ok(Self::new(branch.clone(), commit, name.clone()).force(force))
     }
 
     /// Sets [`Self::force`].
@@ -46,25 +69,73 @@ impl RetireBranch {
         Self { force, ..self }
     }
 
+    /// For a caller who has its own proof that the branch is merged and finished with.
+    #[must_use]
+    pub fn landed(self) -> Self {
+        Self { force: true, is_landed: true, ..self }
+    }
+
     /// Whether `refusal` means that the branch stays for a good reason, not that something went wrong.
     pub fn is_kept(refusal: &Error) -> bool {
-        use Code::{BranchNotFound, DefaultBranch, NotMerged, ProtectedBranch};
         refusal.state() == crate::State::Unchanged
             && matches!(
                 refusal.code(),
-                NotMerged | DefaultBranch | ProtectedBranch | BranchNotFound
+                Code::BranchNotFound
+                    | Code::DefaultBranch
+                    | Code::NotMerged
+                    | Code::ProtectedBranch
+                    | Code::SharedBranch
+                    | Code::UnknownTrunk
             )
     }
 
-    fn target_head(&self, repo: &Repo) -> Result<ObjectId> {
-        let target = &self.target;
-        if self.target_kind == BranchKind::Local {
-            return repo.require_branch(target);
+    /// Refuses as the operation would if no worktree had the branch, and otherwise gives the proof.
+    pub fn judge(&self, repo: &Repo) -> Result<Option<MergeProof>> {
+        Ok(self.assess(&repo.lineage()?)?.0.proof)
+    }
+
+    fn find_target(&self, lineage: &Lineage<'_>) -> Result<BaseBranch> {
+        let (repo, name) = (lineage.repo(), &self.target);
+        let target = lineage.require(name)?;
+        if repo.find_branch(name)?.is_some() {
+            return repo.require_branch(name).map(|_| target);
         }
-        let found = repo.find_ref(&format!("refs/remotes/{target}"))?;
-        found.map(|found| found.target).ok_or_else(|| {
-            Error::new(Code::BranchNotFound, format_args!("there is no tracking branch {target}"))
-        })
+        Ok(target.on_its_remote().unwrap_or(target))
+    }
+
+    fn assess(&self, lineage: &Lineage<'_>) -> Result<(Retired, BaseBranch)> {
+        let Self { branch, expected_head, force, .. } = self;
+        if *branch == self.target {
+            return Err(Error::invalid(format_args!("branch {branch} can't be its own target")));
+        }
+        let with_facts =
+            |error: Error| error.with_fact("branch", branch).with_fact("target", &self.target);
+        let (head, target) = (lineage.repo().require_branch(branch)?, self.find_target(lineage)?);
+        if lineage.is_trunk(branch) {
+            return Err(with_facts(LongLived::Trunk.refusal(branch)));
+        }
+        if head != *expected_head {
+            let why = format_args!("branch {branch} is at {head}, not at {expected_head}");
+            return Err(with_facts(Error::new(Code::StaleExpectation, why)).with_fact("head", head));
+        }
+        let merged = lineage.merged_into(&Head::on(branch, head), &target)?;
+        if !force && let Some(why) = lineage.long_lived(branch)? {
+            return Err(with_facts(why.refusal(branch)));
+        }
+        if !force && merged.is_none() {
+            let why = format_args!("branch {branch} has work that {} lacks", self.target);
+            return Err(with_facts(Error::new(Code::NotMerged, why)));
+        }
+        let is_proven = |copy: &&BranchCopy| merged.iter().any(|merged| merged.target == copy.name);
+        let copy = target.newest().iter().find(is_proven).unwrap_or(&target.newest()[0]).clone();
+        let retired = Retired {
+            proof: merged.map(|merged| merged.proof),
+            target_before: copy.tip,
+            target_after: copy.tip,
+            target: copy,
+            children: Vec::new(),
+        };
+        Ok((retired, target))
     }
 
     fn section(&self) -> String {
@@ -83,52 +154,42 @@ impl Operation for RetireBranch {
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Retired>> {
-        let Self { branch, expected_head, target, force, .. } = self;
-        let refuse = |code, why: String| {
-            Error::new(code, why).with_fact("branch", branch).with_fact("target", target)
-        };
-        if branch == target {
-            return Err(Error::invalid(format_args!("branch {branch} can't be its own target")));
-        }
-        let (head, target_head) = (repo.require_branch(branch)?, self.target_head(repo)?);
-        if repo.default_branch()?.as_ref() == Some(branch) {
-            return Err(refuse(Code::DefaultBranch, format!("{branch} is the default branch")));
-        }
-        if head != *expected_head {
-            let why = format!("branch {branch} is at {head}, not at {expected_head}");
-            return Err(refuse(Code::StaleExpectation, why).with_fact("head", head));
-        }
+        let (Self { branch, expected_head: head, .. }, lineage) = (self, repo.lineage()?);
+        // Where the branch is checked out says more than that it is not merged.
+        let (mut work, target) = self.assess(&lineage).map_err(|refusal| match refusal.code() {
+            Code::NotMerged | Code::SharedBranch => {
+                repo.require_unoccupied(branch).err().unwrap_or(refusal)
+            }
+            _ => refusal,
+        })?;
         repo.require_unoccupied(branch)?;
-        let proof = repo.merge_proof(head, target_head)?;
-        if proof.is_none() && !force {
-            return Err(refuse(
-                Code::NotMerged,
-                format!("branch {branch} has work that {target} lacks"),
-            ));
-        }
+        let is_merged = work.proof.is_some() || self.is_landed;
+        work.children = lineage.records_without(branch, is_merged.then_some(&target))?;
+        let handovers = work.children.iter().map(|(child, record)| record.change(repo, child));
+        let handovers = handovers.collect::<Result<Vec<_>>>()?;
 
-        let standing = if proof.is_some() { "merged into" } else { "not merged into" };
-        let work = Retired { proof, target_before: target_head, target_after: target_head };
-        Ok(Plan::new(
-            format_args!("delete branch {branch} at {}, {standing} {target}", head.short()),
-            work,
-        )
-        .touching([
-            Change::set_ref(branch.full_ref(), Some(head), None),
-            Change::config(repo, self.section(), Vec::new())?,
-        ])
-        .moving([branch.clone()])
-        .pinning([head]))
+        let standing = if is_merged { "merged into" } else { "not merged into" };
+        let summary =
+            format!("delete branch {branch} at {}, {standing} {}", head.short(), self.target);
+        Ok(Plan::new(summary, work)
+            .touching([
+                Change::set_ref(branch.full_ref(), Some(*head), None),
+                Change::config(repo, self.section(), Vec::new())?,
+            ])
+            .touching(handovers)
+            .moving([branch.clone()])
+            .pinning([*head]))
     }
 
-    fn apply(&self, tx: &mut Transaction<'_>, _: &mut Retired) -> Result<()> {
+    fn apply(&self, tx: &mut Transaction<'_>, work: &mut Retired) -> Result<()> {
         let (name, head) = (self.branch.full_ref(), Some(self.expected_head));
         tx.set_refs(&[(&name, head, None)])?;
         // Plain Git, which knows no lock of ours, may have checked it out since the plan.
         if let Err(occupied) = tx.repo().require_unoccupied(&self.branch) {
             return tx.set_refs(&[(&name, None, head)]).and(Err(occupied));
         }
-        tx.set_config(&self.section(), &[])
+        tx.set_config(&self.section(), &[])?;
+        work.children.iter().try_for_each(|(child, record)| record.write(tx, child))
     }
 
     fn verify(&self, repo: &Repo, work: &Retired) -> Result<Retired> {
@@ -138,12 +199,11 @@ impl Operation for RetireBranch {
             repo.own_config()?.section(&self.section()).is_empty(),
             "its configuration is gone",
         )?;
-        let target_after = self.target_head(repo)?;
-        let has_kept_its_commits = repo.is_ancestor(work.target_before, target_after)?;
+        let now = repo.find_ref(&work.target.full_ref())?.map(|found| found.target);
         verify_that(
-            has_kept_its_commits,
-            format_args!("{} still has the commits that it had", self.target),
+            now.map_or(Ok(false), |now| repo.is_ancestor(work.target_before, now))?,
+            format_args!("{} still has the commits that it had", work.target.name),
         )?;
-        Ok(Retired { target_after, ..work.clone() })
+        Ok(Retired { target_after: now.unwrap_or(work.target_before), ..work.clone() })
     }
 }

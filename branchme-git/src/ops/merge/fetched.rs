@@ -1,4 +1,6 @@
+use super::integrate::Terms;
 use super::{IntegrateBranch, Integrated};
+use crate::repo::Head;
 use crate::{Code, Error, Lock, ObjectId, Operation, Plan, Repo, Result, Transaction};
 
 /// The step of a workflow that merges a commit which it has just fetched.
@@ -7,12 +9,28 @@ pub struct MergeFetched {
     request: IntegrateBranch,
     commit: ObjectId,
     is_fast_forward_only: bool,
+    terms: Terms,
 }
 
 impl MergeFetched {
     /// Merges `commit`, which the request's source only names in messages.
     pub fn new(request: IntegrateBranch, commit: ObjectId) -> Self {
-        Self { request, commit, is_fast_forward_only: false }
+        Self { request, commit, is_fast_forward_only: false, terms: Terms::default() }
+    }
+
+    /// Merges from `fork_point`, which one side has and the other has replaced, and not from
+    /// Git's merge base.
+    #[must_use]
+    pub fn from(mut self, fork_point: Option<ObjectId>) -> Self {
+        self.terms.fork_point = fork_point;
+        self
+    }
+
+    /// Leaves the files untouched where a conflict is forecast and is not to be kept.
+    #[must_use]
+    pub fn trusting_the_forecast(mut self) -> Self {
+        self.terms.trusts_forecast = true;
+        self
     }
 
     /// Refuses a merge commit. Catching up with a remote is allowed on a protected branch.
@@ -27,7 +45,7 @@ impl MergeFetched {
         let head = repo.require_branch(target)?;
         if !repo.is_ancestor(head, self.commit)? && !repo.is_ancestor(self.commit, head)? {
             let by = repo.divergence(head, self.commit)?;
-            return Err(Error::new(
+            let refusal = Error::new(
                 Code::Diverged,
                 format_args!(
                     "{target} and {source} have diverged: ahead {}, behind {}",
@@ -35,7 +53,10 @@ impl MergeFetched {
                 ),
             )
             .with_fact("branch", target)
-            .with_fact("upstream", source));
+            .with_fact("upstream", source);
+            let Some((remote, copy)) = repo.split_remote(source) else { return Err(refusal) };
+            let head = Head::on(target, head);
+            return Err(repo.lineage()?.with_way_to_merge(refusal, &head, (&remote, &copy))?);
         }
         Ok(())
     }
@@ -52,10 +73,10 @@ impl Operation for MergeFetched {
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
         if !self.is_fast_forward_only {
-            return self.request.plan_merge(repo, self.commit);
+            return self.request.plan_merge(repo, self.commit, self.terms);
         }
         self.require_no_divergence(repo)?;
-        Ok(self.request.plan_merge(repo, self.commit)?.catching_up())
+        Ok(self.request.plan_merge(repo, self.commit, self.terms)?.catching_up())
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Self::Work) -> Result<()> {

@@ -1,11 +1,15 @@
+use std::collections::BTreeSet;
+
+use super::from_fork;
 use crate::journal::Change;
-use crate::repo::{Head, Paused};
+use crate::repo::{Head, Paused, StatusEntry};
 use crate::{
     BranchName, Code, Error, Lock, NextStep, ObjectId, Operation, Plan, Repo, RepoPath, Result,
-    Transaction, verify_that,
+    Transaction, text, verify_that,
 };
 
-/// Merges a local branch into the one that the checkout is on.
+/// Merges a local branch into the one that the checkout is on. Uncommitted edits of other files
+/// stay as they are.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct IntegrateBranch {
@@ -47,6 +51,18 @@ pub struct Integrated {
     pub target_after: ObjectId,
     /// Whether the checkout has no tracked changes now. A hook may have made some.
     pub is_clean: bool,
+    /// Whether it had none before.
+    pub was_clean: bool,
+    /// The commit that the merge started from, if one side had rewritten or squashed what Git's
+    /// merge base would have counted as the other's work.
+    pub fork_point: Option<ObjectId>,
+}
+
+/// How a merge is to be made.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Terms {
+    pub fork_point: Option<ObjectId>,
+    pub trusts_forecast: bool,
 }
 
 impl IntegrateBranch {
@@ -61,8 +77,8 @@ impl IntegrateBranch {
         Self { keep_conflicts, ..self }
     }
 
-    /// Refuses unless the checkout is on the target, idle and clean.
-    pub(crate) fn require_ready(&self, repo: &Repo) -> Result<ObjectId> {
+    /// Refuses unless the checkout is on the target and idle.
+    fn require_ready(&self, repo: &Repo) -> Result<ObjectId> {
         let (target, root, head) = (&self.target, repo.root()?, repo.head()?);
         let target_head = repo.require_branch(target)?;
         repo.require_idle()?;
@@ -75,37 +91,37 @@ impl IntegrateBranch {
                 Some(worktree) => error
                     .with_hint(format_args!(
                         "Call again with worktreePath {}, which has {target}.",
-                        crate::text::quoted(&worktree.path)
+                        text::quoted(&worktree.path)
                     ))
                     .with_fact("worktreePath", worktree.path),
                 None => error,
             }
             .with_fact("branch", target));
         }
-        repo.require_tracked_clean()?;
         Ok(target_head)
     }
 
     /// Plans the merge of `source_head`, whichever ref it came from.
-    pub(crate) fn plan_merge(
+    pub(super) fn plan_merge(
         &self,
         repo: &Repo,
         source_head: ObjectId,
+        terms: Terms,
     ) -> Result<Plan<Integrated>> {
         let Self { source, target, .. } = self;
-        let target_head = self.require_ready(repo)?;
-        let work = |status| Integrated {
-            status,
+        let (target_head, uncommitted) = (self.require_ready(repo)?, repo.status()?);
+        let was_clean = uncommitted.tracked_changes().next().is_none();
+        let mut work = Integrated {
+            status: Integration::AlreadyIntegrated,
             source_head,
             target_before: target_head,
             target_after: target_head,
-            is_clean: true,
+            is_clean: was_clean,
+            was_clean,
+            fork_point: None,
         };
         if repo.is_ancestor(source_head, target_head)? {
-            return Ok(Plan::new(
-                format_args!("leave {target} as it is: it has {source}"),
-                work(Integration::AlreadyIntegrated),
-            ));
+            return Ok(Plan::new(format_args!("leave {target} as it is: it has {source}"), work));
         }
         let key = format!("branch.{target}.mergeOptions");
         if repo.config().get(&key).is_some_and(|options| !options.trim().is_empty()) {
@@ -113,35 +129,88 @@ impl IntegrateBranch {
             return Err(Error::new(Code::UnsupportedConfiguration, message).with_fact("key", &key));
         }
 
-        let (status, incoming, conflicts) = if repo.is_ancestor(target_head, source_head)? {
-            (
-                Integration::FastForward,
-                repo.tree_changes(Some(target_head), Some(source_head))?,
-                Vec::new(),
-            )
+        let is_fast_forward = repo.is_ancestor(target_head, source_head)?;
+        let (incoming, conflicts) = if is_fast_forward {
+            (repo.tree_changes(Some(target_head), Some(source_head))?, Vec::new())
         } else {
-            let forecast = repo.forecast_merge(target_head, source_head)?;
-            (Integration::MergeCommit, forecast.changes, forecast.conflicts)
+            let sides = [(target, target_head), (source, source_head)];
+            let (forecast, fork_point) = from_fork::forecast(repo, sides, terms.fork_point)?;
+            work.fork_point = fork_point;
+            (forecast.changes, forecast.conflicts)
         };
-        repo.require_clear_way(&incoming)?;
-        let summary = match (&status, conflicts.len()) {
-            (Integration::FastForward, _) => format!("fast-forward {target} to {source}"),
-            (_, 0) => format!("merge {source} into {target}"),
-            (_, count) => format!(
+        let summary = match conflicts.len() {
+            _ if is_fast_forward => format!("fast-forward {target} to {source}"),
+            0 => format!("merge {source} into {target}"),
+            count => format!(
                 "merge {source} into {target}, with conflicts in {}",
-                crate::text::enumerate(conflicts.iter().take(5), count)
+                text::enumerate(conflicts.iter().take(5), count)
             ),
         };
-        let scope = incoming.into_iter().map(|change| change.path).chain(conflicts);
-        let branch = match status {
-            Integration::FastForward => {
-                Change::set_ref(target.full_ref(), Some(target_head), Some(source_head))
-            }
-            _ => Change::advance_ref(target.full_ref(), Some(target_head)),
+        // An abort would put the edits at risk, and for nothing.
+        if !conflicts.is_empty() && !self.keep_conflicts && (terms.trusts_forecast || !was_clean) {
+            work.status = Integration::Conflict(conflicts);
+            return Ok(Plan::new(summary, work).moving([target.clone()]));
+        }
+
+        let scope = BTreeSet::from_iter(incoming.iter().map(|it| it.path.clone()).chain(conflicts));
+        // Git would commit what is staged along with a true merge, so it refuses that too.
+        let is_in_the_way = |entry: &&StatusEntry| {
+            entry.is_conflict()
+                || !is_fast_forward && (entry.is_staged() || entry.worktree == 'A')
+                || entry.paths().any(|path| scope.contains(path))
         };
-        Ok(Plan::new(summary, work(status))
+        repo.require_none_changed(
+            uncommitted.tracked_changes().filter(is_in_the_way).map(|it| &it.path),
+        )?;
+        repo.require_clear_way(&incoming)?;
+        let (status, branch) = if is_fast_forward {
+            let moved = Change::set_ref(target.full_ref(), Some(target_head), Some(source_head));
+            (Integration::FastForward, moved)
+        } else {
+            (Integration::MergeCommit, Change::advance_ref(target.full_ref(), Some(target_head)))
+        };
+        Ok(Plan::new(summary, Integrated { status, ..work })
             .touching([branch, Change::head(repo, None)?, Change::checkout(repo, scope)?])
             .moving([target.clone()]))
+    }
+
+    /// The warning that the source's worktree has work which the merge leaves out.
+    fn left_uncommitted(&self, repo: &Repo) -> Result<Option<String>> {
+        let Some(holder) = repo.worktree_with(&self.source)? else { return Ok(None) };
+        // A worktree that can't be read is no reason to refuse its branch.
+        let Ok(status) = repo.within(&holder.path, Repo::status) else { return Ok(None) };
+        let paths = Vec::from_iter(status.entries.iter().map(|entry| &entry.path));
+        Ok((!paths.is_empty()).then(|| {
+            let paths = text::enumerate(paths.iter().take(5), paths.len());
+            format!(
+                "{} has uncommitted files in {}, which are not merged: {paths}",
+                self.source, holder.path
+            )
+        }))
+    }
+
+    fn run_merge(&self, tx: &Transaction<'_>, work: &Integrated) -> Result<()> {
+        let (repo, Self { source, target, .. }) = (tx.repo(), self);
+        let kind =
+            if repo.find_branch(source)?.is_some() { "branch" } else { "remote-tracking branch" };
+        let message = format!("Merge {kind} '{source}' into {target}");
+        if let Some(fork_point) = work.fork_point {
+            return from_fork::merge(
+                tx,
+                source,
+                fork_point,
+                [work.target_before, work.source_head],
+                &message,
+            );
+        }
+        let merge = repo
+            .git(["merge", "--ff", "--commit", "--no-squash", "--no-edit", "--no-stat"])
+            .args(["--strategy=ort", "--no-autostash", "--no-rerere-autoupdate"])
+            .args(["--no-overwrite-ignore", &format!("--message={message}")])
+            .config("rerere.enabled=false")
+            // The commit that was checked, even if its branch has moved since.
+            .arg(work.source_head.to_string());
+        tx.run(tx.with_reflog_action(&format!("merge {source}"), merge)).map(drop)
     }
 }
 
@@ -161,38 +230,16 @@ impl Operation for IntegrateBranch {
                 self.source
             )));
         }
-        self.plan_merge(repo, repo.require_branch(&self.source)?)
+        let plan = self.plan_merge(repo, repo.require_branch(&self.source)?, Terms::default())?;
+        Ok(plan.warning(self.left_uncommitted(repo)?))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Integrated) -> Result<()> {
-        if work.status == Integration::AlreadyIntegrated {
+        if matches!(work.status, Integration::AlreadyIntegrated | Integration::Conflict(_)) {
             return Ok(());
         }
+        let Err(failure) = self.run_merge(tx, work) else { return Ok(()) };
         let repo = tx.repo();
-        let kind = if repo.find_branch(&self.source)?.is_some() {
-            "branch"
-        } else {
-            "remote-tracking branch"
-        };
-        let merge = repo
-            .git([
-                "merge",
-                "--ff",
-                "--commit",
-                "--no-squash",
-                "--no-edit",
-                "--no-stat",
-                "--strategy=ort",
-            ])
-            .args(["--no-autostash", "--no-rerere-autoupdate", "--no-overwrite-ignore"])
-            .config("rerere.enabled=false")
-            .arg(format!("--message=Merge {kind} '{}' into {}", self.source, self.target))
-            // The commit that was checked, even if its branch has moved since.
-            .arg(work.source_head.to_string());
-        let Err(failure) = tx.run(tx.with_reflog_action(&format!("merge {}", self.source), merge))
-        else {
-            return Ok(());
-        };
 
         // With another commit there, the paused merge is one that plain Git began meanwhile.
         let is_ours = repo.merge_heads()? == [work.source_head];
@@ -252,7 +299,7 @@ impl Operation for IntegrateBranch {
         verify_that(repo.paused()? == paused.as_slice(), "no other operation is in progress")?;
         let status = repo.status()?;
         // Once the target has moved the merge is complete, and what is staged is a hook's doing.
-        let was_aborted = matches!(work.status, Integration::Conflict(_));
+        let was_aborted = work.was_clean && matches!(work.status, Integration::Conflict(_));
         verify_that(
             !was_aborted || status.counts().staged == 0 && status.conflicts().is_empty(),
             "nothing is left in the index",

@@ -1,6 +1,7 @@
 mod abort;
 mod conclude;
 mod fetched;
+mod from_fork;
 mod integrate;
 mod markers;
 

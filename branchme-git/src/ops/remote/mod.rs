@@ -4,5 +4,5 @@ mod set_upstream;
 
 pub use add::{AddRemote, RemoteUrl};
 pub use list::{ListRemotes, Remote, RemotePage};
-pub use set_upstream::with_upstream;
-pub use set_upstream::{SetUpstream, UpstreamSet};
+pub(crate) use set_upstream::with_chosen_upstream;
+pub use set_upstream::{SetUpstream, UpstreamSet, with_upstream};

@@ -1,4 +1,5 @@
 use crate::journal::Change;
+use crate::repo::CHOSEN_UPSTREAM;
 use crate::{
     BranchName, Code, Error, Fingerprint, Lock, NextStep, Operation, Plan, RemoteName, Repo,
     Result, Transaction, verify_that,
@@ -49,10 +50,25 @@ pub fn with_upstream(
     if present.iter().filter(|value| is_tracking_key(value)).eq(&wanted) {
         return Ok((section, present));
     }
-    Ok((
-        section,
-        present.into_iter().filter(|value| !is_tracking_key(value)).chain(wanted).collect(),
-    ))
+    let rest = present.into_iter().filter(|it| !is_tracking_key(it) && it.0 != CHOSEN_UPSTREAM);
+    Ok((section, rest.chain(wanted).collect()))
+}
+
+/// [`with_upstream`] where the caller has asked for that very upstream, so that a push may go there.
+pub(crate) fn with_chosen_upstream(
+    repo: &Repo,
+    branch: &BranchName,
+    upstream: Option<(&RemoteName, &BranchName)>,
+) -> Result<(String, Values)> {
+    let (section, mut values) = with_upstream(repo, branch, upstream)?;
+    if let Some((remote, other)) = upstream.filter(|(_, other)| *other != branch) {
+        let mark = (CHOSEN_UPSTREAM.to_owned(), format!("{remote}/{other}"));
+        if !values.contains(&mark) {
+            values.retain(|(name, _)| name != CHOSEN_UPSTREAM);
+            values.push(mark);
+        }
+    }
+    Ok((section, values))
 }
 
 impl SetUpstream {
@@ -121,7 +137,7 @@ impl Operation for SetUpstream {
         repo.require_branch(branch)?;
         let upstream =
             self.upstream.as_ref().map(|upstream| resolve(repo, upstream)).transpose()?;
-        let (section, values) = with_upstream(
+        let (section, values) = with_chosen_upstream(
             repo,
             branch,
             upstream.as_ref().map(|(remote, branch)| (remote, branch)),

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use walkdir::WalkDir;
 
 use super::RefUpdate;
@@ -7,6 +9,7 @@ use crate::{
 };
 
 /// Fetches all branches of a remote into its tracking refs, all or none: no tags or submodules.
+/// It also learns whether the remote has another default branch now.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct FetchRemote {
@@ -79,6 +82,10 @@ impl Operation for FetchRemote {
         let (fetched, output) =
             tx.fetch(&remote, &options, &refspecs, |repo| repo.refs(&folder))?;
         updates.extend(fetched);
+        if let Err(error) = tx.refresh(&remote, &BTreeSet::new()) {
+            tx.cancel().check()?;
+            tx.warn(format_args!("{remote} did not say which its default branch is: {error}"));
+        }
         *work = Some(RemoteFetched { remote, refspec, updates, output });
         Ok(())
     }

@@ -1,7 +1,7 @@
 use crate::journal::Change;
 use crate::ops::with_upstream;
 use crate::process::Output;
-use crate::repo::{Direction, records};
+use crate::repo::{Direction, Head};
 use crate::{
     BranchName, Code, Effect, Error, Lock, NextStep, ObjectId, Operation, Plan, RemoteName, Repo,
     Result, State, Transaction, verify_that,
@@ -80,52 +80,58 @@ impl Pushed {
         format!("push {branch} at {} to {destination} on {remote}", head.short())
     }
 
-    /// Turns to the branch's own name if the destination is the remote's default branch. Only
-    /// the remote knows: its `HEAD` here may be missing or stale.
-    fn spare_the_default_branch(&mut self, tx: &mut Transaction<'_>) -> Result<()> {
+    /// Asks the remote for its default branch, where that could change what the push should do.
+    /// Its `HEAD` here may be missing or stale.
+    fn mind_the_default_branch(&mut self, tx: &mut Transaction<'_>) -> Result<()> {
         let Self { branch, head, remote, destination, .. } = self.clone();
-        if destination == branch {
+        let repo = tx.repo();
+        if destination != branch {
+            if tx.list_remote(&remote, &[].into())?.default == Some(destination) {
+                let own = Self::planned(repo, branch.clone(), head, remote, branch.clone())?;
+                tx.redirect(&self.summary(), &own.summary(), branch)?;
+                *self = own;
+            }
             return Ok(());
         }
-        let ask = tx.repo().git(["ls-remote", "--symref", "--", remote.as_str(), "HEAD"]);
-        let listed = tx.talk_to(&remote, Direction::Fetch, ask)?.success()?.stdout;
-        let default = format!("ref: {}\tHEAD", destination.full_ref());
-        if records(&listed, b'\n').any(|line| line == default.as_bytes()) {
-            let own = Self::planned(tx.repo(), branch.clone(), head, remote, branch.clone())?;
-            tx.redirect(&self.summary(), &own.summary(), branch)?;
-            *self = own;
+        // Someone who may push need not be able to read from the same place.
+        if repo.lineage()?.is_trunk(&branch)
+            && repo.find_ref(&self.tracking_ref)?.is_some()
+            && let Ok(listing) = tx.list_remote(&remote, &[branch.clone()].into())
+            && let Some(default) = listing.default.filter(|_| !listing.tips.contains_key(&branch))
+            && listing.tips.contains_key(&default)
+        {
+            let message = format_args!("{remote} has replaced {branch} with {default}");
+            return Err(Error::new(Code::PushRejected, message)
+                .with_next_step(NextStep::Sync)
+                .with_fact("behind", default));
         }
         Ok(())
     }
 
-    /// Whether the branch once had the destination's commit, as last seen, and has it no longer.
-    fn has_rewritten_the_destination(&self, repo: &Repo) -> Result<bool> {
-        let Some(theirs) = repo.find_ref(&self.tracking_ref)? else { return Ok(false) };
-        let reflog =
-            ["rev-list", "--walk-reflogs", "--max-count=200", &self.branch.full_ref(), "--"];
-        let past = repo.git(reflog).read()?;
-        let past = String::from_utf8_lossy(&past);
-        let never_ours = repo
-            .git(["rev-list", "--max-count=1", &theirs.target.to_string(), "--not"])
-            .args(past.lines().chain(["--"]));
-        Ok(!repo.is_ancestor(theirs.target, self.head)? && never_ours.read()?.is_empty())
+    fn rejection(&self, repo: &Repo) -> Result<Error> {
+        let Self { branch, head, remote, destination, .. } = self;
+        let message = format_args!("{remote} has commits on {destination} that {branch} lacks");
+        let rejection = Error::new(Code::PushRejected, message).with_fact("behind", destination);
+        repo.lineage()?.with_way_to_merge(
+            rejection,
+            &Head::on(branch, *head),
+            (remote, destination),
+        )
     }
 
-    fn rejection(&self, repo: &Repo) -> Error {
-        let Self { branch, remote, destination, .. } = self;
-        // Rebasing on our own old commits would only take the rewrite back.
-        let was_ours = self.has_rewritten_the_destination(repo).unwrap_or(false);
-        let step = if was_ours {
-            NextStep::UndoRewrite
-        } else {
-            let base = BranchName::of_tracking_ref(&self.tracking_ref);
-            NextStep::FetchAndRebase { remote: remote.clone(), branch: destination.clone(), base }
-        };
-        let message = format_args!("{remote} has commits on {destination} that {branch} lacks");
-        Error::new(Code::PushRejected, message)
-            .with_next_step(step)
-            .with_fact("behind", destination)
-            .with_fact("rewritten", was_ours)
+    /// Makes the destination the upstream. The old upstream may be all that names the base.
+    fn set_upstream(&self, tx: &Transaction<'_>) -> Result<()> {
+        let (repo, branch) = (tx.repo(), &self.branch);
+        let (section, mut values) =
+            with_upstream(repo, branch, Some((&self.remote, &self.destination)))?;
+        let lineage = repo.lineage()?;
+        if repo.base_record(branch).is_none()
+            && lineage.long_lived_by_name(branch).is_none()
+            && let Some(base) = lineage.followed_parent(branch)?
+        {
+            values = lineage.record(&base, repo.merge_base(self.head, base.tip)?)?.put_in(values);
+        }
+        tx.set_config(&section, &values)
     }
 
     /// The refspec that it is pushed with.
@@ -146,7 +152,7 @@ impl Pushed {
         let broke_off = BROKEN_OFF.iter().any(|sign| output.said().contains(sign));
         match verdict {
             Some((" " | "*" | "=", _)) => Ok(()),
-            Some((_, summary)) if summary.starts_with("[rejected]") => Err(self.rejection(repo)),
+            Some((_, summary)) if summary.starts_with("[rejected]") => Err(self.rejection(repo)?),
             Some((_, summary)) if summary.starts_with("[remote rejected]") => {
                 Err(Error::new(Code::PushRejected, failure))
             }
@@ -161,26 +167,25 @@ fn uncertain(error: Error) -> Error {
     error.with_state(State::Uncertain).with_next_step(NextStep::CheckPush)
 }
 
-/// Whether others build on the remote's `branch`.
-fn is_shared(repo: &Repo, remote: &RemoteName, branch: &BranchName) -> Result<bool> {
-    Ok(BranchName::LONG_LIVED.contains(&branch.as_str())
-        || repo.remote_default_branch(remote)?.as_ref() == Some(branch)
-        || repo.default_branch()?.as_ref() == Some(branch)
-        || repo.policy().protects(branch))
-}
-
-impl Repo {
-    /// The remote, and the branch on it, that [`PushBranch`] sends `branch` to.
-    pub fn push_destination(&self, branch: &BranchName) -> Result<(RemoteName, BranchName)> {
-        let remote = self.push_remote(branch)?;
-        match self.remote_upstream(branch) {
-            Some((followed, upstream))
-                if followed == remote && !is_shared(self, &remote, &upstream)? =>
-            {
-                Ok((remote, upstream))
-            }
-            _ => Ok((remote, branch.clone())),
+/// Refuses a push that would make a branch on `remote` which nobody meant to have.
+fn require_publishable(repo: &Repo, branch: &BranchName, remote: &RemoteName) -> Result<()> {
+    if let Some(review) = repo.review_ref_of(branch)? {
+        let message = format_args!("{branch} is a checkout of {review}, and no branch of {remote}");
+        return Err(Error::new(Code::NoUpstream, message)
+            .with_next_step(NextStep::PushNewBranch)
+            .with_fact("branch", branch)
+            .with_fact("review", review));
+    }
+    let lineage = repo.lineage()?;
+    match lineage.trunk().filter(|it| it.local_name() == branch && it.branch != *branch) {
+        Some(trunk) if let Some((cause, cure)) = trunk.doubt() => {
+            Err(Error::new(Code::DefaultBranch, cause)
+                .with_hint(format_args!("Rename it here too, and push again: {cure}"))
+                .with_fact("branch", branch)
+                .with_fact("remote", &trunk.remote)
+                .with_fact("renamedTo", &trunk.branch))
         }
+        _ => Ok(()),
     }
 }
 
@@ -198,6 +203,7 @@ impl Operation for PushBranch {
         let position = repo.head()?;
         let (branch, head) = (position.require_branch()?.clone(), position.require_commit()?);
         let (remote, destination) = repo.push_destination(&branch)?;
+        require_publishable(repo, &branch, &remote)?;
         if repo.remote_urls(remote.as_str(), Direction::Push).len() > 1 {
             return Err(Error::new(
                 Code::UnsupportedConfiguration,
@@ -214,7 +220,7 @@ impl Operation for PushBranch {
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Pushed) -> Result<()> {
-        work.spare_the_default_branch(tx)?;
+        work.mind_the_default_branch(tx)?;
         let (repo, remote) = (tx.repo(), &work.remote);
         let push = repo
             .git([
@@ -237,11 +243,9 @@ impl Operation for PushBranch {
             .map_err(|error| error.with_fact("remote", remote).with_fact("branch", &work.branch))?;
         work.output = Some(output.said());
         if work.sets_upstream {
-            with_upstream(repo, &work.branch, Some((remote, &work.destination)))
-                .and_then(|(section, values)| tx.set_config(&section, &values))
-                .map_err(|error| {
-                    error.with_state(State::Partial).with_next_step(NextStep::PushAgain)
-                })?;
+            work.set_upstream(tx).map_err(|error| {
+                error.with_state(State::Partial).with_next_step(NextStep::PushAgain)
+            })?;
         }
         Ok(())
     }

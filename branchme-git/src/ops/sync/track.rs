@@ -1,6 +1,6 @@
 use super::Fetched;
 use crate::journal::Change;
-use crate::ops::{CreateBranch, Switched, with_upstream};
+use crate::ops::{CreateBranch, Switched, with_chosen_upstream};
 use crate::repo::Head;
 use crate::{
     Base, BranchName, Effect, Lock, Operation, Plan, RemoteName, Repo, Result, Transaction,
@@ -72,12 +72,11 @@ impl Operation for TrackBranch {
 
         // The upstream comes first: if the configuration stays locked, there is no branch without one.
         let (section, values) =
-            with_upstream(tx.repo(), &self.branch, Some((&remote, &self.remote_branch)))?;
+            with_chosen_upstream(tx.repo(), &self.branch, Some((&remote, &self.remote_branch)))?;
         let before = tx.repo().own_config()?.section(&section);
         tx.record(vec![Change::config(tx.repo(), section.clone(), values.clone())?])?;
-        let create = CreateBranch::new(self.branch.clone())
-            .from(Base::Commit(fetched.head))
-            .even_if_detached();
+        let create =
+            CreateBranch::new(self.branch.clone()).from(Base::Commit(fetched.head)).following();
         match tx.set_config(&section, &values).and_then(|()| tx.compose(&create)) {
             Ok(switched) => {
                 *work = Some(Tracked { fetched, switched });

@@ -111,19 +111,17 @@ impl Graph {
         Ok(Fork(marks))
     }
 
-    /// The newest shared commit that no other shared one has for a parent.
-    pub(super) fn base(
-        &mut self,
-        gix: &gix::Repository,
-        fork: &Fork,
-    ) -> InProcess<Option<ObjectId>> {
+    /// The shared commits that no other shared one has for a parent, newest last.
+    pub(super) fn bases(&mut self, gix: &gix::Repository, fork: &Fork) -> InProcess<Vec<ObjectId>> {
         let (mut shared, mut covered) = (Vec::new(), HashSet::new());
         for (&id, _) in fork.0.iter().filter(|(_, mark)| **mark == BOTH) {
             let node = self.node(gix, id)?;
             shared.push((node.time, id));
             covered.extend(node.parents.iter().copied());
         }
-        Ok(shared.into_iter().filter(|(_, id)| !covered.contains(id)).max().map(|(_, id)| id))
+        shared.retain(|(_, id)| !covered.contains(id));
+        shared.sort();
+        Ok(shared.into_iter().map(|(_, id)| id).collect())
     }
 
     /// The first commits in the order of `git log`: by date, then by when they were reached.

@@ -77,16 +77,29 @@ impl Repo {
 
     /// A best commit that both contain; `None` if they share no history.
     pub fn merge_base(&self, ours: ObjectId, theirs: ObjectId) -> Result<Option<ObjectId>> {
-        let in_process = self.in_process(|gix| {
-            let mut graph = self.commits.borrow_mut();
-            let fork = graph.fork(gix, [ours.0, theirs.0])?;
-            graph.base(gix, &fork)
-        });
-        if let Some(base) = in_process {
-            return Ok(base.map(ObjectId));
+        if let Some(mut bases) = self.merge_bases_in_process(ours, theirs) {
+            return Ok(bases.pop().map(ObjectId));
         }
         let output = self.git(["merge-base", &ours.to_string(), &theirs.to_string()]).output()?;
         output.answer()?.then(|| ObjectId::from_git(&output.stdout)).transpose()
+    }
+
+    /// The merge base, if it is known without Git that there is exactly one.
+    pub(super) fn only_merge_base(&self, ours: ObjectId, theirs: ObjectId) -> Option<ObjectId> {
+        let [base] = self.merge_bases_in_process(ours, theirs)?[..] else { return None };
+        Some(ObjectId(base))
+    }
+
+    fn merge_bases_in_process(
+        &self,
+        ours: ObjectId,
+        theirs: ObjectId,
+    ) -> Option<Vec<gix::ObjectId>> {
+        self.in_process(|gix| {
+            let mut graph = self.commits.borrow_mut();
+            let fork = graph.fork(gix, [ours.0, theirs.0])?;
+            graph.bases(gix, &fork)
+        })
     }
 
     /// Whether a branch, a tag or a remote-tracking branch contains `commit`.

@@ -1,20 +1,29 @@
-use std::collections::BTreeSet;
+mod aside;
+mod omitted;
+
+use aside::names_for_moving_aside;
+use omitted::Omitted;
 
 use crate::journal::Change;
-use crate::repo::{Head, IndexFlag, Paused, TreeChange, Upstream, records};
+use crate::repo::{BranchCopy, BranchKind, Head, IndexFlag, Paused, Upstream, records};
 use crate::{
-    Base, BranchName, Code, Effect, Error, Lock, NextStep, ObjectId, Operation, Plan, Repo,
-    RepoPath, Result, Transaction, text, verify_that,
+    Base, BranchName, Code, Effect, Error, Lock, NextStep, ObjectId, Operation, Plan, Repo, Result,
+    Transaction, text, verify_that,
 };
 
 /// Replays the commits of the checkout's branch on a base. Nothing is fetched, no other branch
 /// moves, and a conflict is aborted.
+///
+/// Only its own commits are replayed: not those of a long-lived branch that it leaves, nor those
+/// that its base has rewritten or squashed. A branch that it is rebased onto becomes its base.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RebaseBranch {
     /// The base; `None` for the branch's upstream as last fetched. Commits that the upstream has
     /// dropped are then left behind.
     pub base: Option<Base>,
+    /// Set for a step of a sync, with the last commit that the base has dropped, if any.
+    in_sync: Option<Option<ObjectId>>,
 }
 
 /// A branch that sits on its base.
@@ -35,27 +44,36 @@ pub struct Rebased {
     pub after: ObjectId,
     /// What Git said, once it has succeeded. It is untrusted text.
     pub output: Option<String>,
+    omitted: Omitted,
 }
 
 impl RebaseBranch {
     /// Rebases onto `base`, or onto the upstream.
     pub fn onto(base: impl Into<Option<Base>>) -> Self {
-        Self { base: base.into() }
+        Self { base: base.into(), in_sync: None }
     }
 
-    /// The base's commit, and the tracking ref that names it, if one does.
-    fn resolve_base(&self, repo: &Repo, branch: &BranchName) -> Result<(ObjectId, Option<String>)> {
-        let is_tracking = |name: &String| name.starts_with("refs/remotes/");
+    /// The step of a sync that rebases onto `copy`, beside untracked files too. It leaves out the
+    /// commits up to `dropped`, which that copy once had.
+    pub fn in_sync(copy: &BranchCopy, dropped: Option<ObjectId>) -> Result<Self> {
+        Ok(Self { base: Some(copy.full_ref().parse()?), in_sync: Some(dropped) })
+    }
+
+    /// The base's commit, and the branch that names it, if one does.
+    fn resolve_base(
+        &self,
+        repo: &Repo,
+        branch: &BranchName,
+    ) -> Result<(ObjectId, Option<BranchCopy>)> {
         if let Some(base) = &self.base {
-            let name = base.to_string().parse::<BranchName>().ok();
-            let found = name.map(|name| repo.find_local_or_tracking(&name)).transpose()?.flatten();
-            return Ok((repo.resolve_base(base)?, found.map(|it| it.name).filter(is_tracking)));
+            let found = repo.branch_named_by(base)?;
+            return Ok((repo.resolve_base(base)?, found.as_ref().map(BranchCopy::of)));
         }
         let tracked = upstream_of(repo, branch)
             .map(|upstream| repo.find_ref(&upstream.tracking_ref))
             .transpose()?
             .flatten();
-        tracked.map(|found| (found.target, Some(found.name).filter(is_tracking))).ok_or_else(|| {
+        tracked.map(|found| (found.target, Some(BranchCopy::of(&found)))).ok_or_else(|| {
             Error::new(
                 Code::NoUpstream,
                 format_args!("branch {branch} has no upstream, or it is gone"),
@@ -88,38 +106,35 @@ fn shared_beyond(repo: &Repo, words: &[&str], base: ObjectId) -> Result<Option<O
     Ok((!repo.is_ancestor(shared, base)?).then_some(shared))
 }
 
-/// The files that a conflict between a file and a folder could write over: Git moves the file
-/// aside to `path~HEAD` or `path~1a2b3c4 (subject)`.
-fn names_for_moving_aside(repo: &Repo, incoming: &[TreeChange]) -> Result<Vec<TreeChange>> {
-    let root = repo.root()?;
-    let paths: BTreeSet<_> = incoming
-        .iter()
-        .flat_map(|change| change.path.folders().chain([change.path.clone()]))
-        .map(|path| path.under(root))
-        .collect();
-    let folders: BTreeSet<_> = paths.iter().filter_map(|path| path.parent()).collect();
-    let is_label = |label: &str| {
-        let is_id = |id: &str| id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        label.starts_with("HEAD") || label.split_once(" (").is_some_and(|(id, _)| is_id(id))
-    };
-    let is_aside = |file: &std::path::PathBuf| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        name.match_indices('~').any(|(at, _)| {
-            is_label(&name[at + 1..]) && paths.contains(&file.with_file_name(&name[..at]))
-        })
-    };
-    let files = folders.into_iter().flat_map(std::fs::read_dir).flatten().flatten();
-    let aside = files.map(|file| file.path()).filter(is_aside);
-    Ok(aside
-        .filter_map(|file| RepoPath::below(root, &file))
-        .map(|path| TreeChange::write(path, repo))
-        .collect())
-}
-
 impl Rebased {
     /// Whether there is nothing to do. Git would still flatten the branch's merges.
     fn is_in_place(&self, repo: &Repo) -> Result<bool> {
-        Ok(self.fork_point.is_none() && repo.is_ancestor(self.base, self.before)?)
+        let drops_nothing = self.fork_point.is_none() && self.omitted.old.is_empty();
+        Ok(drops_nothing && repo.is_ancestor(self.base, self.before)?)
+    }
+
+    /// The commits whose history is not replayed.
+    fn boundary(&self) -> Vec<ObjectId> {
+        let Omitted { old, inherited, .. } = &self.omitted;
+        let all = [self.base]
+            .into_iter()
+            .chain(self.fork_point)
+            .chain([old, inherited].into_iter().flatten().copied());
+        std::collections::BTreeSet::from_iter(all).into_iter().collect()
+    }
+
+    /// Git takes one upstream, so a commit that joins the whole boundary stands in for several.
+    fn upstream_for_git(&self, tx: &Transaction<'_>) -> Result<ObjectId> {
+        match &self.boundary()[..] {
+            [only] => Ok(*only),
+            all => {
+                ObjectId::from_git(&tx.run(tx.repo().stand_in(self.base, all, "Upstream"))?.stdout)
+            }
+        }
+    }
+
+    fn record_base(&self, tx: &Transaction<'_>) -> Result<()> {
+        self.omitted.record.iter().try_for_each(|record| record.write(tx, &self.branch))
     }
 
     /// What the rebase loses or brings back. `dropped` is the last commit that the base once had.
@@ -139,8 +154,18 @@ impl Rebased {
         if self.is_in_place(repo)? {
             return Ok(warnings);
         }
-        let own = format!("{}..{before}", fork_point.unwrap_or(*base));
-        let merges = repo.git(["rev-list", "--merges", &own, &format!("^{base}"), "--"]).read()?;
+        for &old in self.omitted.old.iter().filter(|old| Some(**old) != dropped) {
+            if repo.merge_proof(old, *base)?.is_none() && !repo.touches_all(old, *base)? {
+                let count = text::count(repo.divergence(old, *base)?.ahead, "commit");
+                warnings.push(format!(
+                    "{branch} leaves behind {count}, up to {old}, which its base does not have; \
+                     undo this if that work is still wanted"
+                ));
+            }
+        }
+        let merges = repo.git(["rev-list", "--merges", &before.to_string(), "--not"]);
+        let merges =
+            merges.args(self.boundary().iter().map(ToString::to_string)).arg("--").read()?;
         let merges = records(&merges, b'\n').count();
         if merges > 0 {
             warnings.push(format!(
@@ -176,14 +201,29 @@ impl Operation for RebaseBranch {
         repo.require_idle()?;
         let position = repo.head()?;
         let (branch, head) = (position.require_branch()?.clone(), position.require_commit()?);
-        let (base, tracking_ref) = self.resolve_base(repo, &branch)?;
-        let dropped = tracking_ref
-            .map(|name| shared_beyond(repo, &["--fork-point", &name, &head.to_string()], base))
-            .transpose()?
-            .flatten();
+        let (base, named) = self.resolve_base(repo, &branch)?;
+        let omitted = named.as_ref().map(|named| Omitted::find(&repo.lineage()?, &position, named));
+        let mut omitted = omitted.transpose()?.unwrap_or_default();
+        let dropped = match (self.in_sync, named) {
+            (Some(dropped), _) => {
+                omitted.old.extend(dropped.filter(|old| !omitted.old.contains(old)));
+                None
+            }
+            (None, Some(copy)) if copy.kind == BranchKind::RemoteTracking => {
+                shared_beyond(repo, &["--fork-point", &copy.full_ref(), &head.to_string()], base)?
+            }
+            (None, _) => None,
+        };
+        // Like Git, a rebase onto a base that the caller names keeps what that base has dropped.
+        let is_named = self.base.is_some() && self.in_sync.is_none();
+        if let Some(dropped) = dropped.filter(|_| is_named)
+            && repo.merge_proof(dropped, base)?.is_none()
+        {
+            omitted.old.retain(|old| *old != dropped);
+        }
+        let fork_point = dropped.filter(|dropped| !is_named || omitted.old.contains(dropped));
         let status = repo.exact_status()?;
-        let untracked =
-            status.entries.iter().filter(|entry| entry.is_untracked() && self.base.is_some());
+        let untracked = status.entries.iter().filter(|entry| entry.is_untracked() && is_named);
         repo.require_none_changed(
             status.tracked_changes().chain(untracked).map(|entry| &entry.path),
         )?;
@@ -207,9 +247,12 @@ impl Operation for RebaseBranch {
             Change::sequence(repo, Paused::Rebase)?,
             Change::checkout(repo, incoming.into_iter().map(|change| change.path))?,
         ];
+        let record =
+            omitted.record.as_ref().map(|record| record.change(repo, &branch)).transpose()?;
         let work = Rebased {
             upstream: upstream_of(repo, &branch),
-            fork_point: dropped.filter(|_| self.base.is_none()),
+            fork_point,
+            omitted,
             branch: branch.clone(),
             base,
             before: head,
@@ -219,6 +262,7 @@ impl Operation for RebaseBranch {
         let warnings = work.warnings(repo, dropped)?;
         Ok(Plan::new(format_args!("rebase {branch} onto {}", base.short()), work)
             .touching(changes)
+            .touching(record)
             .moving([branch])
             .pinning([head])
             .warning(warnings))
@@ -228,7 +272,7 @@ impl Operation for RebaseBranch {
         let repo = tx.repo();
         if work.is_in_place(repo)? {
             work.output = Some(String::new());
-            return Ok(());
+            return work.record_base(tx);
         }
         let rebase = repo
             .git([
@@ -249,17 +293,18 @@ impl Operation for RebaseBranch {
             // Following a renamed folder would write to paths that the plan has not checked.
             .config("merge.directoryRenames=false")
             .arg(format!("--onto={}", work.base))
-            .arg(work.fork_point.unwrap_or(work.base).to_string());
+            .arg(work.upstream_for_git(tx)?.to_string());
         let failure = match tx.run(tx.with_reflog_action("rebase", rebase)) {
             Ok(output) => {
                 work.output = Some(output.said());
-                return Ok(());
+                return work.record_base(tx);
             }
             Err(failure) => failure,
         };
         if !repo.is_rebasing(work.before, Some(work.base)) {
             // It may have ended in a hook that runs when all is done.
             work.output = (repo.find_branch(&work.branch)? != Some(work.before)).then(String::new);
+            work.output.iter().try_for_each(|_| work.record_base(tx))?;
             return Err(failure);
         }
         let conflicts = repo.status()?.conflicts();

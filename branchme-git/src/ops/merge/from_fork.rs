@@ -1,0 +1,78 @@
+//! A merge that starts from a fork point of our choosing, which `git merge` has no option for.
+//!
+//! After a squash or a rebase, one side has old commits and the other has their new versions.
+//! Git's merge base lies before both, and so it sees a conflict wherever either side went on.
+
+use crate::repo::{Head, Lineage, MergeForecast};
+use crate::{BranchName, IoContext, ObjectId, Repo, Result, Transaction};
+
+/// A branch and its commit.
+type Side<'a> = (&'a BranchName, ObjectId);
+
+/// What merging the second side into the first would do, and the fork point that it starts from.
+/// If none is `given`, one is looked for only when Git's own merge would conflict.
+pub(super) fn forecast(
+    repo: &Repo,
+    [ours, theirs]: [Side<'_>; 2],
+    given: Option<ObjectId>,
+) -> Result<(MergeForecast, Option<ObjectId>)> {
+    let from = |point| Ok((repo.forecast_merge_from(point, ours.1, theirs.1)?, Some(point)));
+    if let Some(point) = given {
+        return from(point);
+    }
+    let plain = repo.forecast_merge(ours.1, theirs.1)?;
+    if !plain.conflicts.is_empty() {
+        let lineage = repo.lineage()?;
+        for (holder, other) in [(ours, theirs), (theirs, ours)] {
+            if let Some(point) = replaced_in(&lineage, holder, other)? {
+                return from(point);
+            }
+        }
+    }
+    Ok((plain, None))
+}
+
+/// The last commit of a task's branch that the `other` side has replaced.
+fn replaced_in(
+    lineage: &Lineage<'_>,
+    (branch, tip): Side<'_>,
+    (other, other_tip): Side<'_>,
+) -> Result<Option<ObjectId>> {
+    if lineage.long_lived_by_name(branch).is_some() || lineage.repo().find_branch(branch)?.is_none()
+    {
+        return Ok(None);
+    }
+    let base = lineage.find(other)?.filter(|base| base.tip == other_tip && !base.is_called(branch));
+    let fork = base.map(|base| lineage.fork(&Head::on(branch, tip), &base)).transpose()?;
+    match fork.and_then(|fork| fork.outdated) {
+        None => lineage.merged_part(tip, other_tip),
+        found => Ok(found),
+    }
+}
+
+/// Merges `theirs` into the checkout, which is at `ours`. As with `git merge`, a failure may leave
+/// the merge paused.
+pub(super) fn merge(
+    tx: &Transaction<'_>,
+    source: &BranchName,
+    fork_point: ObjectId,
+    sides @ [_, theirs]: [ObjectId; 2],
+    message: &str,
+) -> Result<()> {
+    let repo = tx.repo();
+    let base = repo.base_at(fork_point, sides, |git| tx.attempt(git))?;
+    // A cherry-pick is a merge from the parent of its commit, whose subject labels the conflicts.
+    let commit =
+        ObjectId::from_git(&tx.run(repo.stand_in(theirs, &[base], source.as_str()))?.stdout)?;
+    let pick = repo.git(["cherry-pick", "--no-commit", "--strategy=ort", "--no-rerere-autoupdate"]);
+    let picked = tx.attempt(pick.config("rerere.enabled=false").arg(commit.to_string()))?;
+    if picked.is_success() || !repo.status()?.conflicts().is_empty() {
+        for (name, content) in [("MERGE_MSG", message), ("MERGE_HEAD", &theirs.to_string())] {
+            let file = repo.git_dir().join(name);
+            std::fs::write(&file, format!("{content}\n")).doing("write", &file)?;
+        }
+    }
+    picked.success()?;
+    let commit = repo.git(["commit", "--quiet", "--no-edit", "--cleanup=whitespace"]);
+    tx.run(tx.with_reflog_action("commit (merge)", commit.config("rerere.enabled=false"))).map(drop)
+}
