@@ -13,6 +13,7 @@ mod memory;
 mod node;
 mod removal;
 mod scale;
+mod sync;
 mod tools;
 
 use std::env;
@@ -54,6 +55,7 @@ const TABLES: &[(&[&str], &[&[Case]])] = &[
             journal::CASES,
             layout::CASES,
             removal::CASES,
+            sync::CASES,
         ],
     ),
     (&["Larger", "Usual"], &[scale::CASES]),
