@@ -9,6 +9,7 @@ use super::denial::{Denial, Judged};
 use super::git_call::GitCall;
 use super::owner::{Owner, Owners};
 use super::paths::{UNKNOWN, resolve};
+use crate::ops::RetireBranch;
 use crate::text::{self, quoted};
 use crate::{BranchName, Repo, RepoPath, Revision};
 
@@ -267,7 +268,8 @@ fn commits(owner: &Owner, branch: &str, to: Option<&str>) -> Judged {
             "To take a commit's changes back, call revert_changes with commit {commit}; to replay the branch elsewhere, rebase_branch."
         ),
         None => {
-            let call = json!({ "branchName": branch, "expectedHead": head, "targetBranch": repo.default_branch().ok().flatten(), "force": false });
+            let target = RetireBranch::of(repo, &branch, false).ok().map(|request| request.target);
+            let call = json!({ "branchName": branch, "expectedHead": head, "targetBranch": target, "force": false });
             format!(
                 "Call retire_branch {call}, which accepts a squashed branch and can be undone; only the user can decide on force."
             )

@@ -77,8 +77,9 @@ impl Repo {
             let is_rebase = ours.len() > 1 || subject(copy)? == subject(head)?;
             return Ok(Some(if is_rebase { MergeProof::Rebase } else { MergeProof::Squash }));
         }
-        let is_squashed =
-            !last.changes.is_empty() && self.is_squashed(&ours, &made, &theirs, target)?;
+        // A merge of the branch's own old commits changes nothing, and is no new work.
+        let is_empty = last.changes.is_empty() && last.parents.len() == 1;
+        let is_squashed = !is_empty && self.is_squashed(&ours, &made, &theirs, target)?;
         Ok(is_squashed.then_some(MergeProof::Squash))
     }
 
@@ -109,11 +110,6 @@ impl Repo {
     pub(crate) fn touches_all(&self, old: ObjectId, new: ObjectId) -> Result<bool> {
         let old_paths = self.own_paths(old, new)?;
         Ok(!old_paths.is_empty() && old_paths.is_subset(&self.own_paths(new, old)?))
-    }
-
-    /// Whether both have changed some path, since they parted.
-    pub(super) fn touches_any(&self, old: ObjectId, new: ObjectId) -> Result<bool> {
-        Ok(!self.own_paths(old, new)?.is_disjoint(&self.own_paths(new, old)?))
     }
 
     fn own_paths(&self, head: ObjectId, other: ObjectId) -> Result<HashSet<RepoPath>> {

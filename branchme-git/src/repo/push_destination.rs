@@ -51,7 +51,7 @@ impl Repo {
     }
 
     /// The ref such as `refs/pull/7/head` that `branch` is a checkout of.
-    pub(crate) fn review_ref_of(&self, branch: &BranchName) -> Result<Option<String>> {
+    pub fn review_ref_of(&self, branch: &BranchName) -> Result<Option<String>> {
         let is_for_review = |name: &&str| {
             let name = name.trim_start_matches("refs/");
             (name.starts_with("pull/") || name.starts_with("merge-requests/"))

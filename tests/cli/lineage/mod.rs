@@ -1,6 +1,7 @@
 //! The trunk, shared branches, bases, stacks and the merge proof, each told as a user's session.
 
 mod base;
+mod drift;
 mod merged;
 mod model;
 mod shared;

@@ -32,6 +32,9 @@ impl Pass<'_, '_> {
         let head = self.head()?;
         let (branch, named) = (head.require_branch()?, self.request.named(&lineage)?);
 
+        if let Some(review) = repo.review_ref_of(branch)? {
+            self.tx.warn(format_args!("{branch} is a checkout of {review}, whose new commits a sync doesn't fetch; git pull does"));
+        }
         let mut copies = lineage.own_copies(branch)?;
         let asked = match named.clone() {
             Some((remote, name)) => remote.map(|remote| (remote, name)),
@@ -98,6 +101,8 @@ impl Pass<'_, '_> {
             Drift::RewrittenThere(old) => Way::Tidily(old),
             // Whoever rewrote the branch has yet to say how that is to be published.
             Drift::RewrittenHere(old) if old == copy.tip && (!is_asked || self.rebases()) => {
+                let name = &copy.name;
+                self.tx.warn(format_args!("{name} is left alone: it has only commits that {branch} has rewritten or dropped"));
                 return Ok(());
             }
             Drift::RewrittenHere(old) => Way::Merge(Some(old)),
@@ -146,7 +151,7 @@ impl Pass<'_, '_> {
                 self.report.skip = Some(Skip::new(SkipReason::Merged, why));
                 return Ok(());
             }
-            self.tx.warn(format_args!("{branch} needs no sync: {why}"));
+            self.tx.warn(format_args!("{branch} is finished: {why}"));
         }
 
         let fork = lineage.fork(&head, &base)?;

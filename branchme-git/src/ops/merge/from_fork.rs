@@ -10,7 +10,7 @@ use crate::{BranchName, IoContext, ObjectId, Repo, Result, Transaction};
 type Side<'a> = (&'a BranchName, ObjectId);
 
 /// What merging the second side into the first would do, and the fork point that it starts from.
-/// If none is `given`, one is looked for only when Git's own merge would conflict.
+/// If none is `given`, one is looked for where a side is stacked, or Git's own merge would conflict.
 pub(super) fn forecast(
     repo: &Repo,
     [ours, theirs]: [Side<'_>; 2],
@@ -21,22 +21,39 @@ pub(super) fn forecast(
         return from(point);
     }
     let plain = repo.forecast_merge(ours.1, theirs.1)?;
-    if !plain.conflicts.is_empty() {
-        let lineage = repo.lineage()?;
-        for (holder, other) in [(ours, theirs), (theirs, ours)] {
-            if let Some(point) = replaced_in(&lineage, holder, other)? {
-                return from(point);
-            }
+    let lineage = repo.lineage()?;
+    for (holder, other) in [(ours, theirs), (theirs, ours)] {
+        let point = match plain.conflicts.is_empty() {
+            true if is_stacked(&lineage, holder)? => replaced_in(&lineage, holder, other, false)?,
+            true => None,
+            false => replaced_in(&lineage, holder, other, true)?,
+        };
+        if let Some(point) = point {
+            return from(point);
         }
     }
     Ok((plain, None))
 }
 
-/// The last commit of a task's branch that the `other` side has replaced.
+/// Whether the branch has commits of another task's. A clean merge of those could bring back what
+/// their new versions have removed.
+fn is_stacked(lineage: &Lineage<'_>, (branch, tip): Side<'_>) -> Result<bool> {
+    let repo = lineage.repo();
+    if lineage.long_lived_by_name(branch).is_some() || repo.find_branch(branch)?.is_none() {
+        return Ok(false);
+    }
+    let parent = lineage.ancestors(&Head::on(branch, tip))?.into_iter().next();
+    Ok(repo.base_record(branch).is_some_and(|record| !record.replaced.is_empty())
+        || parent.is_some_and(|parent| lineage.long_lived_by_name(&parent.branch).is_none()))
+}
+
+/// The last commit of a task's branch that the `other` side has replaced. Only a conflict is
+/// worth a search of that side's history for it.
 fn replaced_in(
     lineage: &Lineage<'_>,
     (branch, tip): Side<'_>,
     (other, other_tip): Side<'_>,
+    has_conflicts: bool,
 ) -> Result<Option<ObjectId>> {
     if lineage.long_lived_by_name(branch).is_some() || lineage.repo().find_branch(branch)?.is_none()
     {
@@ -45,7 +62,7 @@ fn replaced_in(
     let base = lineage.find(other)?.filter(|base| base.tip == other_tip && !base.is_called(branch));
     let fork = base.map(|base| lineage.fork(&Head::on(branch, tip), &base)).transpose()?;
     match fork.and_then(|fork| fork.outdated) {
-        None => lineage.merged_part(tip, other_tip),
+        None if has_conflicts => lineage.merged_part(tip, other_tip),
         found => Ok(found),
     }
 }

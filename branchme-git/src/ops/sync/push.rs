@@ -1,10 +1,10 @@
 use crate::journal::Change;
 use crate::ops::with_upstream;
 use crate::process::Output;
-use crate::repo::{Direction, Head};
+use crate::repo::{BranchCopy, Direction, Drift, Head};
 use crate::{
     BranchName, Code, Effect, Error, Lock, NextStep, ObjectId, Operation, Plan, RemoteName, Repo,
-    Result, State, Transaction, verify_that,
+    Result, State, Transaction, text, verify_that,
 };
 
 /// What Git says when the connection breaks, perhaps after the remote has accepted.
@@ -108,6 +108,23 @@ impl Pushed {
         Ok(())
     }
 
+    /// Refuses to publish again what a force-push, fetched since, has taken off the remote.
+    fn require_nothing_withdrawn(&self, repo: &Repo) -> Result<()> {
+        let Self { branch, head, remote, destination, .. } = self;
+        let Some(copy) = repo.find_ref(&self.tracking_ref)? else { return Ok(()) };
+        match repo.lineage()?.drift(branch, *head, &BranchCopy::of(&copy))? {
+            Drift::RewrittenThere(old) if repo.is_ancestor(copy.target, *head)? => {
+                let message = format_args!(
+                    "{branch} has commits, up to {old}, that were taken off {destination} on {remote}"
+                );
+                Err(Error::new(Code::PushRejected, message)
+                    .with_next_step(NextStep::Sync)
+                    .with_fact("behind", destination))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn rejection(&self, repo: &Repo) -> Result<Error> {
         let Self { branch, head, remote, destination, .. } = self;
         let message = format_args!("{remote} has commits on {destination} that {branch} lacks");
@@ -139,8 +156,9 @@ impl Pushed {
         format!("{}:{}", self.branch.full_ref(), self.destination.full_ref())
     }
 
-    /// Reads the verdict on our one ref from Git's porcelain.
-    fn judge(&self, repo: &Repo, output: &Output) -> Result<()> {
+    /// Reads the verdict on our one ref from Git's porcelain. It gives the commit that the remote
+    /// had, if it has fast-forwarded.
+    fn judge(&self, repo: &Repo, output: &Output) -> Result<Option<ObjectId>> {
         let printed = String::from_utf8_lossy(&output.stdout);
         let refspec = self.refspec();
         let verdict =
@@ -151,7 +169,8 @@ impl Pushed {
         let failure = output.failure();
         let broke_off = BROKEN_OFF.iter().any(|sign| output.said().contains(sign));
         match verdict {
-            Some((" " | "*" | "=", _)) => Ok(()),
+            Some((" ", range)) => repo.ask_git_for(range.split("..").next().unwrap_or(range)),
+            Some(("*" | "=", _)) => Ok(None),
             Some((_, summary)) if summary.starts_with("[rejected]") => Err(self.rejection(repo)?),
             Some((_, summary)) if summary.starts_with("[remote rejected]") => {
                 Err(Error::new(Code::PushRejected, failure))
@@ -213,6 +232,7 @@ impl Operation for PushBranch {
             .with_fact("key", format!("remote.{remote}.pushurl")));
         }
         let work = Pushed::planned(repo, branch, head, remote, destination.clone())?;
+        work.require_nothing_withdrawn(repo)?;
         let summary = work.summary();
         Ok(Plan::new(&summary, work)
             .touching([Change::External { what: summary }])
@@ -222,6 +242,7 @@ impl Operation for PushBranch {
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Pushed) -> Result<()> {
         work.mind_the_default_branch(tx)?;
         let (repo, remote) = (tx.repo(), &work.remote);
+        let known = repo.find_ref(&work.tracking_ref)?.map(|found| found.target);
         let push = repo
             .git([
                 "push",
@@ -239,9 +260,18 @@ impl Operation for PushBranch {
         let output = tx
             .talk_to(remote, Direction::Push, push)
             .map_err(|error| if was_stopped(&error) { uncertain(error) } else { error })?;
-        work.judge(repo, &output)
+        let found = (work.judge(repo, &output))
             .map_err(|error| error.with_fact("remote", remote).with_fact("branch", &work.branch))?;
         work.output = Some(output.said());
+        if let Some((known, found)) = known.zip(found).filter(|(known, found)| known != found)
+            && repo.is_ancestor(found, known)?
+            && repo.is_ancestor(known, work.head)?
+        {
+            let count = text::count(repo.divergence(known, found)?.ahead, "commit");
+            tx.warn(format_args!(
+                "someone had taken {count}, up to {known}, off {remote}, and this push has put that back; tell them"
+            ));
+        }
         if work.sets_upstream {
             work.set_upstream(tx).map_err(|error| {
                 error.with_state(State::Partial).with_next_step(NextStep::PushAgain)

@@ -64,10 +64,11 @@ impl Lineage<'_> {
         if by.behind == 0 {
             return Ok(Drift::Ahead);
         }
-        for Loss { shared, is_rewrite, .. } in self.losses(&branch.full_ref(), head, copy.tip)? {
-            if is_rewrite
+        for loss in self.losses(&branch.full_ref(), head, copy.tip)? {
+            let Loss { shared, successor, is_rewrite, .. } = loss;
+            if is_rewrite && self.has_become(branch, successor, head)?
                 || repo.merge_proof(shared, head)?.is_some()
-                || self.has_own_work(branch, shared, head)? && repo.touches_any(shared, head)?
+                || self.is_all_own_work(branch, shared, head)?
             {
                 return Ok(Drift::RewrittenHere(shared));
             }
@@ -75,6 +76,40 @@ impl Lineage<'_> {
         Ok(self
             .rebased_meanwhile(branch, head, copy)?
             .map_or(Drift::Diverged, Drift::RewrittenHere))
+    }
+
+    /// Whether `head` has `commit`, or what amends and rebases of `branch` have made of it. A
+    /// rewrite that was undone has led nowhere.
+    fn has_become(&self, branch: &BranchName, commit: ObjectId, head: ObjectId) -> Result<bool> {
+        let (repo, log) = (self.repo, self.reflog(&branch.full_ref())?);
+        let mut version = head;
+        for rewrite in log.entries().take(MOST_ENTRIES).filter(|entry| entry.is_rewrite()) {
+            if repo.is_ancestor(commit, version)? {
+                return Ok(true);
+            }
+            if let Some(old) = rewrite.old
+                && repo.has_commit(old)?
+                && repo.has_commit(rewrite.new)?
+                && repo.is_ancestor(rewrite.new, version)?
+            {
+                version = old;
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether each commit that `old` has and `head` lacks was made on `branch`. A reset or an
+    /// undo that dropped someone else's is no verdict on their work.
+    fn is_all_own_work(&self, branch: &BranchName, old: ObjectId, head: ObjectId) -> Result<bool> {
+        let (repo, log) = (self.repo, self.reflog(&branch.full_ref())?);
+        let mut own = 0;
+        for made in HashSet::<_>::from_iter(log.commits().take(MOST_ENTRIES)) {
+            let is_dropped = repo.has_commit(made)?
+                && repo.is_ancestor(made, old)?
+                && !repo.is_ancestor(made, head)?;
+            own += usize::from(is_dropped);
+        }
+        Ok(own == repo.divergence(old, head)?.ahead)
     }
 
     /// The last of the commits that were rewritten here, if the copy has only rebased them since.
