@@ -11,9 +11,12 @@
 
 mod app;
 mod commands;
+mod complete;
+mod editor;
 mod failure;
 mod hook;
 mod mcp;
+mod pager;
 mod remedy;
 mod setup;
 mod shell;

@@ -48,6 +48,7 @@ impl Remedy {
         let there = |program| CommandLine::new(program).within(worktree);
         let git_there = || worktree.map_or_else(|| app.git([]), |_| there("git"));
         let again = || CommandLine::again(&[]);
+        let allows_replace = error.facts().get("allowReplace").and_then(|it| it.as_bool());
 
         let (purpose, command) = match error.code() {
             Code::InvalidArguments | Code::LimitExceeded | Code::InexactIdentity => {
@@ -108,11 +109,23 @@ impl Remedy {
                 "to make a first commit",
                 app.git(["commit", "--allow-empty", "--message", "Initial commit"]),
             ),
-            Code::OperationInProgress if fact("operation") == Some("merge") => {
-                ("once its conflicts are resolved", there("branchme").args(["merge", "--continue"]))
+            Code::OperationInProgress if fact("operation") == Some("Graphite command") => {
+                ("once its conflicts are resolved", CommandLine::new("gt").args(["continue"]))
+            }
+            Code::OperationInProgress
+                if matches!(
+                    fact("operation"),
+                    Some("merge" | "rebase" | "cherry-pick" | "revert" | "sequencer")
+                ) =>
+            {
+                ("once its conflicts are resolved", there("branchme").args(["continue"]))
             }
             Code::OperationInProgress => ("to see how to go on", git_there().args(["status"])),
             Code::ConflictMarkers => ("once those files are resolved", again()),
+            Code::DirtyWorktree if fact("operation").is_some() => (
+                "if they belong to this commit",
+                git_there().args(["add", "--update"]).and(again()),
+            ),
             Code::DirtyWorktree => {
                 ("commit the changes first; to see them", git_there().args(["status"]))
             }
@@ -153,7 +166,7 @@ impl Remedy {
                 CommandLine::new("branchme").args(["commit", "--help"]),
             ),
             Code::InvalidMessage => (
-                "to see the subject's form",
+                "to see what a message may be",
                 CommandLine::new("branchme").args(["commit", "--help"]),
             ),
             Code::RemoteNotFound | Code::RemoteUnreachable => {
@@ -171,6 +184,19 @@ impl Remedy {
                 ("to publish this work as a branch of your own", app.branchme(["new", "my-task"]))
             }
             Code::NoUpstream => ("to publish the branch", app.branchme(["push"])),
+            Code::PushRejected if allows_replace.is_some_and(|it| it || ui::can_ask()) => (
+                "they are this branch's own, from before it was rewritten; to replace them",
+                app.branchme(["push", "--replace"]),
+            ),
+            // Whoever reads this may be an agent, which must not be told to give the consent itself.
+            Code::PushRejected | Code::NotConfirmed
+                if allows_replace.is_some() || error.code() == Code::NotConfirmed =>
+            {
+                let merge = app.branchme(["sync", fact("merge")?, "--remote", fact("remote")?]);
+                let purpose = "only the user can replace this branch's old commits, with push --replace on a \
+                               terminal or with branchme.allowReplace; to merge them instead and keep your files";
+                (purpose, merge.and(app.branchme(["push"])))
+            }
             Code::Diverged | Code::PushRejected if let Some(branch) = fact("merge") => {
                 let purpose = match error.facts().get("rewritten") == Some(&true.into()) {
                     true => {
@@ -189,8 +215,14 @@ impl Remedy {
             Code::UnsuitableStack => {
                 ("to have Graphite do it", CommandLine::new("gt").args(["restack"]))
             }
-            Code::Conflict => {
-                ("to merge instead, and resolve them", app.branchme(["sync", "--keep-conflicts"]))
+            Code::Conflict if error.facts().contains_key("stoppedAt") => {
+                let paths =
+                    error.facts().get("paths")?.as_array()?.iter().filter_map(|it| it.as_str());
+                let add = app.git(["add", "--"]).args(paths.map(|path| format!(":/{path}")));
+                ("replace or delete them; or, to keep them as they are", add.and(again()))
+            }
+            Code::Conflict if fact("operation") == Some("rebase") => {
+                ("to resolve them", CommandLine::again(&["--keep-conflicts"]))
             }
             Code::NotOnGithub => (
                 "for GitHub Enterprise, set GH_HOST; to see the remotes",

@@ -28,8 +28,15 @@ fn word(step: &NextStep) -> String {
         NextStep::ExcludeFromLog { commit } => format!("Pass it to git_log as excludeRef, or start at {commit}^."),
         NextStep::UnstageOthers => "Add them to paths, or call unstage_changes with them and the expectedHead and expectedIndex that git_status gives.".into(),
         NextStep::UnstageDeletion => "If their deletion is staged, call unstage_changes first.".into(),
-        NextStep::ConcludeMerge => "Commit the merge with conclude_merge, or abort it there.".into(),
-        NextStep::MergeInstead => "Merge instead: update_from_base or integrate_branch with keepConflicts: true lets you resolve them.".into(),
+        NextStep::ConcludeMerge => r#"Once its conflicts are resolved, call conclude_merge {"action": "conclude"}, which commits them. The action abort gives it up."#.into(),
+        NextStep::KeepConflicts => "Call again with keepConflicts: true, edit those files, and call conclude_merge.".into(),
+        NextStep::StageOrRestore => "Call git_status, and then stage_changes for those that belong to this commit, or restore_paths for the others.".into(),
+        NextStep::ChooseSide => "To keep a file as it is, call stage_changes. Otherwise delete it, or call restore_paths with facts.stoppedAt as sourceRef to take that commit's version.".into(),
+        NextStep::Replace => r#"They are this branch's own, from before it was rewritten. Call push_branch {"replace": true}."#.into(),
+        NextStep::AllowReplace { remote, branch } => format!(
+            "Ask the user to run branchme push --replace, or git config branchme.allowReplace true. To publish without forcing, call update_from_base {}, which keeps your files, and push.",
+            json!({ "baseBranch": branch, "remote": remote }),
+        ),
         NextStep::PullInstead => "Use pull_branch to update it.".into(),
         NextStep::FetchUpstream => "Fetch it with fetch_branch, or pick a name from list_branches.".into(),
         NextStep::FetchOneBranch => "Ask the user to rename one, or use fetch_branch.".into(),
@@ -47,7 +54,7 @@ fn word(step: &NextStep) -> String {
         NextStep::MergeCopy { remote, branch, was_rewritten } => {
             let call = json!({ "baseBranch": branch, "remote": remote });
             match was_rewritten {
-                true => format!("The remote has this branch's commits from before a rebase or an amend, and there is no force-push. Call update_from_base {call}, which merges them and keeps your rewritten files."),
+                true => format!("The remote has this branch's commits from before a rebase or an amend. Call update_from_base {call}, which merges them and keeps your rewritten files."),
                 false => format!("If that is the same work, call update_from_base {call}. Otherwise push a branch of another name."),
             }
         }
@@ -97,8 +104,7 @@ pub fn usual_hint(code: Code) -> &'static str {
         Code::NotMerged => "Merge it with integrate_branch first, or pass force: true to drop its commits.",
         Code::SharedBranch => "Keep it. Pass force: true only if the user wants it gone.",
         Code::DetachedHead => "Get onto a branch with change_branch.",
-        Code::OperationInProgress => "Finish or abort it first; conclude_merge does that for a merge.",
-        Code::NoMergeInProgress => "Start one with integrate_branch.",
+        Code::OperationInProgress => "Finish or abort it first; conclude_merge does that for all but a bisect.",
         Code::ConflictMarkers => "Resolve those files, then call conclude_merge again.",
         Code::DirtyWorktree => "Commit the changes first, or work in a new worktree (create_worktree).",
         Code::IgnoredFiles => "Pass deleteIgnored: true if they may go. They are kept for undo.",

@@ -129,7 +129,7 @@ pub mod repo {
     pub use branchme_git::RunningProcess;
     pub use branchme_git::repo::{
         BaseBranch, BaseRecord, BranchCopy, CommitSummary, Config, Counts, Divergence, Drift, Fork,
-        Head, IndexEntry, IndexFlag, Lineage, LongLived, MergeProof, Paused, Ref, Status,
-        StatusEntry, TreeChange, Upstream, Worktree,
+        Head, IndexEntry, IndexFlag, Lineage, LongLived, MergeProof, Paused, PausedSequence, Ref,
+        Status, StatusEntry, TreeChange, Upstream, Worktree,
     };
 }

@@ -175,7 +175,8 @@ impl Policy {
         self.protected.iter().any(|glob| matches_glob(glob, branch.as_str()))
     }
 
-    pub(crate) fn wants_confirmation(&self, effects: &[Effect]) -> bool {
+    /// Whether the user must be [asked](Self::confirm) before a change with these `effects`.
+    pub fn wants_confirmation(&self, effects: &[Effect]) -> bool {
         effects.iter().any(|effect| self.confirmed.contains(effect))
     }
 

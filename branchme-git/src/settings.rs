@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use crate::ops::CommitStyle;
 use crate::repo::Config;
 use crate::{Code, Error, Policy, Result, text};
 
@@ -17,6 +18,10 @@ pub struct Settings {
     pub journal_age: Duration,
     /// `journalSize`: the bytes of entries and saved files past which the oldest expire.
     pub journal_size: u64,
+    /// `commitStyle`: the form of a commit's subject; `None` to go by the history.
+    pub commit_style: Option<CommitStyle>,
+    /// `allowReplace`: whether a push may replace a rewritten branch without a question.
+    pub allows_replace: bool,
 }
 
 const DAY: u64 = 24 * 60 * 60;
@@ -41,6 +46,19 @@ impl Settings {
             lock_wait: duration("branchme.lockWaitSeconds", 60, 1)?,
             journal_age: duration("branchme.journalDays", 14, DAY)?,
             journal_size: number("branchme.journalSize", 1 << 30)?,
+            commit_style: match config.get("branchme.commitStyle") {
+                None | Some("auto") => None,
+                Some("conventional") => Some(CommitStyle::Conventional),
+                Some("free") => Some(CommitStyle::Free),
+                Some(other) => {
+                    return Err(invalid(
+                        "branchme.commitStyle",
+                        other,
+                        "auto, conventional or free",
+                    ));
+                }
+            },
+            allows_replace: is_on(config, "branchme.allowReplace")?,
         })
     }
 
@@ -51,12 +69,14 @@ impl Settings {
             policy =
                 policy.deny(value.parse().map_err(|_| invalid("branchme.deny", value, expected))?);
         }
-        match config.get("branchme.readOnly").map(|value| (value, Config::parse_bool(value))) {
-            Some((_, Some(true))) => Ok(policy.read_only()),
-            Some((value, None)) => Err(invalid("branchme.readOnly", value, "true or false")),
-            _ => Ok(policy),
-        }
+        Ok(if is_on(config, "branchme.readOnly")? { policy.read_only() } else { policy })
     }
+}
+
+fn is_on(config: &Config, key: &str) -> Result<bool> {
+    config.get(key).map_or(Ok(false), |value| {
+        Config::parse_bool(value).ok_or_else(|| invalid(key, value, "true or false"))
+    })
 }
 
 fn invalid(key: &str, value: &str, expected: &str) -> Error {

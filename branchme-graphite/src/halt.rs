@@ -49,6 +49,11 @@ pub(crate) fn is_rebasing(repo: &Repo) -> bool {
     repo.git_dir().join("rebase-merge").is_dir()
 }
 
+/// Whether a `gt` command has halted at a conflict here. Only `gt` can take it to its end.
+pub fn has_halted(repo: &Repo) -> bool {
+    Halt::require(repo).is_ok()
+}
+
 impl Halt {
     /// Refuses unless `gt` itself has halted a rebase here.
     pub(crate) fn require(repo: &Repo) -> Result<Self> {
@@ -62,7 +67,7 @@ impl Halt {
                     Code::NotHalted,
                     "the paused rebase is Git's own, not Graphite's",
                 )
-                .with_hint("Finish or abort it with Git."));
+                .with_hint("Finish or abort it with conclude_merge."));
             }
             _ => return Err(Error::new(Code::NotHalted, "no Graphite command has halted here")),
         };

@@ -22,6 +22,7 @@ mod request;
 mod stack;
 
 pub use client::{Inspect, applies};
+pub use halt::has_halted;
 pub use operation::{Changed, Moved};
 pub use request::{Message, Request};
 

@@ -152,6 +152,11 @@ export interface ToolArguments {
     branchName: string;
     worktreePath?: string;
   };
+  /** Rename a local branch. Its settings and children go along. */
+  rename_branch: {
+    branchName: string;
+    newName: string;
+  };
   /** Delete a merged local branch that no worktree has. Remotes are not touched. */
   retire_branch: {
     branchName: string;
@@ -185,13 +190,19 @@ export interface ToolArguments {
     contextLines?: number;
     worktreePath?: string;
   };
-  /** List commits with date and subject, newest first, 25 a page. */
+  /** List commits with date, author and subject, newest first. */
   git_log: {
     /** Default: HEAD */
     ref?: string;
     /** Leave out this commit and its ancestors */
     excludeRef?: string;
     paths?: ReadonlyArray<string>;
+    author?: string;
+    /** Text in the message */
+    grep?: string;
+    /** Text that a commit adds or removes */
+    pickaxe?: string;
+    limit?: number;
     after?: string;
     worktreePath?: string;
   };
@@ -203,6 +214,13 @@ export interface ToolArguments {
     path?: string;
     /** Which parent to compare with; a merge needs it */
     parent?: number;
+    worktreePath?: string;
+  };
+  /** Show which commit and author last changed each line of a file. */
+  git_blame: {
+    path: string;
+    /** Such as "10-20" */
+    lines?: string;
     worktreePath?: string;
   };
   /** List unmerged paths, 25 a page, or show the base, our and their version of one path. */
@@ -249,12 +267,15 @@ export interface ToolArguments {
     expectedIndex: string;
     worktreePath?: string;
   };
-  /** gather (the default) shows what would be committed. commit stages every change, or those under paths, and commits. message is one line: "type(scope): summary". confirm asks the user first. Never pushes. */
+  /** gather (the default) shows what would be committed. commit stages all changes, or those under paths, and commits the whole message; staged takes just the index. confirm asks the user. */
   commit_changes: {
     action?: "gather" | "commit";
     message?: string;
     steeringPrompt?: string;
     paths?: ReadonlyArray<string>;
+    amend?: boolean;
+    staged?: boolean;
+    signoff?: boolean;
     confirm?: boolean;
     expectedStatus?: string;
     worktreePath?: string;
@@ -354,7 +375,15 @@ export interface ToolArguments {
     keepConflicts?: boolean;
     worktreePath?: string;
   };
-  /** End a paused merge. conclude stages the files that conflicted and commits, once no markers remain; abort drops the resolutions. */
+  /** Copy commits onto the current branch, as for a backport. */
+  cherry_pick: {
+    /** Oldest first; for a range, list them with git_log */
+    commits: ReadonlyArray<string>;
+    /** Leave conflicts to resolve, then call conclude_merge */
+    keepConflicts?: boolean;
+    worktreePath?: string;
+  };
+  /** Go on with a paused merge, rebase, cherry-pick or revert. conclude stages the files that conflicted and commits, once no markers remain; abort drops the resolutions. */
   conclude_merge: {
     action: "conclude" | "abort";
     worktreePath?: string;
@@ -406,14 +435,18 @@ export interface ToolArguments {
     keepConflicts?: boolean;
     worktreePath?: string;
   };
-  /** Rebase the current branch, rewriting its commits. Fetch first. A conflict is listed and aborted. */
+  /** Rebase the current branch, rewriting its commits. Fetch first. */
   rebase_branch: {
     /** Branch, origin/x, tag or id. Default: the upstream */
     baseRef?: string;
+    /** Leave conflicts to resolve, then call conclude_merge */
+    keepConflicts?: boolean;
     worktreePath?: string;
   };
-  /** Push the current branch, and set its upstream if needed. Never forces. Wait for it before pull_request. */
+  /** Push the current branch, and set its upstream if needed. Wait for it before pull_request. */
   push_branch: {
+    /** Publish a rebased or amended branch, if the user consents */
+    replace?: boolean;
     worktreePath?: string;
   };
   /** List the remotes, and get the expectedConfig that add_remote and set_upstream need. */
@@ -662,6 +695,14 @@ export interface ToolDetails {
     currentBranch: string;
     head: string | null;
   };
+  rename_branch: {
+    action: string;
+    previousName: string;
+    branch: string;
+    head: string;
+    /** The branches that are based on it. */
+    children: Array<string>;
+  };
   retire_branch: {
     action: string;
     mode: "merged" | "forced_unmerged";
@@ -792,6 +833,8 @@ export interface ToolDetails {
       head: string;
       parents: Array<string>;
       date: string;
+      author: string;
+      authorEmail: string;
       subject: string;
       subjectTruncated: boolean;
     }>;
@@ -804,6 +847,8 @@ export interface ToolDetails {
       head: string;
       parents: Array<string>;
       date: string;
+      author: string;
+      authorEmail: string;
       subject: string;
       subjectTruncated: boolean;
       message: string;
@@ -820,6 +865,8 @@ export interface ToolDetails {
       head: string;
       parents: Array<string>;
       date: string;
+      author: string;
+      authorEmail: string;
       subject: string;
       subjectTruncated: boolean;
       message: string;
@@ -834,6 +881,22 @@ export interface ToolDetails {
     binary: boolean | null;
     text: string;
     truncated: boolean;
+  };
+  git_blame: {
+    action: string;
+    path: string;
+    hunks: Array<{
+      /** Null, as are its author, date and subject, for lines that are not committed. */
+      commit: string | null;
+      author: string | null;
+      date: string | null;
+      subject: string | null;
+      startLine: number;
+      endLine: number;
+      text: string;
+    }>;
+    /** The `lines` that did not fit. */
+    next: string | null;
   };
   git_conflicts: {
     action: string;
@@ -1654,6 +1717,17 @@ export interface ToolDetails {
       };
     };
   };
+  cherry_pick: {
+    action: string;
+    status: "picked" | "already_integrated" | "conflict_kept";
+    repoRoot: string;
+    branch: string;
+    previousHead: string;
+    head: string;
+    /** How many commits the branch has gained. */
+    copied: number;
+    conflicts: Array<string>;
+  };
   conclude_merge: {
     status: "concluded";
     action: string;
@@ -1687,6 +1761,26 @@ export interface ToolDetails {
     restoration: {
       cleanWorktree: boolean;
     };
+  } | {
+    action: string;
+    /** `paused` is a stop without a conflict, such as an interactive rebase's `edit`. */
+    status: "concluded" | "conflict_kept" | "paused" | "aborted";
+    /** A Git operation that has stopped half way in a worktree. */
+    operation: "merge" | "rebase" | "cherry-pick" | "revert" | "sequencer";
+    repoRoot: string;
+    branch: string | null;
+    /** The commit from before it began, and the one now. */
+    heads: {
+      before: string;
+      after: string;
+    };
+    head: string;
+    resolvedPaths: Array<{
+      path: string;
+    }>;
+    /** The commit that it has paused at next, and the paths that conflict there. */
+    stoppedAt: string | null;
+    conflicts: Array<string>;
   };
   fetch_branch: {
     repoRoot: string;
@@ -1824,6 +1918,9 @@ export interface ToolDetails {
   };
   rebase_branch: {
     action: string;
+    /** `rebased`, `already_integrated` or `conflict_kept`. */
+    status: "already_integrated" | "fast_forward" | "merge_commit" | "rebased" | "skipped" | "conflict" | "conflict_kept";
+    conflicts: Array<string>;
     repoRoot: string;
     currentBranch: string;
     /** What it was rebased onto: `baseRef`, or else the upstream. */
@@ -1849,6 +1946,8 @@ export interface ToolDetails {
     head: string;
     remoteTrackingRef: string;
     remoteHead: string | null;
+    /** The remote's former tip, if it was replaced. */
+    replaced?: string;
   };
   list_remotes: {
     action: string;

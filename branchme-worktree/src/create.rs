@@ -1,12 +1,14 @@
 use branchme_git::journal::Change;
 use branchme_git::ops::{BranchStart, with_upstream};
 use branchme_git::repo::{Counts, Head, Worktree};
+use branchme_git::secrets::ProvisionedFiles;
 use branchme_git::{
-    AbsolutePath, Base, BranchName, IoContext, Lock, Operation, Plan, RemoteName, Repo, Result,
-    Transaction, verify_that,
+    AbsolutePath, Base, BranchName, Carry, IoContext, Lock, Operation, Plan, RemoteName, Repo,
+    RepoPath, Result, Transaction, verify_that,
 };
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::bare::{moved, moving};
 use crate::{Provisioned, destination, layout};
 
 /// The name of a section of configuration, and its keys and values.
@@ -25,6 +27,8 @@ pub struct CreateWorktree {
     pub upstream: Option<(RemoteName, BranchName)>,
     /// Whether to link the shared env files, and copy the ignored ones that `.worktreeinclude` names.
     pub provision: bool,
+    /// Whether the uncommitted changes of the caller's worktree move there.
+    pub move_changes: bool,
     /// Whether an empty folder may be at `path`, as a removed `feat/x` leaves at `feat`.
     pub takes_empty_folder: bool,
     /// The name and content of a file that is written to its Git directory before the checkout.
@@ -56,6 +60,8 @@ pub struct Created {
     pub provisioned: Provisioned,
     /// Where its branch started, if that is new.
     pub start: Option<BranchStart>,
+    /// The paths whose changes moved there.
+    pub moved: Vec<RepoPath>,
 }
 
 /// A worktree that is about to be made.
@@ -65,6 +71,8 @@ pub struct Site {
     pub(crate) head: Head,
     pub(crate) provisioned: Provisioned,
     pub(crate) start: Option<BranchStart>,
+    /// The caller's changes, and whether they have moved.
+    carry: Option<(Carry, bool)>,
 }
 
 impl CreateWorktree {
@@ -75,6 +83,7 @@ impl CreateWorktree {
             checkout,
             upstream: None,
             provision: false,
+            move_changes: false,
             takes_empty_folder: false,
             marker: None,
         }
@@ -161,6 +170,7 @@ impl Operation for CreateWorktree {
             .chain(around)
             .map(Lock::Worktree)
             .chain(self.branch().map(Lock::branch))
+            .chain(Lock::worktree(repo).ok().filter(|_| self.move_changes))
             .collect())
     }
 
@@ -193,15 +203,30 @@ impl Operation for CreateWorktree {
             self.tracking(repo)?.map(|(section, values)| Change::config(repo, section, values));
         let (provisioned, summary) =
             (Provisioned::default(), format!("create worktree {root} on {new}{head}"));
-        let site =
-            Site { root: root.clone(), head: head.clone(), provisioned, start: start.clone() };
+        let mut carry = None;
+        if self.move_changes && repo.root().is_ok() {
+            let given = ProvisionedFiles::of(repo)?;
+            carry = Carry::plan(repo, head.commit, |path| given.contains(path))?;
+        }
+        let (moving, departure) =
+            (moving(repo, carry.as_ref()), carry.as_ref().map(Carry::departure));
+        let carry = carry.map(|carry| (carry, false));
+        let site = Site {
+            root: root.clone(),
+            head: head.clone(),
+            provisioned,
+            start: start.clone(),
+            carry,
+        };
         let plan = Plan::new(summary, site)
+            .and(moving)
             .touching(
                 self.created_branch()
                     .map(|branch| Change::set_ref(branch.full_ref(), None, head.commit)),
             )
             .touching([Change::add_worktree(root, head)])
-            .touching(tracking.transpose()?);
+            .touching(tracking.transpose()?)
+            .touching(departure);
         start.iter().try_fold(plan, |plan, start| start.declare(repo, plan))
     }
 
@@ -217,8 +242,13 @@ impl Operation for CreateWorktree {
             Ok(there) => {
                 let hooked = run_post_checkout(tx, &there, head);
                 tx.release_worktree(there.git_dir())?;
+                site.carry.iter().try_for_each(|(carry, _)| carry.arrive(tx, &there))?;
                 if self.provision {
                     site.provisioned = layout::provisioner(tx.repo())?.provision(tx, &there);
+                }
+                if let Some((carry, has_moved)) = &mut site.carry {
+                    carry.depart(tx)?;
+                    *has_moved = true;
                 }
                 hooked
             }
@@ -233,15 +263,23 @@ impl Operation for CreateWorktree {
     fn verify(
         &self,
         repo: &Repo,
-        Site { root, head, provisioned, start }: &Site,
+        Site { root, head, provisioned, start, carry }: &Site,
     ) -> Result<Created> {
         let worktree = repo.worktree_at(root)?;
         verify_that(
             worktree.head == *head && !worktree.is_half_made(),
             format_args!("{root} is on {head} at the planned commit"),
         )?;
+        verify_that(carry.iter().all(|(_, has_moved)| *has_moved), "the changes have moved")?;
+        let moved = moved(carry.as_ref().map(|(carry, _)| carry));
         let counts = repo.open_worktree(root)?.status()?.counts();
-        Ok(Created { worktree, counts, provisioned: provisioned.clone(), start: start.clone() })
+        Ok(Created {
+            worktree,
+            counts,
+            provisioned: provisioned.clone(),
+            start: start.clone(),
+            moved,
+        })
     }
 }
 

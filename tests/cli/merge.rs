@@ -30,7 +30,7 @@ fn a_conflict_is_refused_then_kept_then_concluded() {
     assert_snapshot!(kept, @r"
     err| The merge of fix into main is paused in /sandbox/repo on conflicts in README.md
     err| hint: once they are resolved, run:
-    err|   branchme -C /sandbox/repo merge --continue
+    err|   branchme -C /sandbox/repo continue
     exit 1
     ");
     assert_snapshot!(repo.branchme(&["status"]), @r"
@@ -40,7 +40,7 @@ fn a_conflict_is_refused_then_kept_then_concluded() {
     out|   UU README.md
     out| A merge is in progress
     err| hint: once its conflicts are resolved, run:
-    err|   branchme merge --continue
+    err|   branchme continue
     exit 0
     ");
     fix.branchme(&["merge", "--continue", "--json"]).exits(1).envelope().error("conflict_markers");

@@ -43,12 +43,8 @@ fn log_and_undo_say_what_has_moved() {
     repo.commit("later.txt", "");
 
     let log = repo.branchme(&["log"]).exits(0).stdout;
-    let (heading, rest) = log.split_once('\n').unwrap();
-    assert!(heading.starts_with(merged.operation_id()) && heading.ends_with(" by tester, done"));
-    assert_snapshot!(repo.sandbox.scrub(rest).replace(merged.operation_id(), "<id>").trim(), @r"
-    fast-forward main to fix
-      can't be undone: things have moved since the operation: refs/heads/main is at 4dc2d205 and was left at 4a745f6f, /sandbox/repo is on branch main, at 4dc2d205, and was left on branch main, at 4a745f6f
-    ");
+    assert!(log.starts_with(merged.operation_id()), "{log}");
+    assert!(log.ends_with("  main  fast-forward main to fix (no undo)\n"), "{log}");
     assert_snapshot!(repo.branchme(&["undo", merged.operation_id()]), @r"
     err| error: things have moved since the operation: refs/heads/main is at 4dc2d205 and was left at 4a745f6f, /sandbox/repo is on branch main, at 4dc2d205, and was left on branch main, at 4a745f6f
     err| hint: to see what can be undone, run:

@@ -2,6 +2,7 @@
 //! followed by its undo changes nothing, and the repository stays sound.
 
 mod fleet;
+mod rewrites;
 mod stacks;
 
 use std::collections::BTreeSet;
@@ -63,7 +64,8 @@ impl World {
             8 => git(&["config", &format!("branch.{branch}.description"), "words"]),
             _ => drop(fs::write(tree.path.join("one"), format!("{}\n", self.rng.u8(..)))),
         }
-        if self.rng.u8(..3) > 0 && tree.try_git(&["rev-parse", "MERGE_HEAD"]).is_err() {
+        let is_paused = || !tree.session().repo().unwrap().paused().unwrap().is_empty();
+        if self.rng.u8(..3) > 0 && !is_paused() {
             git(&["add", "--all"]);
             git(&["commit", "--quiet", "--message", "Work"]);
         }

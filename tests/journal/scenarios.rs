@@ -22,7 +22,9 @@ macro_rules! for_each_scenario {
             rebase_branch, add_remote, set_upstream, land_branch, land_from_the_main_checkout,
             land_on_a_protected_target, create_managed, remove_managed, create_and_move,
             use_and_move, remove_from_layout, prune_a_worktree, prune_a_branch,
-            sync_by_a_merge, sync_after_a_squash, sync_after_an_amend, retire_a_parent
+            sync_by_a_merge, sync_after_a_squash, sync_after_an_amend, retire_a_parent,
+            amend, cherry_pick, kept_pick, kept_rebase, continue_to_the_next_stop, abort_a_rebase,
+            stage_while_paused, rename_branch
         );
     };
     ($check:path: $($name:ident),*) => {
@@ -404,4 +406,63 @@ pub fn remove_from_layout(repo: &Dir) -> Call {
     lay_out(repo);
     repo.worktree("fix").commit("work.txt", "work\n");
     ("worktree", json!({ "action": "remove", "branch": "fix", "force": true }))
+}
+
+pub fn amend(repo: &Dir) -> Call {
+    topic(repo);
+    repo.git(&["switch", "--quiet", "topic"]);
+    ("commit_changes", json!({ "action": "commit", "amend": true, "message": "fix: reworded" }))
+}
+
+pub fn cherry_pick(repo: &Dir) -> Call {
+    topic(repo);
+    commit_only(repo, "b.txt");
+    ("cherry_pick", json!({ "commits": ["topic"] }))
+}
+
+pub fn kept_pick(repo: &Dir) -> Call {
+    topic(repo);
+    commit_only(repo, "a.txt");
+    ("cherry_pick", json!({ "commits": ["topic"], "keepConflicts": true }))
+}
+
+/// The rebase stops at `a.txt`, and then at `b.txt`.
+pub fn kept_rebase(repo: &Dir) -> Call {
+    repo.commit("a.txt", "base\n");
+    repo.git(&["branch", "topic"]);
+    repo.write("a.txt", "main\n").commit("b.txt", "main\n");
+    repo.git(&["switch", "--quiet", "topic"]);
+    repo.commit("a.txt", "topic\n");
+    repo.commit("b.txt", "topic\n");
+    ("rebase_branch", json!({ "baseRef": "main", "keepConflicts": true }))
+}
+
+fn resolved_rebase(repo: &Dir) {
+    let (tool, arguments) = kept_rebase(repo);
+    repo.ok(tool, arguments);
+    repo.write("a.txt", "resolved\n");
+}
+
+pub fn continue_to_the_next_stop(repo: &Dir) -> Call {
+    resolved_rebase(repo);
+    ("conclude_merge", json!({ "action": "conclude" }))
+}
+
+pub fn abort_a_rebase(repo: &Dir) -> Call {
+    resolved_rebase(repo);
+    repo.write("README.md", "edited meanwhile\n");
+    ("conclude_merge", json!({ "action": "abort" }))
+}
+
+pub fn stage_while_paused(repo: &Dir) -> Call {
+    resolved_rebase(repo);
+    ("stage_changes", expecting(repo, json!({ "paths": ["a.txt"] })))
+}
+
+pub fn rename_branch(repo: &Dir) -> Call {
+    repo.ok("create_branch", json!({ "branchName": "parent" }));
+    repo.commit("a.txt", "parent\n");
+    repo.ok("create_branch", json!({ "branchName": "child" }));
+    repo.git(&["switch", "--quiet", "parent"]);
+    ("rename_branch", json!({ "branchName": "parent", "newName": "renamed" }))
 }

@@ -3,12 +3,19 @@ use jiff::tz::TimeZone;
 
 use super::prelude::*;
 
+const LONGEST_SUMMARY: usize = 50;
+
 /// List the changes made through BranchMe, newest first
 #[derive(Args)]
-#[command(after_help = "Examples:
+#[command(
+    after_help = "One marked \"no undo\" has left this machine, or has been built upon; undo --dry-run says which.
+With --json each has its whole summary, and who made it.
+
+Examples:
   branchme log
   branchme log --here -n 5
-  branchme log --branch fix-login")]
+  branchme log --branch fix-login"
+)]
 pub(crate) struct Arguments {
     /// Only those made from or on this worktree
     #[arg(long)]
@@ -39,7 +46,9 @@ impl Arguments {
 
         let page = app.session.read(&query)?;
         let zone = TimeZone::system();
-        page.operations.iter().for_each(|logged| show(logged, &zone));
+        let width =
+            page.operations.iter().map(|it| branch_of(it).chars().count()).max().unwrap_or(0);
+        page.operations.iter().for_each(|logged| ui::answer(line(logged, &zone, width)));
         page.skipped.iter().for_each(ui::warn);
         if page.operations.is_empty() {
             ui::narrate("No changes are recorded");
@@ -55,16 +64,24 @@ impl Arguments {
     }
 }
 
-fn show(logged: &ops::LoggedOperation, zone: &TimeZone) {
+fn line(logged: &ops::LoggedOperation, zone: &TimeZone, width: usize) -> String {
     let entry = &logged.entry;
-    let started = zone.to_datetime(entry.started_at);
-    let by = entry.actor.name.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
-    let when = started.strftime("%Y-%m-%d %H:%M:%S");
-    let status = paint(if logged.status() == "done" { GOOD } else { CAUTION }, logged.status());
-    let stamp = paint(DIM, format_args!("{when}{by}"));
-    ui::answer(format_args!("{} {stamp}, {status}", paint(NAME, &entry.id)));
-    ui::answer(format_args!("  {}", safe(&entry.summary)));
-    if let Some(obstacle) = &logged.obstacle {
-        ui::answer(format_args!("  {}", paint(DIM, format_args!("can't be undone: {obstacle}"))));
-    }
+    let when = paint(DIM, zone.to_datetime(entry.started_at).strftime("%m-%d %H:%M"));
+    let branch = format!("{:width$}", branch_of(logged));
+    // Whole paths would make most lines wrap, and the folder's name says enough.
+    let words = entry.summary.split(' ').map(|word| match word.rsplit_once('/') {
+        Some((_, name)) if word.starts_with('/') => name,
+        _ => word,
+    });
+    let summary = text::line(&Vec::from_iter(words).join(" "), LONGEST_SUMMARY);
+    let state = match (logged.status(), &logged.obstacle) {
+        ("done", None) => String::new(),
+        ("done", Some(_)) => paint(DIM, " (no undo)"),
+        (status, _) => paint(CAUTION, format_args!(" ({status})")),
+    };
+    format!("{}  {when}  {}  {summary}{state}", paint(DIM, &entry.id), paint(NAME, branch))
+}
+
+fn branch_of(logged: &ops::LoggedOperation) -> String {
+    logged.entry.branch().map_or("-".to_owned(), |branch| text::line(branch.as_str(), 40))
 }

@@ -1,4 +1,4 @@
-use branchme_core::ops::{EndMerge, EndedMerge, FindWorktree, Integration, MergeWork, MergedWork};
+use branchme_core::ops::{EndMerge, FindWorktree, Integration, MergeWork, MergedWork};
 use branchme_core::{BranchName, Receipt};
 
 use super::prelude::*;
@@ -11,7 +11,7 @@ Examples:
   branchme merge                           This branch into its base
   branchme merge fix-login --into release
   branchme merge --keep-conflicts          Then edit the files, and:
-  branchme merge --continue")]
+  branchme continue")]
 pub(crate) struct Arguments {
     /// The branch to merge [default: the current one]
     branch: Option<String>,
@@ -54,14 +54,7 @@ impl Arguments {
     fn end(&self, app: &App) -> Outcome {
         let mut request = EndMerge::default();
         (request.target, request.abort) = (parsed(&self.into)?, self.abort);
-        let receipt = app.run(&request)?;
-        let (verb, merge) = match &receipt.outcome {
-            EndedMerge::Concluded(_, done) => ("Committed", &done.merge),
-            EndedMerge::Aborted(_, done) => ("Aborted", &done.merge),
-        };
-        app.present(&receipt, || {
-            ui::narrate(format_args!("{verb} the merge into {}", paint(NAME, &merge.branch)));
-        })
+        super::resume::end(app, &request)
     }
 }
 
@@ -93,7 +86,7 @@ fn present(app: &App, receipt: &Receipt<MergedWork>) -> Outcome {
                 listed(paths)
             ));
             let conclude = CommandLine::new("branchme").within(Some(root));
-            ui::hint("once they are resolved", conclude.args(["merge", "--continue"]));
+            ui::hint("once they are resolved", conclude.args(["continue"]));
         }
         _ => ui::narrate(format_args!("Merged {from} into {into}")),
     })?;

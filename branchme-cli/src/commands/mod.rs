@@ -21,12 +21,14 @@ macro_rules! commands {
     };
 }
 
+mod abort;
 mod base;
 mod call;
 mod clone;
 mod commit;
 mod completions;
 mod context;
+mod diff;
 mod doctor;
 mod gc;
 mod guard;
@@ -42,6 +44,7 @@ mod pr;
 mod prune;
 mod push;
 mod remove;
+mod resume;
 mod setup;
 mod shell_init;
 mod status;
@@ -54,6 +57,7 @@ mod undo;
 commands! {
     Status => status,
     List => list,
+    Diff => diff,
     New => new,
     Switch => switch,
     Clone => clone,
@@ -64,6 +68,8 @@ commands! {
     Pr => pr,
     Land => land,
     Merge => merge,
+    Continue => resume,
+    Abort => abort,
     Remove => remove,
     Prune => prune,
     Log => log,

@@ -12,6 +12,7 @@ In a bare layout it follows that layout's settings.
 
 Examples:
   cd "$(branchme new fix-login)"
+  branchme new fix-login --move    After beginning the work on the wrong branch
   branchme new hotfix --from origin/release --path ../hotfix"#
 )]
 pub(crate) struct Arguments {
@@ -24,12 +25,16 @@ pub(crate) struct Arguments {
     /// Where the worktree goes [default: ../PROJECT.worktrees/BRANCH, or BRANCH in a bare layout]
     #[arg(long)]
     path: Option<Utf8PathBuf>,
+    /// Take this worktree's uncommitted changes along
+    #[arg(long = "move")]
+    move_changes: bool,
 }
 
 impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
         let mut request = ops::StartWork::new(self.branch.parse()?);
         request.from = parsed(&self.from)?;
+        request.move_changes = self.move_changes;
         request.path = self.path.map(|path| app.absolute(path)).transpose()?;
         let receipt = app.run(&request).map_err(|error| {
             let candidate = error.facts().get("candidate").and_then(|name| name.as_str());
@@ -42,11 +47,15 @@ impl Arguments {
                     "if it is new there",
                     app.git(["fetch"]).and(CommandLine::again(&[])),
                 )),
+                Code::Conflict => Some(Remedy::new(
+                    "to start from the commit that the changes were made on",
+                    app.branchme(["new", &self.branch, "--move", "--from", "HEAD"]),
+                )),
                 _ => candidate.map(|name| Remedy::new("to pick one", app.branchme(["new", name]))),
             };
             Failure::new(error, remedy)
         })?;
-        let ops::Started { path, branch, from, .. } = &receipt.outcome;
+        let ops::Started { path, branch, from, moved, .. } = &receipt.outcome;
         super::shell_init::change_directory(path.as_str());
         app.present(&receipt, || {
             let name = paint(NAME, branch);
@@ -66,6 +75,12 @@ impl Arguments {
                 _ => format!("existing branch {name}"),
             };
             ui::narrate(format_args!("Made a worktree on {what}"));
+            if self.move_changes {
+                ui::narrate(format_args!(
+                    "Moved {} there",
+                    text::count(moved.len(), "uncommitted change")
+                ));
+            }
             ui::answer_raw(path.to_string());
         })
     }

@@ -1,4 +1,4 @@
-use branchme_core::ops::{Candidate, PrunePlan, Pruned};
+use branchme_core::ops::{Candidate, PrunePlan, Pruned, Reason, Verdict};
 use branchme_core::{Receipt, State};
 
 use super::prelude::*;
@@ -33,7 +33,7 @@ impl Arguments {
         let has_removals = plan.outcome.candidates.iter().any(Candidate::is_removable);
         let goes_ahead = self.yes && has_removals;
         if !(app.wants_json && goes_ahead) {
-            app.present(&plan, || show_plan(&plan.outcome, has_removals))?;
+            app.present(&plan, || show_plan(&plan.outcome, has_removals, app))?;
         }
         if !goes_ahead {
             if app.wants_json || self.dry_run || !has_removals {
@@ -61,14 +61,22 @@ fn label(Candidate { path, head, .. }: &Candidate) -> String {
     }
 }
 
-fn show_plan(plan: &PrunePlan, has_removals: bool) {
+fn show_plan(plan: &PrunePlan, has_removals: bool, app: &App) {
     for (goes, verdict) in [(false, paint(DIM, "keep  ")), (true, paint(CAUTION, "remove"))] {
         for it in plan.candidates.iter().filter(|it| it.is_removable() == goes) {
             ui::answer(format_args!("{verdict}  {}: {}", label(it), safe(&it.explanation)));
         }
     }
-    if !has_removals {
+    let is_young = |it: &&Candidate| it.verdict == Verdict::Keep(Reason::Young);
+    let young = Vec::from_iter(plan.candidates.iter().filter(is_young).map(label));
+    if !has_removals && young.is_empty() {
         ui::narrate("There is nothing to prune");
+    } else if !has_removals {
+        ui::narrate(format_args!(
+            "There is nothing to prune; spared as young: {}",
+            young.join(", ")
+        ));
+        ui::hint("to prune those too", app.branchme(["prune", "--min-age-hours", "0"]));
     }
 }
 

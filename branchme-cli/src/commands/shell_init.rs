@@ -3,13 +3,19 @@ use super::prelude::*;
 /// The function gives each command a file by this name, and goes to the folder written there.
 const VARIABLE: &str = "BRANCHME_CD_FILE";
 
+/// The function keeps the folder that it last left here, since a plain `cd` overwrites `OLDPWD`.
+pub(super) const PREVIOUS: &str = "BRANCHME_PREVIOUS";
+
 const POSIX: &str = r#"branchme() {
     local file folder code=0
     file=$(command mktemp) || { command branchme "$@"; return; }
     BRANCHME_CD_FILE=$file command branchme "$@" || code=$?
     folder=$(<"$file")
     command rm -f -- "$file"
-    if [ -n "$folder" ]; then builtin cd -- "$folder" || return; fi
+    if [ -n "$folder" ]; then
+        [ "$folder" = "$PWD" ] || export BRANCHME_PREVIOUS="$PWD"
+        builtin cd -- "$folder" || return
+    fi
     return $code
 }"#;
 
@@ -19,7 +25,10 @@ const FISH: &str = r#"function branchme
     set -l code $status
     read -lz folder <$file
     command rm -f -- $file
-    if test -n "$folder"; cd $folder; or return; end
+    if test -n "$folder"
+        test "$folder" = "$PWD"; or set -gx BRANCHME_PREVIOUS $PWD
+        cd $folder; or return
+    end
     return $code
 end"#;
 

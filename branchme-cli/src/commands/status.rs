@@ -1,4 +1,4 @@
-use branchme_core::repo::{Paused, Status};
+use branchme_core::repo::Status;
 
 use super::prelude::*;
 
@@ -71,16 +71,13 @@ fn show_changes(status: &Status) {
 }
 
 fn show_unfinished(found: &ops::Context, app: &App) {
-    for paused in &found.paused {
+    for paused in found.paused.iter().take(1) {
         ui::answer(paint(CAUTION, format_args!("A {paused} is in progress")));
-        match paused {
-            // It may be what the interrupted operation left, and then only an undo clears it.
-            _ if found.interrupted.iter().any(|entry| entry.concerns_worktree(&found.root)) => {}
-            Paused::Merge => {
-                ui::hint("once its conflicts are resolved", app.branchme(["merge", "--continue"]));
-            }
-            _ => ui::hint("to see how to go on", app.git(["status"])),
-        }
+    }
+    // It may be what an interrupted operation left, and then only an undo clears it.
+    let is_interrupted = found.interrupted.iter().any(|entry| entry.concerns_worktree(&found.root));
+    if !found.paused.is_empty() && !is_interrupted {
+        ui::hint("once its conflicts are resolved", app.branchme(["continue"]));
     }
     for entry in &found.interrupted {
         ui::answer(paint(CAUTION, format_args!("Interrupted: {}", entry.summary)));

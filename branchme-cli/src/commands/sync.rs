@@ -1,6 +1,7 @@
 use branchme_core::ops::{
     SkipReason, SyncBranches, SyncStatus, SyncStep, SyncStrategy, SyncedBranch,
 };
+use branchme_core::repo::Paused;
 
 use super::prelude::*;
 
@@ -14,7 +15,7 @@ Examples:
   branchme sync
   branchme sync --all                Every worktree, parents first; one undo takes it back
   branchme sync release --rebase
-  branchme sync --keep-conflicts     Then edit the files, and: branchme merge --continue"
+  branchme sync --keep-conflicts     Then edit the files, and: branchme continue"
 )]
 pub(crate) struct Arguments {
     /// A branch to bring in instead of the base
@@ -26,7 +27,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     remote: Option<String>,
     /// Replay this branch's commits on the base, instead of merging
-    #[arg(long, conflicts_with = "keep_conflicts")]
+    #[arg(long)]
     rebase: bool,
     /// Leave conflicts in the files, to be resolved
     #[arg(long)]
@@ -38,7 +39,7 @@ impl Arguments {
         let mut request = SyncBranches::default();
         (request.base, request.remote) = (parsed(&self.base)?, parsed(&self.remote)?);
         (request.all, request.strategy) =
-            (self.all, SyncStrategy::of(self.rebase, self.keep_conflicts)?);
+            (self.all, SyncStrategy::of(self.rebase, self.keep_conflicts));
         let receipt = app.run(&request)?;
         let synced = &receipt.outcome;
         let code = app.show(app.session.report(&request, &receipt), || {
@@ -66,6 +67,12 @@ fn narrate(synced: &SyncedBranch) {
             SyncStatus::Conflict => {
                 ui::error(format_args!("{from} conflicts with {into} in {paths}"))
             }
+            SyncStatus::ConflictKept if synced.paused == Some(Paused::Rebase) => {
+                ui::narrate(format_args!(
+                    "The rebase of {into} onto {from} is paused in {} on conflicts in {paths}",
+                    safe(&synced.path)
+                ))
+            }
             SyncStatus::ConflictKept => ui::narrate(format_args!(
                 "The merge of {from} into {into} is paused in {} on conflicts in {paths}",
                 safe(&synced.path)
@@ -92,7 +99,7 @@ fn suggest(synced: &SyncedBranch) {
             );
         }
         (SyncStatus::ConflictKept, _) => {
-            ui::hint("once they are resolved", there.args(["merge", "--continue"]))
+            ui::hint("once they are resolved", there.args(["continue"]))
         }
         (_, Some(SkipReason::Conflict)) => {
             ui::hint("to resolve its conflicts", there.args(["sync", "--keep-conflicts"]))

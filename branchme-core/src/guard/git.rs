@@ -76,6 +76,10 @@ pub(super) fn judge(shell: &mut Shell<'_>, call: &Invocation) -> Judged {
     git.moved_branches().iter().try_for_each(|branch| protection::move_branch(&owner, branch))?;
     match (subcommand, &git.options.operands[..]) {
         ("push", _) => push::judge(&owner, &git.options)?,
+        ("fetch" | "pull", _) | ("remote", ["update", ..]) => {
+            owner.earlier.borrow_mut().has_fetched = true
+        }
+        ("tag", [name, ..]) => owner.earlier.borrow_mut().tags.push((*name).to_owned()),
         ("worktree", [] | ["list", ..]) => {}
         ("worktree", [action, operands @ ..]) => {
             protection::change_worktrees(&owner)?;

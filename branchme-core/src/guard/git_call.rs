@@ -29,7 +29,6 @@ const CHANGING: &[(&str, &str, &[&str])] = &[
     ("submodule", "", &["", "status", "summary"]),
     ("sparse-checkout", "", &["list", "check-rules"]),
     ("remote", "", &["", "show", "get-url", "update", "prune"]),
-    ("tag", "-l -n -v --list --verify --contains --no-contains --merged --no-merged --points-at", &[""]),
 ];
 
 /// A Git command without its global options.
@@ -73,7 +72,7 @@ impl<'a> GitCall<'a> {
     /// Whether the subcommand is built into Git, so that an alias can't replace it.
     pub(super) fn is_builtin(&self) -> bool {
         is_among(
-            "branch checkout config fetch push reflog switch symbolic-ref worktree",
+            "branch checkout config fetch push reflog switch symbolic-ref tag worktree",
             self.subcommand,
         ) || CHANGING.iter().any(|(names, ..)| is_among(names, self.subcommand))
     }
@@ -85,6 +84,8 @@ impl<'a> GitCall<'a> {
             "branch" => o.has(
                 "-d -D -m -M -f -C -u --delete --move --force --set-upstream-to --unset-upstream",
             ),
+            // A new tag takes nothing from anyone.
+            "tag" => o.has("-d --delete -f --force"),
             "symbolic-ref" => o.operands.len() > 1 || o.has("-d --delete"),
             "reflog" => matches!(o.first(), "expire" | "delete" | "drop"),
             "config" => self.sets_configuration() && !o.has("--global --system -f --file"),

@@ -32,6 +32,7 @@ pub(super) fn judge(owners: &Owners, owner: &Owner, git: &GitCall<'_>) -> Judged
     })?;
     earlier.may_have_saved |=
         matches!(git.subcommand, "stash" | "commit" | "merge" | "push" | "branch" | "tag");
+    earlier.has_touched_the_stash |= git.subcommand == "stash" && git.changes_checkout();
     match (git.subcommand, git.options.first()) {
         ("add" | "stage", _) => earlier.has_added = true,
         ("stash", "" | "push" | "save") => earlier.has_stashed = true,
@@ -45,6 +46,30 @@ fn has_stash(owner: &Owner) -> bool {
     let is_dirty = || owner.repo.status().is_ok_and(|status| !status.entries.is_empty());
     owner.repo.find_ref("refs/stash").is_ok_and(|stash| stash.is_some())
         || (owner.earlier.borrow().has_stashed && is_dirty())
+}
+
+/// Whether the files have all that the stash entry `name` holds, so that dropping it loses nothing.
+fn is_applied(owner: &Owner, name: &str) -> bool {
+    let repo = &owner.repo;
+    let entry =
+        if name.parse::<usize>().is_ok() { format!("stash@{{{name}}}") } else { name.to_owned() };
+    let check = || {
+        let stash = entry.parse::<Revision>()?.resolve(repo)?;
+        // A third parent holds untracked files, and the second what was only staged.
+        let [base, index] = repo.parents(stash)?[..] else { return Ok(false) };
+        let mut staged = repo.tree_changes(Some(base), Some(index))?.into_iter();
+        let held = repo.tree_changes(Some(base), Some(stash))?;
+        let differs =
+            repo.git(["diff", "--name-only", "--no-renames", "-z", &stash.to_string(), "--"]);
+        let differing = Vec::from_iter(records(&differs.read()?, 0).map(RepoPath::from_git));
+        let is_held = |it: crate::repo::TreeChange| {
+            held.iter().any(|own| own.path == it.path && own.incoming == it.incoming)
+        };
+        Ok::<_, crate::Error>(
+            staged.all(is_held) && !held.iter().any(|it| differing.contains(&it.path)),
+        )
+    };
+    !owner.earlier.borrow().has_touched_the_stash && check().unwrap_or(false)
 }
 
 fn destroy(owners: &Owners, owner: &Owner, git: &GitCall<'_>) -> Judged {
@@ -80,8 +105,9 @@ fn destroy(owners: &Owners, owner: &Owner, git: &GitCall<'_>) -> Judged {
             edits(owner, git, o.after(0), if o.has("--cached") { Overwrites::Index } else { Overwrites::Both })
         }
         "clean" if !o.has("-n --dry-run") => clean(repo, git),
+        "stash" if o.first() == "drop" && is_applied(owner, o.after(1).first().unwrap_or(&"0")) => Ok(()),
         "stash" if matches!(o.first(), "drop" | "clear") && has_stash(owner) => Err(Denial(
-            "The stash holds work, and all worktrees share it. Leave it, or ask the user; git_show {\"ref\": \"stash\", \"parent\": 1} shows what is in it.".to_owned(),
+            "The stash holds work, and all worktrees share it. Leave it, or ask the user; git_show {\"ref\": \"stash\", \"parent\": 1} shows what is in it. Plain Git is fine for stashes otherwise, such as git stash pop.".to_owned(),
         )),
         "branch" if o.has("-r --remotes") => Ok(()),
         "branch" if o.has("-D") || (o.has("-d --delete") && o.has("-f --force")) => o.operands.iter().try_for_each(|branch| commits(owner, branch, None)),

@@ -15,6 +15,7 @@
 mod denial;
 mod git;
 mod git_call;
+mod lease;
 mod lift;
 mod lost_work;
 mod options;

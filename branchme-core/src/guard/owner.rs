@@ -7,8 +7,9 @@ use std::rc::Rc;
 
 use super::paths::resolve;
 use super::rules::Rules;
+use crate::ops::PushBranch;
 use crate::ops::bare::Layout;
-use crate::{BranchName, Environment, Policy, Repo, Toolbox};
+use crate::{BranchName, Environment, Operation, Policy, Repo, Toolbox};
 
 /// The repositories that one judgement has looked at.
 pub(super) struct Owners {
@@ -43,6 +44,12 @@ pub(super) struct EarlierCommands {
     pub has_added: bool,
     /// The changes that are in the files now may be in the stash alone.
     pub has_stashed: bool,
+    /// The stash's entries may have other numbers than they have now.
+    pub has_touched_the_stash: bool,
+    /// The remote-tracking branches may be newer than they are now.
+    pub has_fetched: bool,
+    /// The tags that have been made.
+    pub tags: Vec<String>,
     /// The branches that have been deleted, and so no longer keep their commits reachable.
     pub deleted: Vec<BranchName>,
 }
@@ -132,6 +139,13 @@ impl Owner {
     pub(super) fn protects(&self, branch: &str) -> bool {
         BranchName::from_ref(&format!("refs/heads/{branch}"))
             .is_some_and(|branch| self.policy.protects(&branch))
+    }
+
+    /// Whether the policy lets a push replace commits without a question.
+    pub(super) fn may_replace(&self) -> bool {
+        let effects = PushBranch::replacing().effects();
+        self.policy.judge(PushBranch::NAME, PushBranch::TOOLSET, &effects).is_ok()
+            && !self.policy.wants_confirmation(&effects)
     }
 
     /// Whether the policy keeps every worktree on its branch.

@@ -52,6 +52,12 @@ pub(super) fn change_by(owner: &Owner, subcommand: &str) -> Judged {
         "checkout" | "switch" if !owner.keeps_its_branch() => {
             "To leave this branch, call change_branch or create_branch."
         }
+        "am" | "apply" | "bisect" | "notes" | "stash" | "submodule" | "tag" => {
+            let hint = worktree_hint(owner);
+            return Err(Denial(format!(
+                "{what}. {hint} No tool does this, and plain Git is fine there."
+            )));
+        }
         _ => return Err(Denial(format!("{what}. {}", worktree_hint(owner)))),
     };
     Err(Denial(format!("{what}. {instead}")))

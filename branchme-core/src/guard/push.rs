@@ -3,7 +3,7 @@
 use super::denial::{Denial, Judged};
 use super::options::Options;
 use super::owner::Owner;
-use super::protection;
+use super::{lease, protection};
 use crate::BranchName;
 use crate::text::quoted;
 
@@ -23,14 +23,19 @@ pub(super) fn judge(owner: &Owner, push: &Options<'_>) -> Judged {
         refspecs.extend(repo.config().all(&format!("remote.{remote}.push")));
     }
 
-    for branch in destinations(owner, push, &refspecs, current.as_ref()) {
-        protection::move_branch(owner, &branch)?;
+    let destinations = destinations(owner, push, &refspecs, current.as_ref());
+    destinations.iter().try_for_each(|branch| protection::move_branch(owner, branch))?;
+    if !only_adds_tags(owner, push, &refspecs) {
+        protection::change_by(owner, "push")?;
     }
-    protection::change_by(owner, "push")?;
     if !owner.guards_work {
         return Ok(());
     }
-    require_no_force(push)?;
+    if push.has("--force-with-lease") && !push.has("-f --force --mirror --prune") {
+        lease::judge(owner, push, &remote, &refspecs, &destinations)?;
+    } else {
+        require_no_force(push)?;
+    }
     if refspecs.iter().any(|refspec| refspec.starts_with('+'))
         || repo.config().is_true(&format!("remote.{remote}.mirror"))
     {
@@ -51,7 +56,20 @@ pub(super) fn require_no_force(push: &Options<'_>) -> Judged {
 }
 
 fn forced() -> Denial {
-    Denial("A force push can destroy others' work. Call push_branch {}, whose refusal names the next step. If pushed commits were rebased or amended, only the user can replace them.".to_owned())
+    Denial(r#"A force push can destroy others' work. To publish a branch that was rebased or amended, call push_branch {"replace": true}."#.to_owned())
+}
+
+/// Whether it publishes tags and nothing else. One that an earlier command makes counts too.
+fn only_adds_tags(owner: &Owner, push: &Options<'_>, refspecs: &[&str]) -> bool {
+    let is_tag = |name: &&str| {
+        let name = name.strip_prefix("refs/tags/").unwrap_or(name);
+        *name == *"tag"
+            || owner.earlier.borrow().tags.iter().any(|tag| tag == name)
+            || owner.repo.find_ref(&format!("refs/tags/{name}")).is_ok_and(|found| found.is_some())
+    };
+    (push.has("--tags") || !refspecs.is_empty())
+        && refspecs.iter().all(is_tag)
+        && !push.has("-f --force --force-with-lease -d --delete --all --branches --mirror --prune")
 }
 
 /// The remote's branches that it may move.

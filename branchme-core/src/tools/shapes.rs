@@ -215,3 +215,11 @@ pub(super) fn handover<'a>(children: impl IntoIterator<Item = &'a BranchName>) -
     let names = text::enumerate(names.iter().take(10), names.len());
     format!("\nStacked on it, and now on its base: {names}. sync_branches moves them on.")
 }
+
+/// Says that an operation of this `kind` waits at `conflicts`, and how to go on.
+pub(super) fn kept_conflicts(kind: repo::Paused, conflicts: &[RepoPath]) -> String {
+    format!(
+        r#"The {kind} is paused on conflicts in {}. Edit those files, then call conclude_merge {{"action": "conclude"}}."#,
+        quoted_paths(conflicts)
+    )
+}

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::ops::{
-    AbortMerge, CommittedWork, ConcludeMerge, EndedMerge, Finished, Footing, LandedWork,
-    MergedWork, PrunePlan, Pruned, Started,
+    AbortMerge, AbortSequence, BranchWork, CommittedWork, ConcludeMerge, ContinueSequence,
+    EndedMerge, Finished, Footing, LandedWork, MergedWork, PrunePlan, Pruned, Started,
 };
 use crate::workflows::Made;
 use crate::{AbsolutePath, Describe, Envelope, Receipt, Reply, Repo, Result, Session};
@@ -79,6 +79,16 @@ impl Report for Footing {
     }
 }
 
+impl Report for BranchWork {
+    fn reply(&self, _: &Session) -> Result<Reply> {
+        let Self { head, base, from, commits, diff, .. } = self;
+        let text =
+            format!("{head} has {} since {from}.", crate::text::count(commits.len(), "commit"));
+        let details = json!({ "branch": head.branch, "base": base, "from": from, "commits": commits, "text": diff });
+        Ok(Reply::new(text, details))
+    }
+}
+
 impl Report for MergedWork {
     fn reply(&self, session: &Session) -> Result<Reply> {
         Ok(self.request.describe(&repo_at(session, &self.root)?, &self.merged))
@@ -93,6 +103,12 @@ impl Report for EndedMerge {
             }
             Self::Aborted(root, done) => {
                 AbortMerge::default().describe(&repo_at(session, root)?, done)
+            }
+            Self::Continued(root, done) => {
+                ContinueSequence::default().describe(&repo_at(session, root)?, done)
+            }
+            Self::SequenceAborted(root, done) => {
+                AbortSequence::default().describe(&repo_at(session, root)?, done)
             }
         })
     }

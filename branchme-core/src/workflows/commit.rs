@@ -1,13 +1,13 @@
-use crate::ops::{CommitChanges, Committed, DraftAttempt, GatherChanges, Gathered, Subject};
+use crate::ops::{CommitChanges, Committed, DraftAttempt, GatherChanges, Gathered, Message};
 use crate::session::Place;
 use crate::{Fingerprint, LiteralPath, Receipt, Request, Result, Session};
 
-/// Commits changes. Without a subject, the [`Host`](crate::Host)'s model drafts one.
+/// Commits changes. Without a message, the [`Host`](crate::Host)'s model drafts a subject.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CommitWork {
-    /// The subject; `None` to have one drafted.
-    pub subject: Option<Subject>,
+    /// The message; `None` to have one drafted, or to keep that of the commit which is amended.
+    pub message: Option<Message>,
     /// What the model should know when it drafts.
     pub steering: Option<String>,
     /// The files and folders to take; `None` for every change.
@@ -16,13 +16,19 @@ pub struct CommitWork {
     pub expected: Option<Fingerprint>,
     /// Whether the user must agree, even if no file looks like a secret.
     pub confirm: bool,
+    /// Whether to replace the last commit.
+    pub amend: bool,
+    /// Whether to commit the index as it is, and stage nothing.
+    pub staged: bool,
+    /// Whether to add the committer's `Signed-off-by` trailer.
+    pub signoff: bool,
 }
 
 /// A commit that was made.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CommittedWork {
-    /// The request, with its subject.
+    /// The request, with its message.
     pub request: CommitChanges,
     /// The commit.
     pub committed: Committed,
@@ -31,20 +37,36 @@ pub struct CommittedWork {
 }
 
 impl CommitWork {
-    /// Commits every change as `subject`.
-    pub fn new(subject: Subject) -> Self {
-        Self { subject: Some(subject), ..Self::default() }
+    /// Commits every change with `message`.
+    pub fn new(message: Message) -> Self {
+        Self { message: Some(message), ..Self::default() }
     }
 
-    pub(crate) fn gathering(&self) -> GatherChanges {
-        GatherChanges::new(self.paths.clone()).steered(self.steering.clone())
+    /// The query for what it would commit.
+    pub fn gathering(&self) -> GatherChanges {
+        let mut query = GatherChanges::new(self.paths.clone()).steered(self.steering.clone());
+        query.staged = self.staged;
+        query
     }
 
-    pub(crate) fn with_subject(&self, subject: Subject) -> CommitChanges {
-        CommitChanges::new(subject)
-            .only(self.paths.clone())
-            .expecting(self.expected)
-            .confirming(self.confirm)
+    /// The operation, unless a subject has yet to be drafted.
+    pub(crate) fn as_given(&self) -> Option<CommitChanges> {
+        (self.amend || self.message.is_some()).then(|| self.with_message(self.message.clone()))
+    }
+
+    fn with_message(&self, message: Option<Message>) -> CommitChanges {
+        let mut request = CommitChanges::amend(message);
+        (request.amend, request.staged, request.signoff) = (self.amend, self.staged, self.signoff);
+        request.only(self.paths.clone()).expecting(self.expected).confirming(self.confirm)
+    }
+
+    /// Refuses what would be refused whatever the message says, before anyone writes one.
+    pub fn check(&self, session: &Session) -> Result<()> {
+        self.check_at(session, &session.place(None)?)
+    }
+
+    fn check_at(&self, session: &Session, place: &Place) -> Result<()> {
+        session.preview_at(place, &self.with_message(Some("chore: preview".parse()?))).map(drop)
     }
 
     /// Has the host draft a subject for what was `found`, and ties the commit to those changes.
@@ -54,10 +76,10 @@ impl CommitWork {
         place: &Place,
         found: &Gathered,
     ) -> Result<(CommitChanges, Vec<DraftAttempt>)> {
-        // No model is paid to word a commit that would be refused.
-        session.preview_at(place, &self.with_subject("chore: preview".parse()?))?;
+        self.check_at(session, place)?;
         let drafted = found.draft(&*session.toolbox.host)?;
-        let request = self.with_subject(drafted.subject).expecting(found.pending.fingerprint);
+        let request =
+            self.with_message(Some(drafted.subject.into())).expecting(found.pending.fingerprint);
         Ok((request, drafted.attempts))
     }
 }
@@ -67,8 +89,8 @@ impl Request for CommitWork {
 
     fn run_in(&self, session: &Session) -> Result<Receipt<CommittedWork>> {
         let place = session.place(None)?;
-        let (request, attempts) = match self.subject.clone() {
-            Some(subject) => (self.with_subject(subject), Vec::new()),
+        let (request, attempts) = match self.as_given() {
+            Some(request) => (request, Vec::new()),
             None => self.draft(session, &place, &session.read_at(&place, &self.gathering())?)?,
         };
         let receipt = session.run_at(&place, &request)?;

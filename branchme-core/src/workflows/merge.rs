@@ -1,6 +1,9 @@
 use camino::Utf8PathBuf;
 
-use crate::ops::{AbortMerge, Aborted, ConcludeMerge, Concluded, IntegrateBranch, Integrated};
+use crate::ops::{
+    AbortMerge, AbortSequence, Aborted, ConcludeMerge, Concluded, ContinueSequence, Continued,
+    IntegrateBranch, Integrated, SequenceAborted,
+};
 use crate::repo::Paused;
 use crate::{AbsolutePath, BranchName, Code, Error, Receipt, Repo, Request, Result, Session};
 
@@ -28,23 +31,29 @@ pub struct MergedWork {
     pub merged: Integrated,
 }
 
-/// Commits or aborts the merge that is paused here, or else where [`MergeWork`] would have left one.
+/// Goes on with or aborts the merge, rebase, cherry-pick or revert that is paused here, or else the
+/// merge where [`MergeWork`] would have left one.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct EndMerge {
     /// The branch that is being merged into, if that is not the base of the one here.
     pub target: Option<BranchName>,
-    /// Whether to give the merge up.
+    /// Whether to give it up.
     pub abort: bool,
 }
 
-/// A merge that is over, and the worktree that it was in.
+/// What became of it, and the worktree that it was in.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum EndedMerge {
-    /// It was committed.
+    /// A merge was committed.
     Concluded(Utf8PathBuf, Concluded),
-    /// It was given up.
+    /// A merge was given up.
     Aborted(Utf8PathBuf, Aborted),
+    /// A rebase, cherry-pick or revert has gone on.
+    Continued(Utf8PathBuf, Box<Continued>),
+    /// A rebase, cherry-pick or revert was given up.
+    SequenceAborted(Utf8PathBuf, SequenceAborted),
 }
 
 impl MergeWork {
@@ -88,6 +97,17 @@ impl Request for EndMerge {
 
     fn run_in(&self, session: &Session) -> Result<Receipt<EndedMerge>> {
         let repo = session.repo()?;
+        if self.target.is_none() && is_in_a_sequence(&repo)? {
+            let root = repo.location().to_owned();
+            return Ok(match self.abort {
+                true => session
+                    .run(&AbortSequence::default())?
+                    .map(|it| EndedMerge::SequenceAborted(root, it)),
+                false => session
+                    .run(&ContinueSequence::default())?
+                    .map(|it| EndedMerge::Continued(root, it.into())),
+            });
+        }
         let (there, root) = if self.target.is_none() && repo.paused()?.contains(&Paused::Merge) {
             (session.clone(), repo.location().to_owned())
         } else {
@@ -106,6 +126,17 @@ impl Request for EndMerge {
             there.run(&ConcludeMerge::default())?.map(|done| EndedMerge::Concluded(root, done))
         })
     }
+}
+
+/// Whether a rebase, cherry-pick or revert is paused in `repo`. It refuses one of Graphite's.
+pub(crate) fn is_in_a_sequence(repo: &Repo) -> Result<bool> {
+    #[cfg(feature = "graphite")]
+    if crate::graphite::has_halted(repo) {
+        return Err(repo
+            .in_progress("Graphite command")
+            .with_hint("Call graphite with the operation continue or abort."));
+    }
+    Ok(repo.paused()?.iter().any(|paused| *paused != Paused::Merge))
 }
 
 /// The session that acts on the worktree which has `branch`, and that worktree's root. Where none

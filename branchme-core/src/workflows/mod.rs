@@ -19,6 +19,7 @@ pub use clean::{LayoutCleanup, StaleCause, StaleWorktree};
 pub use commit::{CommitWork, CommittedWork};
 pub use finish::{BranchDeletion, FinishWork, Finished};
 pub use land_work::{LandWork, LandedWork};
+pub(crate) use merge::is_in_a_sequence;
 pub use merge::{EndMerge, EndedMerge, MergeWork, MergedWork};
 #[cfg(feature = "github")]
 pub use review::{PullRequestReport, ShowPullRequest};

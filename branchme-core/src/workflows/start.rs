@@ -3,8 +3,8 @@ use camino::Utf8PathBuf;
 use crate::ops::bare::{CreateInLayout, Entered, Layout};
 use crate::ops::{BranchStart, Checkout, CreateWorktree, Created, default_path};
 use crate::{
-    AbsolutePath, Base, BranchName, Code, Error, ObjectId, Receipt, RemoteName, Repo, Request,
-    Result, Revision, Session,
+    AbsolutePath, Base, BranchName, Code, Error, ObjectId, Receipt, RemoteName, Repo, RepoPath,
+    Request, Result, Revision, Session,
 };
 
 /// Gives a branch a worktree that is ready to work in, and creates the branch if there is none.
@@ -23,6 +23,8 @@ pub struct StartWork {
     pub path: Option<AbsolutePath>,
     /// Whether a worktree that has the branch already will do. Otherwise that is a refusal.
     pub resume: bool,
+    /// Whether the uncommitted changes of the caller's worktree move to the new one.
+    pub move_changes: bool,
 }
 
 /// A worktree that is ready to work in.
@@ -35,6 +37,8 @@ pub struct Started {
     pub branch: BranchName,
     /// What the branch started from; `None` if it existed.
     pub from: Option<StartedFrom>,
+    /// The paths whose changes moved there.
+    pub moved: Vec<RepoPath>,
     pub(crate) made: Made,
 }
 
@@ -69,7 +73,7 @@ pub(crate) enum Made {
 impl StartWork {
     /// Starts work on `branch`, in its usual place.
     pub fn new(branch: BranchName) -> Self {
-        Self { branch, from: None, path: None, resume: false }
+        Self { branch, from: None, path: None, resume: false, move_changes: false }
     }
 
     /// The local name, and the remote that the caller has put before it.
@@ -117,12 +121,14 @@ impl StartWork {
     ) -> Result<Receipt<Started>> {
         let mut request = CreateInLayout::new(branch.clone());
         (request.from, request.remote) = (self.from.clone(), remote);
+        request.move_changes = self.move_changes;
         let receipt = session.run(&request)?;
         let from = StartedFrom::of(receipt.outcome.start.as_ref(), &session.repo()?, &branch);
         Ok(receipt.map(|entered| Started {
             path: entered.worktree.path.clone(),
             branch,
             from,
+            moved: entered.moved.clone(),
             made: Made::InLayout(Box::new((request, entered))),
         }))
     }
@@ -141,12 +147,14 @@ impl StartWork {
         request.upstream = followed.map(|(remote, _)| (remote, branch.clone()));
         // A removed `feat/x` leaves the empty folder `feat`.
         request.takes_empty_folder = self.path.is_none();
+        request.move_changes = self.move_changes;
         let receipt = session.run(&request)?;
         let from = StartedFrom::of(receipt.outcome.start.as_ref(), &session.repo()?, &branch);
         Ok(receipt.map(|created| Started {
             path: created.worktree.path.clone(),
             branch,
             from,
+            moved: created.moved.clone(),
             made: Made::Plain(Box::new((request, created))),
         }))
     }
@@ -160,7 +168,13 @@ impl Request for StartWork {
         let (branch, remote) = self.names(&repo)?;
         let holder = self.resume.then(|| repo.worktree_with(&branch)).transpose()?.flatten();
         if let Some(holder) = holder.filter(|it| !it.is_missing && !it.is_half_made()) {
-            let started = Started { path: holder.path, branch, from: None, made: Made::Earlier };
+            let started = Started {
+                path: holder.path,
+                branch,
+                from: None,
+                moved: Vec::new(),
+                made: Made::Earlier,
+            };
             return Ok(Receipt::unchanged(started));
         }
         if self.path.is_none() && Layout::of(&repo).is_some() {

@@ -1,6 +1,6 @@
 //! Changes to refs and configuration that several operations make.
 
-use crate::{ObjectId, Result, Transaction};
+use crate::{BranchName, ObjectId, Result, Transaction};
 
 impl Transaction<'_> {
     /// Moves each named ref from its first value to its second, all or none. `None` is absence.
@@ -34,6 +34,12 @@ impl Transaction<'_> {
         let reason = format!("branchme {}", self.id());
         let update = self.repo().git(["update-ref", "--no-deref", "-m", &reason, "-z", "--stdin"]);
         self.run(update.input(moves.iter().map(line).collect::<String>())).map(drop)
+    }
+
+    /// Renames a branch with its log and its configuration, in whichever worktree has it.
+    pub fn rename_branch(&self, from: &BranchName, to: &BranchName) -> Result<()> {
+        let _repository = self.lock_repository()?;
+        self.run(self.repo().git(["branch", "--move", "--", from.as_str(), to.as_str()])).map(drop)
     }
 
     /// Makes `section` of the repository's own configuration hold exactly `values`.

@@ -228,6 +228,27 @@ impl<'a> Transaction<'a> {
         self.repo.within(&worktree, |there| self.restore_contents(there, &span, &saved_files))
     }
 
+    /// Adds to the declared checkout the paths that Git has paused with. It makes up new names for
+    /// the files of some conflicts, which no plan can list.
+    pub(crate) fn cover_paused_paths(&mut self) -> Result<()> {
+        let status = self.repo.status()?;
+        let written = status.tracked_changes().filter(|entry| entry.index != '.');
+        let checkout = self.open.entry.changes.iter_mut().rev().find_map(|change| match change {
+            Change::Checkout { scope, .. } => Some(scope),
+            _ => None,
+        });
+        if let Some(scope) = checkout {
+            scope.extend(written.flat_map(|entry| entry.paths()).cloned());
+        }
+        Ok(())
+    }
+
+    /// Has the entry cover a whole sequence that has just finished, back to its `origin`, so that
+    /// one undo takes all of it back.
+    pub(crate) fn cover_sequence_from(&mut self, origin: &crate::repo::Head) {
+        self.open.entry.changes.iter_mut().for_each(|change| change.begin_at_origin(origin));
+    }
+
     /// Lets the rest of the operation run on after a cancellation, since it is cleaning up or
     /// has passed the point where stopping would help.
     pub fn ignore_cancellation(&self) {

@@ -35,7 +35,7 @@ codes! {
     /// An argument is unknown, missing, of the wrong type or malformed.
     InvalidArguments = "invalid_arguments", "Correct the argument and call again.";
     /// No tool has this name.
-    UnknownTool = "unknown_tool", "Pick a name from the tool list.";
+    UnknownTool = "unknown_tool", "Pick a name from the tool list. For what no tool does, such as tags and stashes, plain Git is fine.";
     /// A setting has a value that can't be understood.
     InvalidSetting = "invalid_setting", "Correct the value with git config.";
     /// A name or path would have to be altered to be shown, so it can't be acted on.
@@ -116,10 +116,10 @@ codes! {
     UnbornHead = "unborn_head", "Make a first commit, then call again.";
     /// A merge, rebase, cherry-pick, revert or bisect is paused.
     OperationInProgress = "operation_in_progress", "Finish or abort it first.";
-    /// There is no merge to conclude or abort.
-    NoMergeInProgress = "no_merge_in_progress", "Start a merge first.";
+    /// There is no merge, rebase, cherry-pick or revert to conclude or abort.
+    NoMergeInProgress = "no_merge_in_progress", "Nothing is paused; go on with the work.";
     /// Files still hold conflict markers.
-    ConflictMarkers = "conflict_markers", "Resolve those files, then conclude the merge again.";
+    ConflictMarkers = "conflict_markers", "Resolve those files, then go on again.";
     /// Git configuration would change what the operation does.
     UnsupportedConfiguration = "unsupported_configuration", "Ask the user to unset that key.";
     /// The worktree has uncommitted changes.
@@ -156,11 +156,11 @@ codes! {
     SetupNotApproved = "setup_not_approved", "Have the user review the script, then approve it by its id.";
     /// The project's setup script failed, or can't be run here.
     SetupFailed = "setup_failed", "Ask the user to mend the script.";
-    /// The changes would conflict, so the rebase, revert or move was not made.
+    /// The changes would conflict, so the rebase, cherry-pick, revert or move was not made.
     Conflict = "conflict", "Make the change by editing the files instead.";
     /// There is nothing to commit, or a named path has no change.
     NothingToCommit = "nothing_to_commit", "Check the status to see what has changed.";
-    /// The commit subject is missing or no Conventional Commit.
+    /// The commit message is missing, holds a secret, or is not in the repository's style.
     InvalidMessage = "invalid_message", "Pass a message such as \"fix(scope): what changed\", with no final period.";
     /// A file to be committed looks like a secret, or can't be read.
     UnsafeFiles = "unsafe_files", "Leave those files out, or ask the user to commit them.";

@@ -37,12 +37,20 @@ pub enum NextStep {
     UnstageOthers,
     /// Unstage the deletion first.
     UnstageDeletion,
-    /// Commit or abort the paused merge.
+    /// Finish or abort what is paused.
     ConcludeMerge,
     /// Abort the paused merge.
     AbortMerge,
-    /// Merge where a rebase would conflict.
-    MergeInstead,
+    /// Call again, and keep the conflicts to resolve them.
+    KeepConflicts,
+    /// Stage the edits that are part of the resolution, and drop the others.
+    StageOrRestore,
+    /// Say which side of a conflict without markers is to stay.
+    ChooseSide,
+    /// Replace the remote's copy of the branch, which has only its old commits.
+    Replace,
+    /// Have the user allow the remote's `branch` to be replaced, or merge it.
+    AllowReplace { remote: RemoteName, branch: BranchName },
     /// Pull, since the branch is its own base.
     PullInstead,
     /// Fetch the branch that is to be the upstream.
@@ -106,9 +114,24 @@ impl fmt::Display for NextStep {
             }
             Self::UnstageOthers => f.write_str("Commit them too, or unstage them."),
             Self::UnstageDeletion => f.write_str("If their deletion is staged, unstage it first."),
-            Self::ConcludeMerge => f.write_str("Commit the merge, or abort it."),
+            Self::ConcludeMerge => {
+                f.write_str("Resolve its conflicts and go on with it, or abort it.")
+            }
             Self::AbortMerge => f.write_str("The merge is still open. Abort it."),
-            Self::MergeInstead => f.write_str("Merge instead, and resolve the conflicts."),
+            Self::KeepConflicts => f.write_str("Keep the conflicts this time, and resolve them."),
+            Self::StageOrRestore => {
+                f.write_str("Stage those that belong to this commit, and restore the others.")
+            }
+            Self::ChooseSide => {
+                f.write_str("Stage each to keep it as it is, or else replace or delete it.")
+            }
+            Self::Replace => {
+                f.write_str("They are this branch's old commits. Push again, replacing them.")
+            }
+            Self::AllowReplace { remote, branch } => write!(
+                f,
+                "Ask the user to set branchme.allowReplace, or merge {remote}/{branch}, which keeps the rewritten files."
+            ),
             Self::PullInstead => f.write_str("Pull to update it."),
             Self::FetchUpstream => f.write_str("Fetch it, or name another branch."),
             Self::FetchOneBranch => {
@@ -120,7 +143,7 @@ impl fmt::Display for NextStep {
             Self::Sync => f.write_str("Sync the branch, which merges its upstream."),
             Self::MergeCopy { remote, branch, was_rewritten: true } => write!(
                 f,
-                "They were this branch's before a rebase or an amend, and there is no force-push. Merge {remote}/{branch}, which keeps the rewritten files."
+                "Some were this branch's before a rebase or an amend. Merge {remote}/{branch}, which keeps the rewritten files."
             ),
             Self::MergeCopy { remote, branch, .. } => write!(
                 f,

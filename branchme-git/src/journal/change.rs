@@ -194,26 +194,6 @@ impl Change {
         self
     }
 
-    /// [`Self::head`] for a rebase, cherry-pick or revert. What Git has paused then belongs to
-    /// the change, so an undo ends it or brings it back.
-    pub(crate) fn sequence(repo: &Repo, operation: Paused) -> Result<Self> {
-        let mut change = Self::head(repo, None)?;
-        if let Self::Head { pauses, span, .. } = &mut change {
-            (*pauses, span.before.sequence) = (Some(operation), Sequence::read(repo)?);
-        }
-        Ok(change)
-    }
-
-    /// The rebase or revert that this change began, if it is still open.
-    pub fn left_paused(&self, repo: &Repo) -> Result<Option<Paused>> {
-        let Self::Head { worktree, span, pauses: Some(paused), .. } = self else { return Ok(None) };
-        let is_open = repo.within(worktree, |there| match (paused, span.before.head.commit) {
-            (Paused::Rebase, Some(from)) => Ok(there.is_rebasing(from, None)),
-            _ => Ok(there.paused()?.contains(paused) && there.head()? == span.before.head),
-        })?;
-        Ok(is_open.then_some(*paused))
-    }
-
     /// Whether it only moves a remote-tracking ref. Those are a cache that all worktrees share:
     /// a fetch doesn't make a refused call partial, and a later fetch blocks no undo.
     pub fn is_fetch(&self) -> bool {
@@ -261,6 +241,16 @@ impl Change {
             scope,
             span: Span { before, after },
         })
+    }
+
+    /// Adds to a change of a checkout that it is unfinished until `paths` have their edits back.
+    #[must_use]
+    pub(crate) fn sparing(mut self, paths: &[RepoPath]) -> Self {
+        if let Self::Checkout { span, .. } = &mut self {
+            span.after.uncommitted.clone_from(&span.before.uncommitted);
+            span.after.uncommitted.retain(|path, _| paths.contains(path));
+        }
+        self
     }
 
     /// Declares that the index entries of `paths` may change.

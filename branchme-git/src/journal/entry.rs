@@ -122,6 +122,9 @@ pub struct Entry {
     /// Where the common Git directory was, so that the other paths can follow it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) git_dir: Option<Utf8PathBuf>,
+    /// The branch that was checked out where it ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ran_on: Option<BranchName>,
     /// When it began.
     pub started_at: Timestamp,
     /// The locks that it held.
@@ -159,6 +162,7 @@ impl Entry {
             actor: Actor { name: name.map(|name| text::line(name, 100)), pid: std::process::id() },
             origin: origin.to_owned(),
             git_dir: Some(repo.common_dir().to_owned()),
+            ran_on: repo.working_branch(),
             started_at: now.try_into().unwrap_or_default(),
             locks,
             changes: Vec::new(),
@@ -192,9 +196,17 @@ impl Entry {
         self.origin == root || self.changes.iter().any(|change| change.worktree() == Some(root))
     }
 
+    /// The branch that it is mainly about: the first that it changed, or else the one that it ran on.
+    pub fn branch(&self) -> Option<BranchName> {
+        let made = |it: &&Change| matches!(it, Change::Ref { span, .. } if span.after.is_some());
+        let changes = self.changes.iter().filter(made).chain(&self.changes);
+        changes.filter_map(|change| change.branches().pop()).next().or(self.ran_on.clone())
+    }
+
     /// Whether it moved, checked out or left `branch`.
     pub fn concerns_branch(&self, branch: &BranchName) -> bool {
-        self.changes.iter().any(|change| change.branches().contains(branch))
+        self.branch().as_ref() == Some(branch)
+            || self.changes.iter().any(|change| change.branches().contains(branch))
     }
 }
 

@@ -71,7 +71,7 @@ impl FileState {
         }
     }
 
-    pub(super) fn read_all<'a>(
+    pub(crate) fn read_all<'a>(
         root: &Utf8Path,
         paths: impl IntoIterator<Item = &'a RepoPath>,
     ) -> Result<Files> {

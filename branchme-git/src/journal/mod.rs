@@ -22,6 +22,7 @@ mod kept;
 mod position;
 mod relocate;
 mod saved_files;
+mod sequence;
 mod snapshot;
 mod stale_locks;
 mod store;

@@ -71,6 +71,13 @@ impl Position {
 }
 
 impl Sequence {
+    /// Whether this and `earlier` are stops of one sequence.
+    pub(super) fn began_as(&self, earlier: &Self) -> bool {
+        let origins = ["rebase-merge/orig-head", "rebase-apply/orig-head", "sequencer/head"];
+        let mut origins = origins.into_iter().map(RepoPath::from_git);
+        origins.all(|it| self.files.get(&it) == earlier.files.get(&it))
+    }
+
     /// `None` if nothing but a merge is paused.
     pub(super) fn read(repo: &Repo) -> Result<Option<Self>> {
         let Some(kind) = repo.paused()?.into_iter().find(|kind| *kind != Paused::Merge) else {

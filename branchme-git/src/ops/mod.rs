@@ -7,6 +7,7 @@ mod inspect;
 mod journal;
 mod merge;
 mod remote;
+mod sequence;
 mod sync;
 
 pub use branch::*;
@@ -16,4 +17,5 @@ pub use inspect::*;
 pub use journal::*;
 pub use merge::*;
 pub use remote::*;
+pub use sequence::*;
 pub use sync::*;

@@ -38,11 +38,30 @@ impl Repo {
         let scratch = Scratch::new(self)?;
         let run = |git| scratch.apply(git).output();
         let base = self.base_at(fork_point, [ours, theirs], run)?;
-        let on_base = |side| {
-            ObjectId::from_git(&run(self.stand_in(side, &[base], "Side"))?.success()?.stdout)
-        };
+        self.try_merge_on(&scratch, base, [ours, theirs])
+    }
+
+    /// What making the change from one commit `to` another would do to `ours`.
+    pub(crate) fn forecast_pick(
+        &self,
+        ours: ObjectId,
+        from: ObjectId,
+        to: ObjectId,
+    ) -> Result<MergeForecast> {
+        self.try_merge_on(&Scratch::new(self)?, from, [ours, to])
+    }
+
+    /// Git 2.39 can't be told a merge base, so both sides are copied onto it.
+    fn try_merge_on(
+        &self,
+        scratch: &Scratch,
+        base: ObjectId,
+        [ours, theirs]: [ObjectId; 2],
+    ) -> Result<MergeForecast> {
+        let on_base =
+            |side| ObjectId::from_git(&scratch.apply(self.stand_in(side, &[base], "Side")).read()?);
         let sides = [on_base(ours)?, on_base(theirs)?].map(|side| side.to_string());
-        self.try_merge(&scratch, ours, sides)
+        self.try_merge(scratch, ours, sides)
     }
 
     /// The commit to merge `sides` from: `fork_point`, with whatever else the two share.

@@ -71,6 +71,11 @@ impl Repo {
         folder.exists() && agrees("orig-head", from) && onto.is_none_or(|onto| agrees("onto", onto))
     }
 
+    /// The branch that is checked out here, or else being rebased or bisected.
+    pub(crate) fn working_branch(&self) -> Option<BranchName> {
+        self.head().ok()?.branch.or_else(|| reserved_branches(&self.git_dir).into_iter().next())
+    }
+
     /// Whether a bisect is under way here.
     pub fn is_bisecting(&self) -> bool {
         self.git_dir.join("BISECT_START").exists()

@@ -78,6 +78,24 @@ impl Reflog {
         self.entries().filter(|entry| entry.made_a_commit()).map(|entry| entry.new)
     }
 
+    /// The commits that the ref has been at, newest first, but for those that an undo has left.
+    pub(crate) fn tips_not_undone(&self) -> Vec<ObjectId> {
+        let (mut tips, mut back_to) = (Vec::new(), None);
+        for entry in self.entries() {
+            if back_to.is_none_or(|commit| commit == entry.new) {
+                tips.push(entry.new);
+                back_to = entry.message.starts_with("branchme ").then_some(entry.new);
+            }
+        }
+        tips.extend(self.0.first().and_then(|oldest| oldest.old));
+        tips
+    }
+
+    /// Whether this repository has pushed `commit` to the branch that the ref mirrors.
+    pub(crate) fn shows_a_push_of(&self, commit: ObjectId) -> bool {
+        self.entries().any(|entry| entry.new == commit && entry.message == "update by push")
+    }
+
     /// Whether this repository has pushed to the branch that the ref mirrors.
     pub(crate) fn shows_a_push(&self) -> bool {
         self.entries().any(|entry| entry.message == "update by push")

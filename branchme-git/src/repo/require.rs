@@ -1,6 +1,6 @@
 //! The preconditions that operations share, each with its refusal.
 
-use super::{IndexEntry, Repo};
+use super::{IndexEntry, Repo, StatusEntry};
 use crate::{BranchName, Code, Error, ObjectId, RepoPath, Result};
 
 impl Repo {
@@ -27,6 +27,14 @@ impl Repo {
     pub(crate) fn require_tracked_clean(&self) -> Result<()> {
         let status = self.status()?;
         self.require_none_changed(status.tracked_changes().map(|entry| &entry.path))
+    }
+
+    /// Whether `entry` is the folder of another worktree of this repository, which Git lists as
+    /// untracked although it is no change of this one.
+    pub(crate) fn is_own_worktree(&self, entry: &StatusEntry) -> bool {
+        let Some(folder) = entry.path.as_bytes().strip_suffix(b"/") else { return false };
+        let folder = RepoPath::from_git(folder).under(self.location());
+        self.worktrees_where(|root| root == folder).is_ok_and(|found| !found.is_empty())
     }
 
     /// Fails with [`Code::DirtyWorktree`] unless `changed` is empty.
@@ -94,6 +102,16 @@ impl Repo {
             }
             // A worktree can be on a branch that has no commit, and so no ref, yet.
             None => self.require_unoccupied(branch),
+        }
+    }
+
+    /// [`Self::require_new_branch_name`] for a rename, in which `fix` makes way for `fix/login`.
+    pub fn require_name_for(&self, branch: &BranchName, new_name: &BranchName) -> Result<()> {
+        match self.require_new_branch_name(new_name) {
+            Err(clash) if clash.facts().get("clash").is_some_and(|it| it == branch.as_str()) => {
+                Ok(())
+            }
+            result => result,
         }
     }
 

@@ -29,7 +29,7 @@ impl Scratch {
         Ok(Self(folder))
     }
 
-    pub(super) fn apply(&self, git: Command) -> Command {
+    pub(crate) fn apply(&self, git: Command) -> Command {
         git.env("GIT_OBJECT_DIRECTORY", self.0.path())
     }
 

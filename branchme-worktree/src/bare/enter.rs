@@ -71,12 +71,12 @@ pub(super) fn plan_carry(
     Carry::plan(repo, onto, |path| shared.is_linked(root, path))
 }
 
-pub(super) fn moving(repo: &Repo, carry: Option<&Carry>) -> Option<String> {
+pub(crate) fn moving(repo: &Repo, carry: Option<&Carry>) -> Option<String> {
     let changes = text::count(carry?.paths().len(), "change");
     Some(format!("move {changes} there from {}", repo.location()))
 }
 
-pub(super) fn moved(carry: Option<&Carry>) -> Vec<RepoPath> {
+pub(crate) fn moved(carry: Option<&Carry>) -> Vec<RepoPath> {
     carry.into_iter().flat_map(Carry::paths).cloned().collect()
 }
 

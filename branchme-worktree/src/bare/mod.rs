@@ -20,3 +20,5 @@ pub use state::{LayoutState, LayoutWorktree, Live, Probe, ReadLayout};
 pub use crate::layout::{GlobalSettings, Layout, LayoutSettings};
 
 const TOOL: &str = "worktree";
+
+pub(crate) use enter::{moved, moving};

@@ -9,32 +9,4 @@ mod stacks;
 mod sync;
 mod trunk;
 
-use branchme_tests::{Dir, Origin};
-
-use crate::support::BRANCHME;
-
-/// A clone, with its remote and a colleague.
-fn clone() -> Dir {
-    let repo = Dir::repo();
-    Origin::of(&repo);
-    repo.sandbox.set_env("BRANCHME", BRANCHME);
-    repo.sandbox.set_env("ROOT", repo.sandbox.path(""));
-    repo
-}
-
-/// Runs `script` in the words of `prelude.sh`. A failure shows each line up to the one that failed.
-#[track_caller]
-fn play(dir: &Dir, script: &str) {
-    dir.sh(&format!("{}\nset -x\n{script}", include_str!("prelude.sh")));
-}
-
-/// Makes a test of each script, which begins in a [`clone`].
-macro_rules! stories {
-    ($($name:ident: $script:literal)*) => {$(
-        #[test]
-        fn $name() {
-            super::play(&super::clone(), $script);
-        }
-    )*};
-}
-use stories;
+use crate::story::{clone, play, stories};

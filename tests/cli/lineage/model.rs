@@ -202,15 +202,21 @@ impl World {
         };
         let is_conflict =
             |it: &Value| it["details"]["status"] == "conflict" || it["error"]["code"] == "conflict";
-        for _ in 0..MOST_HINTS {
+        let mut calls = vec![(tool.to_owned(), arguments)];
+        for _ in 0..2 * MOST_HINTS {
+            let Some((tool, arguments)) = calls.last() else { return true };
             let answer = self.tree.call(tool, arguments.clone()).0;
-            if answer["ok"] == true || is_conflict(&answer) {
-                return !is_conflict(&answer);
-            }
-            let hint = answer["error"]["hint"].as_str().unwrap();
-            let Some((tool, arguments)) = call_in(hint) else { panic!("a dead end: {answer:#}") };
-            if is_conflict(self.tree.call(tool, arguments).ok()) {
+            if is_conflict(&answer) {
                 return false;
+            }
+            // A hinted call is followed by the first one again.
+            let hint = answer["error"]["hint"].as_str();
+            calls.truncate(usize::from(hint.is_some() || calls.len() > 1));
+            if let Some(hint) = hint {
+                let Some((tool, arguments)) = call_in(hint) else {
+                    panic!("a dead end: {answer:#}")
+                };
+                calls.push((tool.to_owned(), arguments));
             }
         }
         panic!("the hints after {tool} go round in a circle");
@@ -227,7 +233,11 @@ impl World {
             if run.is_success() || run.stderr.contains("--keep-conflicts") {
                 return run.is_success();
             }
-            let followed = self.tree.follow(&run);
+            let mut followed = self.tree.follow(&run);
+            // Only the push itself finds out that the remote has moved since the last fetch.
+            if followed.stderr.contains("has moved on") || followed.stderr.contains("lacks") {
+                followed = self.tree.follow(&followed);
+            }
             if followed.stderr.contains("--keep-conflicts") {
                 return false;
             }
@@ -265,9 +275,11 @@ proptest! {
     #[test]
     fn every_hint_leads_to_success_or_a_real_conflict(
         uses_tools: bool,
+        allows_replace: bool,
         events in prop::collection::vec(event(), 6..16),
     ) {
         let mut world = World::new(uses_tools);
+        world.repo.git(&["config", "branchme.allowReplace", &allows_replace.to_string()]);
         if events.into_iter().chain([Event::Sync, Event::Push]).all(|event| world.happen(event)) {
             for (file, content) in &world.files {
                 let published = world.ours().git(&["show", &format!("{}:{file}", world.branch)]);

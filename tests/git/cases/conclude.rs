@@ -104,9 +104,6 @@ fn only_a_merge_of_one_commit_into_a_branch_is_ended() {
         repo.refuses(code, "conclude_merge", ending("abort"));
     };
     both_refuse("no_merge_in_progress");
-    repo.try_git(&["cherry-pick", "topic"]).unwrap_err();
-    both_refuse("operation_in_progress");
-    repo.git(&["cherry-pick", "--abort"]);
     repo.git(&["switch", "--detach"]);
     repo.try_git(&["merge", "topic"]).unwrap_err();
     both_refuse("detached_head");

@@ -101,7 +101,6 @@ fn a_paused_rebase_is_left_alone() {
     repo.refuses("operation_in_progress", "change_branch", named("topic"));
     repo.refuses("operation_in_progress", "create_branch", named("new"));
     repo.refuses("operation_in_progress", "integrate_branch", merging());
-    repo.refuses("operation_in_progress", "conclude_merge", ending("abort"));
     assert!(repo.has(".git/rebase-merge"));
 }
 

@@ -12,22 +12,21 @@ fn a_subject_is_found_in_what_a_model_says() {
     ] {
         assert_eq!(message.parse::<Subject>().unwrap().as_str(), "fix(a/b)!: it", "{message}");
     }
-    for message in
-        ["", " \n", "Fix it", "fix: it.", "fix:", "wip: it", "fix(a b): it", "fix: \x1b[2J"]
+    for message in ["", " \n", "Fix it", "fix: it.", "fix:", "wip: it", "fix(): it", "fix: \x1b[2J"]
     {
         assert_eq!(message.parse::<Subject>().unwrap_err().code().as_str(), "invalid_message");
     }
 }
 
 #[test]
-fn a_first_commit_is_made_and_undone_and_a_body_is_a_warning() {
+fn a_first_commit_is_made_and_undone_with_its_body() {
     let repo = unborn();
     let before = repo.write("dir/a", "1").state();
     let done = repo.call("commit_changes", with(committing(), "message", "feat: add a\n\nWhy."));
-    assert!(done.ok()["warnings"][0].as_str().unwrap().contains("body"));
+    assert_eq!(done.ok()["warnings"], json!([]));
     assert_eq!(
         (repo.git(&["log", "--format=%B"]), status(&repo)),
-        ("feat: add a".into(), "".into())
+        ("feat: add a\n\nWhy.".into(), "".into())
     );
     repo.undo(&done);
     before.assert_same(&repo.state());

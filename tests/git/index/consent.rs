@@ -89,8 +89,19 @@ fn a_yes_or_a_draft_covers_only_what_was_seen() {
 }
 
 #[test]
+fn a_draft_in_a_free_style_is_reduced_to_its_subject() {
+    let repo = Dir::repo();
+    let answer = "Here is the subject:\n```\n\"Add a\"\n\nIt was missing.\n```";
+    Scripted::new(Answer::No, &[answer])
+        .commit(repo.write("a", "1"), json!({ "action": "commit" }))
+        .ok();
+    assert_eq!(repo.git(&["log", "-1", "--format=%B"]), "Add a");
+}
+
+#[test]
 fn a_bad_draft_gets_one_more_chance() {
     let repo = Dir::repo();
+    repo.git(&["config", "branchme.commitStyle", "conventional"]);
     let drafting = || json!({ "action": "commit" });
     repo.write("a", "1").refuses("invalid_message", "commit_changes", drafting());
     Scripted::new(Answer::No, &["no", "no", "fix: a"])

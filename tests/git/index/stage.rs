@@ -34,17 +34,18 @@ fn head_is_null_before_the_first_commit_and_never_left_out() {
 }
 
 #[test]
-fn stale_expectations_and_paused_operations_are_refused() {
+fn stale_expectations_are_refused_and_a_conflict_can_only_be_staged() {
     let (repo, merging) = (Dir::repo(), paused_merge());
     for tool in BOTH {
         let arguments = || files(&repo, &["README.md"]);
         repo.refuses("stale_expectation", tool, with(arguments(), "expectedHead", Value::Null));
         repo.refuses("stale_expectation", tool, with(arguments(), "expectedIndex", "0".repeat(64)));
-        merging.refuses("operation_in_progress", tool, files(&merging, &["README.md"]));
     }
     merging.git(&["merge", "--quit"]);
-    merging.refuses("unusable_path", "stage_changes", files(&merging, &["README.md"]));
+    merging.refuses("unusable_path", "unstage_changes", files(&merging, &["README.md"]));
     merging.refuses("unusable_path", "commit_changes", committing());
+    merging.ok("stage_changes", files(&merging, &["README.md"]));
+    assert_eq!(merging.git(&["ls-files", "--unmerged"]), "");
 }
 
 #[test]

@@ -17,6 +17,7 @@ fn sample(schema: &Value, repo: &Dir) -> Value {
         "url" => json!("https://host/r"),
         "commit" => json!("1".repeat(40)),
         "expectedConfig" | "expectedIndex" => json!("1".repeat(64)),
+        "commits" => json!(["HEAD"]),
         "paths" => json!(["README.md"]),
         _ => schema["properties"][name]["enum"].get(0).cloned().unwrap_or(json!(name)),
     };

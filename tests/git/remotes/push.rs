@@ -232,9 +232,9 @@ fn a_rejection_tells_anothers_commits_from_our_own_rewritten_ones() {
     origin.advance("main", "m", "1");
     repo.git(&["fetch", "--quiet"]);
     let rebased = repo.call("rebase_branch", json!({ "baseRef": "origin/main" }));
-    assert!(rebased.ok()["warnings"].to_string().contains("a push will be rejected"));
+    assert!(rebased.ok()["warnings"].to_string().contains("branchme push --replace"));
     let hint = || repo.refuses("push_rejected", "push_branch", json!({}))["hint"].take();
-    assert!(hint().as_str().unwrap().contains("from before a rebase"));
+    assert!(hint().as_str().unwrap().contains(r#"push_branch {"replace": true}"#));
     repo.undo(&rebased);
     origin.advance("topic", "theirs", "1");
     assert!(hint().as_str().unwrap().contains("sync_branches {}"));

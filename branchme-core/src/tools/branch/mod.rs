@@ -4,6 +4,7 @@ mod create_branch;
 pub(super) mod footing;
 mod init_repository;
 mod list_branches;
+mod rename_branch;
 mod retire_branch;
 
 use crate::tool::Listing;
@@ -13,6 +14,7 @@ pub(super) const TOOLS: &[&dyn Listing] = &[
     &list_branches::ListBranchesTool,
     &create_branch::CreateBranchTool,
     &change_branch::ChangeBranchTool,
+    &rename_branch::RenameBranchTool,
     &retire_branch::RetireBranchTool,
     &init_repository::InitRepositoryTool,
 ];

@@ -11,6 +11,9 @@ pub(super) struct Arguments {
     message: Option<String>,
     steering_prompt: Option<String>,
     paths: Option<Vec<LiteralPath>>,
+    amend: Option<bool>,
+    staged: Option<bool>,
+    signoff: Option<bool>,
     confirm: Option<bool>,
     expected_status: Option<Fingerprint>,
     worktree_path: Option<AbsolutePath>,
@@ -119,7 +122,7 @@ pub(super) struct CommitChangesTool;
 
 impl Tool for CommitChangesTool {
     const NAME: &'static str = "commit_changes";
-    const DESCRIPTION: &'static str = "gather (the default) shows what would be committed. commit stages every change, or those under paths, and commits. message is one line: \"type(scope): summary\". confirm asks the user first. Never pushes.";
+    const DESCRIPTION: &'static str = "gather (the default) shows what would be committed. commit stages all changes, or those under paths, and commits the whole message; staged takes just the index. confirm asks the user.";
     const EFFECTS: &'static [Effect] = effects![GatherChanges, CommitChanges];
     const REQUIRED_EFFECTS: &'static [Effect] = GatherChanges::EFFECTS;
     type Arguments = Arguments;
@@ -127,24 +130,27 @@ impl Tool for CommitChangesTool {
 
     fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let repo = call.select(arguments.worktree_path.as_ref())?;
-        let work = ops::CommitWork {
-            subject: None,
+        let mut work = ops::CommitWork {
+            message: None,
             steering: arguments.steering_prompt.clone(),
             paths: arguments.paths.clone(),
             expected: arguments.expected_status,
             confirm: arguments.confirm == Some(true),
+            amend: arguments.amend == Some(true),
+            staged: arguments.staged == Some(true),
+            signoff: arguments.signoff == Some(true),
         };
         let gather = work.gathering();
         if arguments.action.unwrap_or_default() == Action::Gather {
             return call.read(&repo, &gather, |found| arguments.gathered(&repo, &found));
         }
-        if let Some(message) = &arguments.message {
-            let request = work.with_subject(message.parse()?);
+        work.message = arguments.message.as_deref().map(str::parse).transpose()?;
+        if let Some(request) = work.as_given() {
             return call.change(&repo, &request, |done| arguments.committed(&repo, &done, None));
         }
 
         let found = call.answer(&repo, &gather)?;
-        if found.pending.files.is_empty() {
+        if found.pending.files.is_empty() && !work.staged {
             return Ok(arguments.gathered(&repo, &found).into());
         }
         let (request, attempts) = work.draft(call.session(), &repo, &found)?;
@@ -156,7 +162,11 @@ impl Tool for CommitChangesTool {
 
 impl Describe for CommitChanges {
     fn describe(&self, repo: &Repo, done: &Self::Outcome) -> Reply {
-        let arguments = Arguments { action: Some(Action::Commit), ..Arguments::default() };
+        let arguments = Arguments {
+            action: Some(Action::Commit),
+            amend: Some(self.amend),
+            ..Arguments::default()
+        };
         arguments.committed(repo, done, None).into_json()
     }
 }
@@ -165,9 +175,13 @@ impl Arguments {
     fn gathered(&self, repo: &Repo, found: &Gathered) -> Reply<Details> {
         let Gathered { pending, prompt, .. } = found;
         let text = match pending.files.is_empty() {
+            true if self.amend == Some(true) => {
+                "No file has changed. To reword the commit, call again with action \"commit\"."
+                    .to_owned()
+            }
             true => "There is nothing to commit.".to_owned(),
             false => format!(
-                "Nothing is committed yet: call again with action \"commit\", a message, the same paths and expectedStatus {}.\n{}",
+                "Nothing is committed yet: call again with action \"commit\", a message, the same options and expectedStatus {}.\n{}",
                 pending.fingerprint, prompt.text
             ),
         };
@@ -178,12 +192,15 @@ impl Arguments {
                 shapes::quoted_paths(&suspects)
             )
         });
+        let warnings = Vec::from_iter(
+            warning.into_iter().chain(pending.staging_warning(self.paths.is_some())),
+        );
         let details = Details {
             status: Some(pending.fingerprint),
-            warnings: warning.as_slice().to_vec(),
+            warnings: warnings.clone(),
             ..self.details(repo, pending).with_prompt(found)
         };
-        Reply::new(text, details).warning(warning)
+        Reply::new(text, details).warning(warnings)
     }
 
     /// `draft` is what the model was shown and what it answered, if it drafted the subject.
@@ -194,7 +211,8 @@ impl Arguments {
         draft: Option<(&Gathered, &[DraftAttempt])>,
     ) -> Reply<Details> {
         let (hash, subject) = (done.commit.short(), text::line(&done.subject, text::VALUE_LIMIT));
-        let text = format!("Committed {hash}: {subject}");
+        let verb = if self.amend == Some(true) { "Amended as" } else { "Committed" };
+        let text = format!("{verb} {hash}: {subject}");
         let mut details = self.details(repo, &done.changes);
         details.committed = Some(Commit {
             commit: done.commit,

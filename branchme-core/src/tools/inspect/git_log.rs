@@ -11,6 +11,13 @@ pub(super) struct Arguments {
     exclude_ref: Option<Revision>,
     #[schemars(length(min = 1, max = MOST_PATHS))]
     paths: Option<Vec<LiteralPath>>,
+    author: Option<String>,
+    /// Text in the message
+    grep: Option<String>,
+    /// Text that a commit adds or removes
+    pickaxe: Option<String>,
+    #[schemars(range(min = 1, max = GitLog::LONGEST_PAGE))]
+    limit: Option<usize>,
     after: Option<LogCursor>,
     worktree_path: Option<AbsolutePath>,
 }
@@ -33,8 +40,7 @@ pub(super) struct GitLogTool;
 
 impl Tool for GitLogTool {
     const NAME: &'static str = "git_log";
-    const DESCRIPTION: &'static str =
-        "List commits with date and subject, newest first, 25 a page.";
+    const DESCRIPTION: &'static str = "List commits with date, author and subject, newest first.";
     const EFFECTS: &'static [Effect] = GitLog::EFFECTS;
     type Arguments = Arguments;
     type Details = Details;
@@ -43,6 +49,9 @@ impl Tool for GitLogTool {
         let mut query = GitLog::new(arguments.r#ref.unwrap_or_else(Revision::head));
         (query.exclude, query.paths, query.after) =
             (arguments.exclude_ref, parts::filters(arguments.paths)?, arguments.after);
+        (query.author, query.grep, query.pickaxe) =
+            (arguments.author, arguments.grep, arguments.pickaxe);
+        query.limit = arguments.limit.unwrap_or(query.limit);
         let repo = call.select(arguments.worktree_path.as_ref())?;
         call.read(&repo, &query, |page| {
             let details = Details {
@@ -77,5 +86,6 @@ fn heading(page: &LogPage) -> String {
 fn line(commit: &LogEntry) -> String {
     let merge = if commit.parents.len() > 1 { "; merge" } else { "" };
     let cut = if commit.subject.is_truncated() { "; subject cut" } else { "" };
-    format!("{} {} {}{merge}{cut}", commit.id, commit.date, quoted(&commit.subject.text))
+    let (subject, author) = (quoted(&commit.subject.text), quoted(&commit.author));
+    format!("{} {} {subject} by {author}{merge}{cut}", commit.id, commit.date)
 }

@@ -105,7 +105,11 @@ impl Tool for GitShowTool {
             };
             let (content, details) = describe(header, &shown);
             let message = parts::section("Message", &message, "");
-            let text = format!("Commit {}, {}.\n{message}\n\n{content}", commit.id, commit.date);
+            let author = quoted(format_args!("{} <{}>", commit.author, commit.author_email));
+            let text = format!(
+                "Commit {}, {}, by {author}.\n{message}\n\n{content}",
+                commit.id, commit.date
+            );
             Reply::new(text, details)
         })
     }

@@ -1,3 +1,4 @@
+mod git_blame;
 mod git_conflicts;
 mod git_diff;
 mod git_log;
@@ -12,5 +13,6 @@ pub(super) const TOOLS: &[&dyn Listing] = &[
     &git_diff::GitDiffTool,
     &git_log::GitLogTool,
     &git_show::GitShowTool,
+    &git_blame::GitBlameTool,
     &git_conflicts::GitConflictsTool,
 ];

@@ -99,6 +99,8 @@ pub(super) struct Commit {
     head: ObjectId,
     parents: Vec<ObjectId>,
     date: String,
+    author: String,
+    author_email: String,
     subject: String,
     subject_truncated: bool,
 }
@@ -108,6 +110,8 @@ pub(super) fn commit(commit: &LogEntry) -> Commit {
         head: commit.id,
         parents: commit.parents.clone(),
         date: commit.date.clone(),
+        author: commit.author.clone(),
+        author_email: commit.author_email.clone(),
         subject: commit.subject.text.clone(),
         subject_truncated: commit.subject.is_truncated(),
     }

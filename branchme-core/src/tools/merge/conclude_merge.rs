@@ -1,4 +1,5 @@
-use crate::ops::{AbortMerge, ConcludeMerge, PausedMerge};
+use super::sequence::{self, SequenceDetails};
+use crate::ops::{AbortMerge, AbortSequence, ConcludeMerge, ContinueSequence, PausedMerge};
 use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
@@ -16,8 +17,15 @@ enum Action {
 }
 
 #[derive(Serialize, JsonSchema)]
-#[serde(tag = "status", rename_all = "snake_case", rename_all_fields = "camelCase")]
+#[serde(untagged)]
 pub(super) enum Details {
+    Merge(MergeDetails),
+    Sequence(SequenceDetails),
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "status", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub(super) enum MergeDetails {
     Concluded {
         #[serde(flatten)]
         merge: Merge,
@@ -52,8 +60,8 @@ struct Request {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Heads {
-    before: ObjectId,
-    after: ObjectId,
+    pub before: ObjectId,
+    pub after: ObjectId,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -73,15 +81,24 @@ pub(super) struct ConcludeMergeTool;
 
 impl Tool for ConcludeMergeTool {
     const NAME: &'static str = "conclude_merge";
-    const DESCRIPTION: &'static str = "End a paused merge. conclude stages the files that conflicted and commits, once no markers remain; abort drops the resolutions.";
-    const EFFECTS: &'static [Effect] = effects![ConcludeMerge, AbortMerge];
+    const DESCRIPTION: &'static str = "Go on with a paused merge, rebase, cherry-pick or revert. conclude stages the files that conflicted and commits, once no markers remain; abort drops the resolutions.";
+    const EFFECTS: &'static [Effect] =
+        effects![ConcludeMerge, AbortMerge, ContinueSequence, AbortSequence];
     const REQUIRED_EFFECTS: &'static [Effect] = ConcludeMerge::EFFECTS;
     type Arguments = Arguments;
     type Details = Details;
 
     fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let repo = call.select(arguments.worktree_path.as_ref())?;
+        let is_sequence = crate::workflows::is_in_a_sequence(&repo)?;
         match arguments.action {
+            Action::Conclude if is_sequence => {
+                call.change(&repo, &ContinueSequence::default(), |done| {
+                    sequence::continued(&repo, &done)
+                })
+            }
+            Action::Abort if is_sequence => call
+                .change(&repo, &AbortSequence::default(), |done| sequence::aborted(&repo, &done)),
             Action::Conclude => {
                 call.change(&repo, &ConcludeMerge::default(), |done| concluded(&repo, &done))
             }
@@ -109,7 +126,7 @@ impl Describe for ConcludeMerge {
 }
 
 fn concluded(repo: &Repo, done: &ops::Concluded) -> Reply<Details> {
-    let details = Details::Concluded {
+    let details = MergeDetails::Concluded {
         merge: merge(repo, Action::Conclude, &done.merge),
         heads: Heads { before: done.merge.head, after: done.commit },
         parents: Parents { first: done.merge.head, second: done.merge.merge_head },
@@ -117,7 +134,7 @@ fn concluded(repo: &Repo, done: &ops::Concluded) -> Reply<Details> {
     };
     let text =
         format!("Committed the merge into {} as {}.", quoted(&done.merge.branch), done.commit);
-    Reply::new(text, details)
+    Reply::new(text, Details::Merge(details))
 }
 
 impl Describe for AbortMerge {
@@ -127,7 +144,7 @@ impl Describe for AbortMerge {
 }
 
 fn aborted(repo: &Repo, done: &ops::Aborted) -> Reply<Details> {
-    let details = Details::Aborted {
+    let details = MergeDetails::Aborted {
         merge: merge(repo, Action::Abort, &done.merge),
         head: done.merge.head,
         restoration: Restoration { clean_worktree: done.is_clean },
@@ -135,5 +152,5 @@ fn aborted(repo: &Repo, done: &ops::Aborted) -> Reply<Details> {
     let text =
         format!("Aborted the merge; {} is at {}.", quoted(&done.merge.branch), done.merge.head);
     let edits = (!done.is_clean).then(|| "edits of files outside the merge remain".to_owned());
-    Reply::new(text, details).warning(edits)
+    Reply::new(text, Details::Merge(details)).warning(edits)
 }

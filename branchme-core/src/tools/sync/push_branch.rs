@@ -3,6 +3,8 @@ use crate::tools::prelude::*;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Arguments {
+    /// Publish a rebased or amended branch, if the user consents
+    replace: Option<bool>,
     worktree_path: Option<AbsolutePath>,
 }
 
@@ -21,6 +23,9 @@ pub(super) struct Details {
     head: ObjectId,
     remote_tracking_ref: BranchName,
     remote_head: Option<ObjectId>,
+    /// The remote's former tip, if it was replaced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replaced: Option<ObjectId>,
 }
 
 /// `publish` if the push also set the upstream.
@@ -35,14 +40,18 @@ pub(super) struct PushBranchTool;
 
 impl Tool for PushBranchTool {
     const NAME: &'static str = "push_branch";
-    const DESCRIPTION: &'static str = "Push the current branch, and set its upstream if needed. Never forces. Wait for it before pull_request.";
+    const DESCRIPTION: &'static str =
+        "Push the current branch, and set its upstream if needed. Wait for it before pull_request.";
     const EFFECTS: &'static [Effect] = ops::PushBranch::EFFECTS;
+    const REQUIRED_EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Publish];
     type Arguments = Arguments;
     type Details = Details;
 
     fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let repo = call.select(arguments.worktree_path.as_ref())?;
-        call.change(&repo, &ops::PushBranch::default(), |pushed| reply(&repo, &pushed))
+        let mut request = ops::PushBranch::default();
+        request.replace = arguments.replace == Some(true);
+        call.change(&repo, &request, |pushed| reply(&repo, &pushed))
     }
 }
 
@@ -68,12 +77,14 @@ fn reply(repo: &Repo, pushed: &ops::Pushed) -> Reply<Details> {
         head: pushed.head,
         remote_tracking_ref: BranchName::of_tracking_ref(&pushed.tracking_ref),
         remote_head: pushed.remote_head,
+        replaced: pushed.replaced,
     };
     let (branch, destination, remote) =
         (quoted(&pushed.branch), quoted(&pushed.destination), quoted(&pushed.remote));
+    let replacing = pushed.replaced.map(|old| format!(", replacing {old}")).unwrap_or_default();
     Reply::new(
         format!(
-            "Pushed {branch} at {} to {destination} on {remote}. A push can't be undone.",
+            "Pushed {branch} at {} to {destination} on {remote}{replacing}. A push can't be undone.",
             pushed.head
         ),
         details,

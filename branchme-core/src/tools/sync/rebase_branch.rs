@@ -1,13 +1,14 @@
+use crate::ops::SyncStatus;
+use crate::repo::Paused;
 use crate::tools::prelude::*;
-
-const PUBLICATION_WARNING: &str =
-    "If the old commits were pushed, push_branch will be rejected: there is no force-push.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Arguments {
     /// Branch, origin/x, tag or id. Default: the upstream
     base_ref: Option<Base>,
+    /// Leave conflicts to resolve, then call conclude_merge
+    keep_conflicts: Option<bool>,
     worktree_path: Option<AbsolutePath>,
 }
 
@@ -15,6 +16,9 @@ pub(super) struct Arguments {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Details {
     action: &'static str,
+    /// `rebased`, `already_integrated` or `conflict_kept`.
+    status: SyncStatus,
+    conflicts: Vec<RepoPath>,
     repo_root: String,
     current_branch: BranchName,
     /// What it was rebased onto: `baseRef`, or else the upstream.
@@ -31,14 +35,16 @@ pub(super) struct RebaseBranchTool;
 
 impl Tool for RebaseBranchTool {
     const NAME: &'static str = "rebase_branch";
-    const DESCRIPTION: &'static str = "Rebase the current branch, rewriting its commits. Fetch first. A conflict is listed and aborted.";
+    const DESCRIPTION: &'static str =
+        "Rebase the current branch, rewriting its commits. Fetch first.";
     const EFFECTS: &'static [Effect] = ops::RebaseBranch::EFFECTS;
     type Arguments = Arguments;
     type Details = Details;
 
     fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let repo = call.select(arguments.worktree_path.as_ref())?;
-        let request = ops::RebaseBranch::onto(arguments.base_ref);
+        let request = ops::RebaseBranch::onto(arguments.base_ref)
+            .keep_conflicts(arguments.keep_conflicts == Some(true));
         call.change(&repo, &request, |rebased| reply(&request, &repo, &rebased))
     }
 }
@@ -50,8 +56,11 @@ fn reply(request: &ops::RebaseBranch, repo: &Repo, rebased: &ops::Rebased) -> Re
         .as_ref()
         .map(Base::to_string)
         .or_else(|| Some(followed?.short_name().to_owned()));
+    let status = SyncStatus::of_rebase(rebased);
     let details = Details {
         action: RebaseBranchTool::NAME,
+        status,
+        conflicts: shapes::listed(&rebased.conflicts),
         repo_root: repo.location().to_string(),
         current_branch: rebased.branch.clone(),
         upstream: onto.clone(),
@@ -64,12 +73,10 @@ fn reply(request: &ops::RebaseBranch, repo: &Repo, rebased: &ops::Rebased) -> Re
     };
     let (branch, onto, head) =
         (quoted(&rebased.branch), quoted(onto.unwrap_or_default()), rebased.after);
-    let text = match request.base {
-        _ if head == rebased.before => format!("{branch} is on {onto} already."),
-        Some(_) => {
-            format!("Rebased {branch} onto {onto}; it is at {head}. {PUBLICATION_WARNING}")
-        }
-        None => format!("Rebased {branch} onto {onto}; it is at {head}."),
+    let text = match status {
+        SyncStatus::ConflictKept => shapes::kept_conflicts(Paused::Rebase, &rebased.conflicts),
+        SyncStatus::AlreadyIntegrated => format!("{branch} is on {onto} already."),
+        _ => format!("Rebased {branch} onto {onto}; it is at {head}."),
     };
     Reply::new(text, details)
 }

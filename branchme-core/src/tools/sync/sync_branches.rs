@@ -1,6 +1,7 @@
 use crate::ops::{
     SkipReason, SyncBranches, SyncStatus, SyncStep, SyncStrategy, Synced, SyncedBranch,
 };
+use crate::repo::Paused;
 use crate::tools::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
@@ -61,7 +62,7 @@ impl Tool for SyncBranchesTool {
     type Details = Details;
 
     fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
-        let strategy = SyncStrategy::of(arguments.rebase, arguments.keep_conflicts)?;
+        let strategy = SyncStrategy::of(arguments.rebase, arguments.keep_conflicts);
         let request = SyncBranches { all: arguments.all, strategy, ..SyncBranches::default() };
         call.change(&call.select(arguments.worktree_path.as_ref())?, &request, |it| {
             reply(&request, &it)
@@ -108,6 +109,9 @@ fn line(synced: &SyncedBranch) -> String {
             SyncStatus::MergeCommit => format!("merged {source}"),
             SyncStatus::Rebased => format!("rebased onto {source}"),
             SyncStatus::Conflict => format!("NOT merged with {source}, which conflicts in {paths}"),
+            SyncStatus::ConflictKept if synced.paused == Some(Paused::Rebase) => {
+                format!("the rebase onto {source} is paused on conflicts in {paths}")
+            }
             SyncStatus::ConflictKept => {
                 format!("the merge of {source} is paused on conflicts in {paths}")
             }

@@ -166,7 +166,7 @@ fn reply(
         },
         provisioned: request.provision.then(|| created.provisioned.clone()),
     };
-    let unclean = (!created.counts.is_clean())
+    let unclean = (!created.counts.is_clean() && created.moved.is_empty())
         .then(|| "a hook or filter left changes in the new worktree".to_owned());
     Reply::new(text, details).warning(unclean)
 }

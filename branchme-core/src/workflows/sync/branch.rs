@@ -3,9 +3,9 @@
 use branchme_git::Transaction;
 
 use super::fetch::Published;
-use super::{Skip, SkipReason, SyncBranches, SyncStatus, SyncStep, SyncStrategy, SyncedBranch};
+use super::{Skip, SkipReason, SyncBranches, SyncStatus, SyncStep, SyncedBranch};
 use crate::ops::{IntegrateBranch, Integration, MergeFetched, RebaseBranch};
-use crate::repo::{BaseBranch, BranchCopy, Drift, Head, Lineage, MergeProof};
+use crate::repo::{BaseBranch, BranchCopy, Drift, Head, Lineage, MergeProof, Paused};
 use crate::{BranchName, Code, Error, ObjectId, RemoteName, Repo, Result, State, text};
 
 pub(super) struct Pass<'a, 't> {
@@ -53,7 +53,7 @@ impl Pass<'_, '_> {
         for (remote, name) in copies.iter().filter(|copy| !self.gone.contains(copy)) {
             let Some(found) = repo.find_ref(&repo.mirror_of(remote, name))? else { continue };
             let copy = BranchCopy::of(&found);
-            if asked.is_some() || lineage.is_own_copy(&head, &copy)? {
+            if !self.has_stopped() && (asked.is_some() || lineage.is_own_copy(&head, &copy)?) {
                 is_published = true;
                 self.bring_in_own(&lineage, &copy, asked.is_some())?;
             }
@@ -81,7 +81,7 @@ impl Pass<'_, '_> {
     }
 
     fn rebases(&self) -> bool {
-        self.request.strategy == SyncStrategy::Rebase
+        self.request.strategy.rebases()
     }
 
     fn bring_in_own(
@@ -173,6 +173,12 @@ impl Pass<'_, '_> {
         ))?;
 
         let mut way = match fork.outdated {
+            // A rebase would only flatten the merge that has just brought in a colleague's commits.
+            None if self.report.status() == SyncStatus::MergeCommit
+                && repo.is_ancestor(base.tip, commit)? =>
+            {
+                Way::Merge(None)
+            }
             _ if self.rebases() => Way::Rebase(None),
             Some(old) if !is_published => Way::Tidily(old),
             old => Way::Merge(old),
@@ -211,7 +217,7 @@ impl Pass<'_, '_> {
     fn bring_in(&mut self, repo: &Repo, source: &BranchCopy, way: Way) -> Result<()> {
         let commit = self.head()?.require_commit()?;
         let (status, conflicts) = match way {
-            Way::Rebase(old) => (self.rebase(source, old)?, Vec::new()),
+            Way::Rebase(old) => self.rebase(source, old)?,
             Way::Tidily(old) if !has_resolved_conflicts(repo, [old, source.tip], commit)? => {
                 match self.rebase(source, Some(old)) {
                     Err(refusal)
@@ -220,7 +226,7 @@ impl Pass<'_, '_> {
                     {
                         return self.bring_in(repo, source, Way::Merge(Some(old)));
                     }
-                    rebased => (rebased?, Vec::new()),
+                    rebased => rebased?,
                 }
             }
             _ if repo.is_ancestor(source.tip, commit)? => {
@@ -239,15 +245,17 @@ impl Pass<'_, '_> {
         Ok(())
     }
 
-    fn rebase(&mut self, onto: &BranchCopy, dropped: Option<ObjectId>) -> Result<SyncStatus> {
-        let rebased =
-            self.tx.compose_in(&self.report.path, &RebaseBranch::in_sync(onto, dropped)?)?;
+    fn rebase(
+        &mut self,
+        onto: &BranchCopy,
+        dropped: Option<ObjectId>,
+    ) -> Result<(SyncStatus, Vec<crate::RepoPath>)> {
+        let keeps = self.rebases() && self.request.strategy.keeps_conflicts();
+        let request = RebaseBranch::in_sync(onto, dropped)?.keep_conflicts(keeps);
+        let rebased = self.tx.compose_in(&self.report.path, &request)?;
         self.report.after = Some(rebased.after);
-        Ok(if rebased.after == rebased.before {
-            SyncStatus::AlreadyIntegrated
-        } else {
-            SyncStatus::Rebased
-        })
+        self.report.paused = (!rebased.conflicts.is_empty()).then_some(Paused::Rebase);
+        Ok((SyncStatus::of_rebase(&rebased), rebased.conflicts))
     }
 
     fn merge(
@@ -257,7 +265,7 @@ impl Pass<'_, '_> {
     ) -> Result<(SyncStatus, Vec<crate::RepoPath>)> {
         let request =
             IntegrateBranch::new(source.name.clone(), self.head()?.require_branch()?.clone())
-                .keep_conflicts(self.request.strategy == SyncStrategy::MergeKeepingConflicts);
+                .keep_conflicts(self.request.strategy.keeps_conflicts());
         let merge = adjust(MergeFetched::new(request, source.tip).trusting_the_forecast());
         let merged = self.tx.compose_in(&self.report.path, &merge)?;
         self.report.after = Some(merged.target_after);
@@ -265,7 +273,10 @@ impl Pass<'_, '_> {
             Integration::AlreadyIntegrated => (SyncStatus::AlreadyIntegrated, Vec::new()),
             Integration::FastForward => (SyncStatus::FastForward, Vec::new()),
             Integration::Conflict(paths) => (SyncStatus::Conflict, paths),
-            Integration::ConflictKept(paths) => (SyncStatus::ConflictKept, paths),
+            Integration::ConflictKept(paths) => {
+                self.report.paused = Some(Paused::Merge);
+                (SyncStatus::ConflictKept, paths)
+            }
             _ => (SyncStatus::MergeCommit, Vec::new()),
         })
     }

@@ -42,17 +42,27 @@ pub enum SyncStrategy {
     MergeKeepingConflicts,
     /// By a rebase, which is aborted at a conflict.
     Rebase,
+    /// By a rebase, which pauses at a conflict for it to be resolved.
+    RebaseKeepingConflicts,
 }
 
 impl SyncStrategy {
     /// The strategy that the two options of a sync ask for.
-    pub fn of(rebase: bool, keep_conflicts: bool) -> Result<Self> {
+    pub fn of(rebase: bool, keep_conflicts: bool) -> Self {
         match (rebase, keep_conflicts) {
-            (true, true) => Err(Error::invalid("conflicts can be kept only in a merge")),
-            (true, false) => Ok(Self::Rebase),
-            (false, true) => Ok(Self::MergeKeepingConflicts),
-            (false, false) => Ok(Self::Merge),
+            (true, true) => Self::RebaseKeepingConflicts,
+            (true, false) => Self::Rebase,
+            (false, true) => Self::MergeKeepingConflicts,
+            (false, false) => Self::Merge,
         }
+    }
+
+    fn rebases(self) -> bool {
+        matches!(self, Self::Rebase | Self::RebaseKeepingConflicts)
+    }
+
+    fn keeps_conflicts(self) -> bool {
+        matches!(self, Self::MergeKeepingConflicts | Self::RebaseKeepingConflicts)
     }
 }
 
@@ -83,8 +93,7 @@ impl Operation for SyncBranches {
 
     /// Without `rebase` it merges wherever the policy would not let it rebase unasked.
     fn effects(&self) -> Vec<Effect> {
-        let is_wanted =
-            |it: &Effect| *it != Effect::Destroy || self.strategy == SyncStrategy::Rebase;
+        let is_wanted = |it: &Effect| *it != Effect::Destroy || self.strategy.rebases();
         Self::EFFECTS.iter().copied().filter(is_wanted).collect()
     }
 
@@ -96,8 +105,7 @@ impl Operation for SyncBranches {
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Synced>> {
-        if self.all && (self.base.is_some() || self.strategy == SyncStrategy::MergeKeepingConflicts)
-        {
+        if self.all && (self.base.is_some() || self.strategy.keeps_conflicts()) {
             return Err(Error::invalid(
                 "a sync of all worktrees takes no base, and keeps no conflicts",
             )
@@ -109,7 +117,7 @@ impl Operation for SyncBranches {
         let due =
             branches.iter().filter(|it| it.skip.is_none()).filter_map(|it| it.branch.as_ref());
         let due = Vec::from_iter(due);
-        let verb = if self.strategy == SyncStrategy::Rebase { "rebase" } else { "sync" };
+        let verb = if self.strategy.rebases() { "rebase" } else { "sync" };
         let names = if due.is_empty() {
             "no branch".to_owned()
         } else {

@@ -3,7 +3,8 @@
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
-use crate::repo::Worktree;
+use crate::ops::Rebased;
+use crate::repo::{Paused, Worktree};
 use crate::{BranchName, Code, Error, ObjectId, RepoPath};
 
 /// What a sync did.
@@ -30,6 +31,8 @@ pub struct SyncedBranch {
     pub steps: Vec<SyncStep>,
     /// Why the rest was left undone, in a sync of all worktrees.
     pub skip: Option<Skip>,
+    /// The merge or rebase that the last step has left paused at its conflicts.
+    pub paused: Option<Paused>,
     pub(super) is_done: bool,
 }
 
@@ -62,7 +65,7 @@ pub enum SyncStatus {
     Skipped,
     /// The merge would conflict, and was not made.
     Conflict,
-    /// The merge is paused at conflicts.
+    /// The merge or rebase is paused at conflicts.
     ConflictKept,
 }
 
@@ -97,6 +100,16 @@ pub enum SkipReason {
     Refused,
 }
 
+impl SyncStatus {
+    pub(crate) fn of_rebase(rebased: &Rebased) -> Self {
+        match (rebased.conflicts.is_empty(), rebased.after == rebased.before) {
+            (false, _) => Self::ConflictKept,
+            (true, true) => Self::AlreadyIntegrated,
+            (true, false) => Self::Rebased,
+        }
+    }
+}
+
 impl Skip {
     pub(super) fn new(reason: SkipReason, explanation: impl ToString) -> Self {
         Self { reason, explanation: explanation.to_string() }
@@ -112,7 +125,16 @@ impl SyncedBranch {
     pub(super) fn new(worktree: Worktree, skip: Option<Skip>) -> Self {
         let (path, head) = (worktree.path, worktree.head);
         let (before, after) = (head.commit, head.commit);
-        Self { path, branch: head.branch, before, after, steps: Vec::new(), skip, is_done: false }
+        Self {
+            path,
+            branch: head.branch,
+            before,
+            after,
+            steps: Vec::new(),
+            skip,
+            paused: None,
+            is_done: false,
+        }
     }
 
     /// How it went as a whole.

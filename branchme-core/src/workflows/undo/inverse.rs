@@ -209,8 +209,10 @@ impl Inverse {
                 Change::Repository { .. } | Change::External { .. } => {}
                 _ if change.is_fetch() && change.moved_since(&change.reread(repo)?).is_some() => {}
                 _ => {
-                    self.owns_sequence |= change.left_paused(repo)?.is_some();
                     let now = change.reread_erased(repo)?;
+                    let is_as_found = matches!(&now, Change::Head { span, .. }
+                        if span.before.sequence.is_some() && span.before.sequence == span.after.sequence);
+                    self.owns_sequence |= is_as_found || change.left_paused(repo)?.is_some();
                     self.changes.extend(now.is_worth_keeping().then(|| now.reversed()));
                 }
             }
@@ -244,6 +246,11 @@ impl Inverse {
                             "branch {branch} is checked out in {}",
                             holder.path
                         )));
+                    }
+                    None if span.before.is_none()
+                        && let Some((from, to)) = self.rename() =>
+                    {
+                        repo.require_name_for(&from, &to).map_err(conflict)?;
                     }
                     None if span.before.is_none() => {
                         repo.require_new_branch_name(&branch).map_err(conflict)?;
@@ -333,6 +340,20 @@ impl Inverse {
             _ => None,
         });
         moves.collect()
+    }
+
+    /// The two names, if all that it does to refs is to give a branch another. Git must do that
+    /// itself, or the branch's log would be lost.
+    pub(super) fn rename(&self) -> Option<(BranchName, BranchName)> {
+        match self.ref_moves()[..] {
+            [(to, None, Some(made)), (from, Some(gone), None)]
+            | [(from, Some(gone), None), (to, None, Some(made))]
+                if made == gone =>
+            {
+                BranchName::from_ref(from).zip(BranchName::from_ref(to))
+            }
+            _ => None,
+        }
     }
 
     /// The branches that protection must judge: the existing ones that it moves or deletes.

@@ -128,7 +128,12 @@ impl Operation for UndoOperation {
 
         // The leases come first, so a race with plain Git stops the undo before any file changes.
         // Only a branch that goes must wait, until no `HEAD` is on it.
-        let (last, first): (Vec<_>, Vec<_>) = (inverse.ref_moves().into_iter())
+        let mut moves = inverse.ref_moves();
+        if let Some((from, to)) = inverse.rename() {
+            tx.rename_branch(&from, &to)?;
+            moves.clear();
+        }
+        let (last, first): (Vec<_>, Vec<_>) = (moves.into_iter())
             .partition(|(name, _, to)| to.is_none() && name.starts_with("refs/heads/"));
         tx.set_refs(&first)?;
         for change in inverse.changes.iter().rev() {

@@ -14,6 +14,7 @@ pub use revert::{RevertChanges, Reverted};
 pub use selection::Selection;
 pub use snapshot::IndexSnapshot;
 pub use stage::StageChanges;
+pub(crate) use stage::stage;
 pub use unstage::UnstageChanges;
 
 use std::ffi::OsString;

@@ -95,6 +95,10 @@ impl Restoration {
                 entry.is_none_or(|entry| entry.flag == Some(IndexFlag::IntentToAdd))
             })
             .map_err(|error| error.with_next_step(NextStep::UnstageDeletion))?;
+        if source.is_none() {
+            let hint = "To take one side of the conflict, name its commit as the source.";
+            files.refuse_unmerged(state).map_err(|error| error.with_hint(hint))?;
+        }
         let tree = source.map(|commit| repo.tree(Some(commit))).transpose()?;
         let content = tree.as_ref().unwrap_or(&state.index);
         let incoming = |path: &RepoPath| content.get(path)?.first().copied();
@@ -151,7 +155,7 @@ impl Operation for RestorePaths {
         let from = source.map_or("the index".to_owned(), ObjectId::short);
         let summary = format!("discard the edits of {}, restoring from {from}", self.files);
         Ok(Plan::new(summary, (state, restoration))
-            .touching([Change::head(repo, None)?, Change::files(repo, paths)?]))
+            .touching([Change::standing(repo)?, Change::files(repo, paths)?]))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, (_, restoration): &mut Self::Work) -> Result<()> {

@@ -91,7 +91,12 @@ impl RevertChanges {
         let tree = ObjectId::from_git(fields.next().ok_or_else(|| merged.failure())?)?;
         if !merged.answer()? {
             let conflicts = fields.map(RepoPath::from_git);
-            return Err(Error::about_paths(Code::Conflict, "the revert would conflict", conflicts));
+            let hint = format_args!(
+                "Plain Git is fine here: run git revert {}, edit those files, and call conclude_merge.",
+                self.commit
+            );
+            return Err(Error::about_paths(Code::Conflict, "the revert would conflict", conflicts)
+                .with_hint(hint));
         }
 
         let diff = git(&["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"]);
@@ -117,9 +122,11 @@ impl Operation for RevertChanges {
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
+        repo.require_idle()?;
         let head = self.expected.require(repo)?;
         let status = repo.exact_status()?;
-        let untracked = status.entries.iter().filter(|entry| entry.is_untracked());
+        let untracked =
+            status.entries.iter().filter(|it| it.is_untracked() && !repo.is_own_worktree(it));
         repo.require_none_changed(status.tracked_changes().chain(untracked).map(|it| &it.path))?;
 
         let incoming = self.forecast(repo, head.require_commit()?)?;

@@ -57,6 +57,13 @@ impl Selection {
         refuse_any(Code::UnusablePath, why, self.0.iter().filter(|path| is_unusable(path)))
     }
 
+    /// Refuses the paths that have no one version in the index.
+    pub(super) fn refuse_unmerged(&self, state: &SelectionState) -> Result<()> {
+        self.refuse("these are unmerged", |path| {
+            state.index.get(path).into_iter().flatten().any(|entry| entry.stage != 0)
+        })
+    }
+
     fn fingerprints(&self, repo: &Repo) -> Result<Vec<Fingerprint>> {
         let read = |path| {
             repo.file_fingerprint(path)?
@@ -83,7 +90,6 @@ impl Selection {
             move |path: &RepoPath| index.get(path).is_some_and(|entries| entries.iter().any(is))
         };
         self.refuse("a submodule is no file", has(IndexEntry::is_submodule))?;
-        self.refuse("these are unmerged", has(|entry| entry.stage != 0))?;
         repo.require_no_hidden_edits(self.0.iter().filter_map(|path| index.get_key_value(path)))?;
         self.refuse(
             "these are outside the sparse checkout, or marked skip-worktree or assume-unchanged",
@@ -115,7 +121,7 @@ impl Selection {
             displaced.iter().filter(left_out),
         )?;
         Ok(Plan::new(format_args!("{verb} {self}"), work)
-            .touching([Change::head(repo, None)?, Change::index(repo, &self.0)?]))
+            .touching([Change::standing(repo)?, Change::index(repo, &self.0)?]))
     }
 
     /// Checks that nothing changed but these files' index entries.

@@ -23,10 +23,9 @@ impl IndexSnapshot {
         Ok(Self::new(repo.head()?.commit, repo.index_fingerprint()?))
     }
 
-    /// Refuses unless `repo` is idle and still stands so.
+    /// Refuses unless `repo` still stands so.
     pub(super) fn require(&self, repo: &Repo) -> Result<Head> {
         repo.root()?;
-        repo.require_idle()?;
         let head = repo.head()?;
         if head.commit != self.head {
             return Err(Error::new(Code::StaleExpectation, "HEAD has moved since it was read")

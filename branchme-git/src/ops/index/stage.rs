@@ -65,7 +65,7 @@ impl Operation for StageChanges {
 }
 
 /// Unlike `git add`, this takes names and no pathspecs, so it can't reach another file.
-pub(super) fn stage(tx: &Transaction<'_>, paths: &[RepoPath]) -> Result<()> {
+pub(crate) fn stage(tx: &Transaction<'_>, paths: &[RepoPath]) -> Result<()> {
     if paths.is_empty() {
         return Ok(());
     }

@@ -34,6 +34,7 @@ impl Operation for UnstageChanges {
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
         let state = self.files.index_state(repo, &self.expected)?;
+        self.files.refuse_unmerged(&state)?;
         let committed = repo.tree(state.head.commit)?;
         self.files.refuse("these are in neither the index nor HEAD", |path| {
             !state.index.contains_key(path) && !committed.contains_key(path)

@@ -1,5 +1,6 @@
 //! Reads of the status, differences, history and conflicts.
 
+mod blame;
 mod checkout;
 mod conflicts;
 mod content;
@@ -10,7 +11,9 @@ mod log;
 mod plumbing;
 mod show;
 mod status;
+mod work;
 
+pub use blame::{Blame, BlameHunk, BlameOrigin, GitBlame, LineRange};
 pub use checkout::CheckoutState;
 pub use conflicts::{
     ConflictPage, ConflictReport, ConflictStage, ConflictVersion, GitConflicts, UnmergedPath,
@@ -22,3 +25,4 @@ pub use excerpt::Excerpt;
 pub use log::{GitLog, LogEntry, LogPage};
 pub use show::{GitShow, ShowTarget, Shown, ShownCommit};
 pub use status::{ChangedPath, GitStatus, StatusPage};
+pub use work::{BranchWork, ShowWork};

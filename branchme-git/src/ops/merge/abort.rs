@@ -1,9 +1,7 @@
-use super::PausedMerge;
+use super::{PausedMerge, Reset};
 use crate::journal::Change;
-use crate::repo::{Head, IndexFlag, StatusEntry, TreeChange};
-use crate::{
-    Effect, Lock, Operation, Plan, Repo, RepoPath, Result, Transaction, text, verify_that,
-};
+use crate::repo::Head;
+use crate::{Effect, Lock, Operation, Plan, Repo, Result, Transaction, text, verify_that};
 
 /// Aborts the paused merge. What was resolved or staged so far is saved for undo, and edits of
 /// files that the merge doesn't involve remain.
@@ -24,8 +22,7 @@ pub struct Aborted {
 impl Operation for AbortMerge {
     const NAME: &'static str = "conclude_merge";
     const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
-    /// With the staged files that were edited again, at which Git's abort would stop.
-    type Work = (PausedMerge, Vec<RepoPath>);
+    type Work = (PausedMerge, Reset);
     type Outcome = Aborted;
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
@@ -34,54 +31,17 @@ impl Operation for AbortMerge {
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
         let merge = PausedMerge::require(repo)?;
-        let status = repo.exact_status()?;
-        let involved: Vec<&StatusEntry> =
-            status.tracked_changes().filter(|entry| entry.index != '.').collect();
-        let files = || involved.iter().filter(|entry| entry.submodule.is_none());
-        let rewritten = files()
-            .flat_map(|entry| entry.paths())
-            .map(|path| TreeChange::write(path.clone(), repo));
-        repo.require_clear_way(&rewritten.collect::<Vec<_>>())?;
-
-        let edited = files()
-            .filter(|entry| entry.is_staged() && entry.is_unstaged())
-            .map(|entry| entry.path.clone())
-            .collect();
-        let scope = involved.iter().flat_map(|entry| entry.paths()).cloned();
-        let scope = scope.chain(announced(repo)?);
-        let summary = format!(
-            "abort the merge into {} and reset {}",
-            merge.branch,
-            text::count(involved.len(), "file")
-        );
+        let reset = Reset::plan(repo, &*repo.exact_status()?)?;
+        let files = text::count(reset.count, "file");
+        let summary = format!("abort the merge into {} and reset {files}", merge.branch);
+        let changes = [Change::head(repo, None)?, Change::checkout(repo, reset.scope.clone())?];
         let merge_head = merge.merge_head;
-        Ok(Plan::new(summary, (merge, edited))
-            .touching([Change::head(repo, None)?, Change::checkout(repo, scope)?])
-            .pinning([merge_head]))
+        Ok(Plan::new(summary, (merge, reset)).touching(changes).pinning([merge_head]))
     }
 
-    fn apply(&self, tx: &mut Transaction<'_>, (_, edited): &mut Self::Work) -> Result<()> {
-        let repo = tx.repo();
-        if !edited.is_empty() {
-            tx.run(
-                repo.git(["checkout-index", "--force", "--index", "-z", "--stdin"])
-                    .input(RepoPath::join_nul(&*edited)),
-            )?;
-        }
-        let announced = announced(repo)?;
-        if !announced.is_empty() {
-            let forget = repo.git(["update-index", "--force-remove", "-z", "--stdin"]);
-            tx.run(forget.input(RepoPath::join_nul(&announced)))?;
-        }
-        // A file that was only touched would stop the abort too.
-        tx.attempt(repo.git([
-            "update-index",
-            "-q",
-            "--unmerged",
-            "--ignore-submodules",
-            "--refresh",
-        ]))?;
-        tx.run(repo.git(["merge", "--abort"])).map(drop)
+    fn apply(&self, tx: &mut Transaction<'_>, (_, reset): &mut Self::Work) -> Result<()> {
+        reset.clear_the_way(tx)?;
+        tx.run(tx.repo().git(["merge", "--abort"])).map(drop)
     }
 
     fn verify(&self, repo: &Repo, (merge, _): &Self::Work) -> Result<Aborted> {
@@ -96,11 +56,4 @@ impl Operation for AbortMerge {
         )?;
         Ok(Aborted { merge: merge.clone(), is_clean: status.tracked_changes().next().is_none() })
     }
-}
-
-/// The paths added with `--intent-to-add`. Git's abort stops at them, so they become untracked.
-fn announced(repo: &Repo) -> Result<Vec<RepoPath>> {
-    let mut index = repo.index()?;
-    index.retain(|_, entries| entries.iter().any(|it| it.flag == Some(IndexFlag::IntentToAdd)));
-    Ok(index.into_keys().collect())
 }

@@ -4,12 +4,16 @@ mod fetched;
 mod from_fork;
 mod integrate;
 mod markers;
+mod reset;
+mod resolution;
 
 pub use abort::{AbortMerge, Aborted};
 pub use conclude::{ConcludeMerge, Concluded};
 pub use fetched::MergeFetched;
 pub use integrate::{IntegrateBranch, Integrated, Integration};
 pub use markers::require_no_markers;
+pub(crate) use reset::Reset;
+pub(crate) use resolution::Resolution;
 
 use crate::repo::Paused;
 use crate::{BranchName, Code, Error, ObjectId, Repo, Result};
@@ -45,11 +49,11 @@ impl PausedMerge {
             }),
             [] => Err(Error::new(
                 Code::NoMergeInProgress,
-                format_args!("no merge is in progress in {root}"),
+                format_args!("no merge, rebase, cherry-pick or revert is in progress in {root}"),
             )),
-            _ => Err(repo
-                .in_progress("merge of several branches")
-                .with_hint("Ask the user to finish or abort it with Git.")),
+            _ => Err(repo.in_progress("merge of several branches").with_hint(
+                "Plain Git is fine for that: run git merge --continue or git merge --abort.",
+            )),
         }
     }
 }

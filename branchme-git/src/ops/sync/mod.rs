@@ -8,6 +8,7 @@ mod fetch_remote;
 mod pull;
 mod push;
 mod rebase;
+mod replace;
 mod track;
 mod update_from_base;
 
@@ -15,7 +16,10 @@ pub use fetch_branch::FetchBranch;
 pub use fetch_remote::{FetchRemote, RemoteFetched};
 pub use pull::{PullBranch, Pulled};
 pub use push::{PushBranch, Pushed};
+pub(crate) use rebase::{BASE_NOTE, names_for_moving_aside};
 pub use rebase::{RebaseBranch, Rebased};
+pub use replace::require_replaceable;
+pub(crate) use replace::{HOW_TO_REPLACE, republishing};
 pub use track::{TrackBranch, Tracked};
 pub use update_from_base::{UpdateFromBase, Updated};
 

@@ -1,7 +1,8 @@
+use super::replace::{never_replaced, require_replaceable};
 use crate::journal::Change;
 use crate::ops::with_upstream;
 use crate::process::Output;
-use crate::repo::{BranchCopy, Direction, Drift, Head};
+use crate::repo::{BranchCopy, Direction, Drift, Head, LongLived};
 use crate::{
     BranchName, Code, Effect, Error, Lock, NextStep, ObjectId, Operation, Plan, RemoteName, Repo,
     Result, State, Transaction, text, verify_that,
@@ -10,11 +11,22 @@ use crate::{
 /// What Git says when the connection breaks, perhaps after the remote has accepted.
 const BROKEN_OFF: [&str; 3] = ["hung up unexpectedly", "RPC failed", "unexpected disconnect"];
 
-/// Pushes the checkout's branch to one branch of one remote. It never forces, deletes or pushes a
-/// tag, and never moves a shared branch from one of another name. It can't be undone.
+/// Pushes the checkout's branch to one branch of one remote. It never deletes or pushes a tag, and
+/// never moves a shared branch from one of another name. It can't be undone.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
-pub struct PushBranch;
+pub struct PushBranch {
+    /// Whether it may replace commits that the branch had before it was rewritten. That needs
+    /// `branchme.allowReplace`, or a yes from the [`Host`](crate::Host).
+    pub replace: bool,
+}
+
+impl PushBranch {
+    /// A push that may [replace](Self::replace) the branch's old commits.
+    pub fn replacing() -> Self {
+        Self { replace: true }
+    }
+}
 
 /// A push that the remote accepted.
 #[derive(Clone, Debug)]
@@ -36,6 +48,8 @@ pub struct Pushed {
     pub tracking_ref: String,
     /// Where that ref is now; `None` if no refspec maps it.
     pub remote_head: Option<ObjectId>,
+    /// The remote's former tip, if the push is forced. It goes through only if that is still there.
+    pub replaced: Option<ObjectId>,
     /// What Git said, once the remote has accepted. It is untrusted text.
     pub output: Option<String>,
 }
@@ -71,13 +85,38 @@ impl Pushed {
             upstream_before,
             remote,
             remote_head: None,
+            replaced: None,
             output: None,
         })
     }
 
     fn summary(&self) -> String {
         let Self { branch, head, destination, remote, .. } = self;
-        format!("push {branch} at {} to {destination} on {remote}", head.short())
+        let replacing = self.replaced.map(|old| format!(", replacing {} there", old.short()));
+        let replacing = replacing.unwrap_or_default();
+        format!("push {branch} at {} to {destination} on {remote}{replacing}", head.short())
+    }
+
+    /// The remote's tip as last fetched, if the branch lacks it and may replace it.
+    fn replaceable_tip(&self, repo: &Repo) -> Result<Option<ObjectId>> {
+        let Some(tip) = repo.find_ref(&self.tracking_ref)?.map(|found| found.target) else {
+            return Ok(None);
+        };
+        if repo.is_ancestor(tip, self.head)? {
+            return Ok(None);
+        }
+        require_replaceable(repo, &self.branch, (&self.remote, &self.destination), tip)?;
+        Ok(Some(tip))
+    }
+
+    fn refusal_without_consent(&self) -> Error {
+        let Self { remote, destination, .. } = self;
+        let message = format_args!("replacing {destination} on {remote} needs the user's consent");
+        let step = NextStep::AllowReplace { remote: remote.clone(), branch: destination.clone() };
+        Error::new(Code::NotConfirmed, message)
+            .with_next_step(step)
+            .with_fact("remote", remote)
+            .with_fact("merge", destination)
     }
 
     /// Asks the remote for its default branch, where that could change what the push should do.
@@ -85,6 +124,12 @@ impl Pushed {
     fn mind_the_default_branch(&mut self, tx: &mut Transaction<'_>) -> Result<()> {
         let Self { branch, head, remote, destination, .. } = self.clone();
         let repo = tx.repo();
+        if self.replaced.is_some() {
+            return match tx.list_remote(&remote, &[].into())?.default == Some(destination.clone()) {
+                true => Err(never_replaced(&destination, &LongLived::Trunk)),
+                false => Ok(()),
+            };
+        }
         if destination != branch {
             if tx.list_remote(&remote, &[].into())?.default == Some(destination) {
                 let own = Self::planned(repo, branch.clone(), head, remote, branch.clone())?;
@@ -129,11 +174,24 @@ impl Pushed {
         let Self { branch, head, remote, destination, .. } = self;
         let message = format_args!("{remote} has commits on {destination} that {branch} lacks");
         let rejection = Error::new(Code::PushRejected, message).with_fact("behind", destination);
-        repo.lineage()?.with_way_to_merge(
-            rejection,
-            &Head::on(branch, *head),
-            (remote, destination),
-        )
+        if self.replaced.is_some() {
+            let message = format!("{destination} has moved on {remote} since it was last fetched");
+            return Ok(rejection
+                .reworded(Code::PushRejected, message)
+                .with_next_step(NextStep::Sync));
+        }
+        let lineage = repo.lineage()?;
+        if let Ok(Some(tip)) = self.replaceable_tip(repo)
+            && let Some(copy) = repo.find_ref(&self.tracking_ref)?
+            && lineage.drift(branch, *head, &BranchCopy::of(&copy))? == Drift::RewrittenHere(tip)
+        {
+            return Ok(rejection
+                .with_next_step(NextStep::Replace)
+                .with_fact("allowReplace", repo.settings()?.allows_replace)
+                .with_fact("remote", remote)
+                .with_fact("merge", destination));
+        }
+        lineage.with_way_to_merge(rejection, &Head::on(branch, *head), (remote, destination))
     }
 
     /// Makes the destination the upstream. The old upstream may be all that names the base.
@@ -171,6 +229,7 @@ impl Pushed {
         match verdict {
             Some((" ", range)) => repo.ask_git_for(range.split("..").next().unwrap_or(range)),
             Some(("*" | "=", _)) => Ok(None),
+            Some(("+", _)) if self.replaced.is_some() => Ok(None),
             Some((_, summary)) if summary.starts_with("[rejected]") => Err(self.rejection(repo)?),
             Some((_, summary)) if summary.starts_with("[remote rejected]") => {
                 Err(Error::new(Code::PushRejected, failure))
@@ -210,9 +269,13 @@ fn require_publishable(repo: &Repo, branch: &BranchName, remote: &RemoteName) ->
 
 impl Operation for PushBranch {
     const NAME: &'static str = "push_branch";
-    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Publish];
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy, Effect::Publish];
     type Work = Pushed;
     type Outcome = Pushed;
+
+    fn effects(&self) -> Vec<Effect> {
+        Self::EFFECTS.iter().copied().filter(|it| self.replace || *it != Effect::Destroy).collect()
+    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         Ok(vec![Lock::worktree(repo)?])
@@ -231,18 +294,27 @@ impl Operation for PushBranch {
             .with_hint("Ask the user to push with Git, or to give each URL a remote of its own.")
             .with_fact("key", format!("remote.{remote}.pushurl")));
         }
-        let work = Pushed::planned(repo, branch, head, remote, destination.clone())?;
+        let mut work = Pushed::planned(repo, branch, head, remote, destination.clone())?;
         work.require_nothing_withdrawn(repo)?;
-        let summary = work.summary();
+        if self.replace {
+            work.replaced = work.replaceable_tip(repo)?;
+        }
+        let (summary, replaced) = (work.summary(), work.replaced);
+        let needs_consent = replaced.is_some() && !repo.settings()?.allows_replace;
+        let refusal = needs_consent.then(|| work.refusal_without_consent());
         Ok(Plan::new(&summary, work)
             .touching([Change::External { what: summary }])
-            .moving([destination]))
+            .moving([destination])
+            .pinning(replaced)
+            .unless_confirmed(refusal))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Pushed) -> Result<()> {
         work.mind_the_default_branch(tx)?;
         let (repo, remote) = (tx.repo(), &work.remote);
         let known = repo.find_ref(&work.tracking_ref)?.map(|found| found.target);
+        let lease = (work.replaced)
+            .map(|tip| format!("--force-with-lease={}:{tip}", work.destination.full_ref()));
         let push = repo
             .git([
                 "push",
@@ -251,6 +323,7 @@ impl Operation for PushBranch {
                 "--no-follow-tags",
                 "--recurse-submodules=no",
             ])
+            .args(lease)
             .config(format!("remote.{remote}.mirror=false"))
             .config("push.autoSetupRemote=false")
             .args(["--", remote.as_str(), &work.refspec()]);

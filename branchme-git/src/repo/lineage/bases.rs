@@ -99,6 +99,39 @@ impl Lineage<'_> {
         Ok(recorded.or(log.creation().map(|creation| creation.new)) != Some(head))
     }
 
+    /// The branches that sit directly on the local `parent`, as far as they are recorded or checked out.
+    pub(crate) fn children(&self, parent: &BranchName) -> Result<Vec<BranchName>> {
+        let repo = self.repo;
+        let mut candidates = BTreeSet::from_iter(repo.recorded_children(parent));
+        candidates
+            .extend(repo.worktrees()?.into_iter().filter_map(|worktree| worktree.head.branch));
+        let followers = repo.config().entries().filter(|(_, value)| *value == parent.full_ref());
+        let follower =
+            |key: &str| key.strip_prefix("branch.")?.strip_suffix(".merge")?.parse().ok();
+        candidates.extend(followers.filter_map(|(key, _)| follower(key)));
+        candidates.remove(parent);
+
+        let mut children = Vec::new();
+        for child in candidates {
+            let Some(commit) = repo.find_branch(&child)? else { continue };
+            let found = self.parent_of(&child, commit)?.and_then(|found| found.local);
+            children.extend(found.is_some_and(|local| local.name == *parent).then_some(child));
+        }
+        Ok(children)
+    }
+
+    /// The record that `branch` has, or one that says what is inferred of it.
+    pub(crate) fn record_of(&self, branch: &BranchName) -> Result<Option<BaseRecord>> {
+        if let Some(record) = self.repo.base_record(branch) {
+            return Ok(Some(record));
+        }
+        let commit = self.repo.require_branch(branch)?;
+        let Some(parent) = self.parent_of(branch, commit)? else { return Ok(None) };
+        let fork = self.fork(&Head::on(branch, commit), &parent)?;
+        let record = self.record(&parent, fork.outdated.or(fork.point))?;
+        Ok(Some(BaseRecord { replaced: fork.replaced, ..record }))
+    }
+
     /// The new record of each branch that sits on `parent`, once that is deleted.
     ///
     /// If the parent was `merged` into a branch, its commits will be left out of the children.
@@ -109,19 +142,12 @@ impl Lineage<'_> {
         merged: Option<&BaseBranch>,
     ) -> Result<Vec<(BranchName, BaseRecord)>> {
         let repo = self.repo;
-        let mut children = BTreeSet::from_iter(repo.recorded_children(parent));
-        children.extend(repo.worktrees()?.into_iter().filter_map(|worktree| worktree.head.branch));
-        children.remove(parent);
-
         let mut records = Vec::new();
-        for child in children {
-            let Some(commit) = repo.find_branch(&child)? else { continue };
+        for child in self.children(parent)? {
+            let commit = repo.require_branch(&child)?;
             let head = Head::on(&child, commit);
             let ancestors = self.ancestors(&head)?;
             let [old, rest @ ..] = &ancestors[..] else { continue };
-            if old.local.as_ref().is_none_or(|local| local.name != *parent) {
-                continue;
-            }
             let merged = merged.filter(|target| !target.is_called(&child));
             let Some(new) = merged.or(rest.first()) else { continue };
             let mut record = self.record(new, repo.merge_base(commit, new.tip)?)?;

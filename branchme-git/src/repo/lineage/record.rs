@@ -32,6 +32,14 @@ impl fmt::Display for BaseRecord {
 }
 
 impl BaseRecord {
+    /// Reads what [`fmt::Display`] writes.
+    pub(crate) fn parse(value: &str) -> Option<Self> {
+        let mut words = value.split_whitespace();
+        let base = words.next()?.parse().ok()?;
+        let mut commits = words.filter_map(|word| word.parse().ok());
+        Some(Self { base, fork_point: commits.next(), replaced: commits.collect() })
+    }
+
     /// The section of `branch`, given its present `values`, once it holds this record.
     pub(crate) fn put_in(&self, mut values: Vec<(String, String)>) -> Vec<(String, String)> {
         let place = values.iter().position(|(name, _)| name == KEY).unwrap_or(values.len());
@@ -56,10 +64,7 @@ impl BaseRecord {
 impl Repo {
     /// What is recorded of the base of `branch`.
     pub fn base_record(&self, branch: &BranchName) -> Option<BaseRecord> {
-        let mut words = self.config.get(&format!("branch.{branch}.{KEY}"))?.split_whitespace();
-        let base = words.next()?.parse().ok()?;
-        let mut commits = words.filter_map(|word| word.parse().ok());
-        Some(BaseRecord { base, fork_point: commits.next(), replaced: commits.collect() })
+        BaseRecord::parse(self.config.get(&format!("branch.{branch}.{KEY}"))?)
     }
 
     /// The branches whose record names `base`.

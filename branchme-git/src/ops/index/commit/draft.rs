@@ -47,7 +47,8 @@ impl Gathered {
             let answer = host.draft(&prompt).ok_or_else(|| {
                 Error::new(Code::InvalidMessage, "there is no message, and no model to draft one")
             })?;
-            let (parsed, response) = (answer.parse(), text::block(&answer, text::VALUE_LIMIT));
+            let (parsed, response) =
+                (Subject::reduce(&answer, self.style), text::block(&answer, text::VALUE_LIMIT));
             let flaw = parsed.as_ref().err().map(Error::to_string);
             attempts.push(DraftAttempt { purpose, response, flaw });
             match parsed {

@@ -1,8 +1,8 @@
 use std::fmt::Write as _;
 
 use super::excerpt::Excerpter;
-use super::subject::TYPES;
-use super::{CommitChanges, Passage, PendingCommit, PendingFile};
+use super::style::{TYPES, recent_subjects};
+use super::{CommitChanges, CommitStyle, Passage, PendingCommit, PendingFile};
 use crate::ops::index::pathspec;
 use crate::repo::LfsStore;
 use crate::secrets::{self, Format};
@@ -27,6 +27,8 @@ pub struct GatherChanges {
     pub paths: Option<Vec<LiteralPath>>,
     /// The user's wishes for the wording.
     pub steering: Option<String>,
+    /// Whether to take only what is staged, as it is staged.
+    pub staged: bool,
 }
 
 /// The changes, and a prompt that asks for their subject.
@@ -35,6 +37,8 @@ pub struct GatherChanges {
 pub struct Gathered {
     /// What a commit would record.
     pub pending: PendingCommit,
+    /// The form that the subject must have.
+    pub style: CommitStyle,
     /// The diff, and the start of new files and of the project's manifests. Secret, generated and binary files are left out.
     pub excerpts: Vec<Passage>,
     /// Instructions, the files and the excerpts, within [`Self::PROMPT_LINES`] and [`Self::PROMPT_BYTES`].
@@ -51,7 +55,7 @@ impl Gathered {
 impl GatherChanges {
     /// Gathers the changes at or below `paths`, or all of them.
     pub fn new(paths: impl Into<Option<Vec<LiteralPath>>>) -> Self {
-        Self { paths: paths.into(), steering: None }
+        Self { paths: paths.into(), ..Self::default() }
     }
 
     /// Adds the user's wishes for the wording.
@@ -60,11 +64,16 @@ impl GatherChanges {
         Self { steering: steering.into(), ..self }
     }
 
-    fn prompt(&self, pending: &PendingCommit, excerpts: &[Passage]) -> Passage {
-        let mut words = format!(
-            "Write one Conventional Commit subject for these changes: \"type(scope): summary\", \
-             where type is {TYPES} and the scope is optional. No final period, no body.\n"
-        );
+    fn prompt(&self, pending: &PendingCommit, style: CommitStyle, excerpts: &[Passage]) -> Passage {
+        let mut words = match style {
+            CommitStyle::Conventional => format!(
+                "Write one Conventional Commit subject for these changes: \"type(scope): summary\", \
+                 where type is {TYPES} and the scope is optional. No final period, no body.\n"
+            ),
+            CommitStyle::Free => "Write one commit subject for these changes, in the style of the \
+                                  recent subjects below. No body.\n"
+                .to_owned(),
+        };
         if let Some(steering) = &self.steering {
             let _ = writeln!(words, "Wording: {}", text::line(steering, text::SUMMARY_LIMIT));
         }
@@ -102,7 +111,18 @@ fn omission(file: &PendingFile) -> Option<&'static str> {
     reasons.into_iter().find_map(|(applies, why)| applies.then_some(why))
 }
 
-fn excerpts(repo: &Repo, pending: &PendingCommit) -> Result<Vec<Passage>> {
+/// Subjects to model a new one on.
+fn examples(repo: &Repo) -> Result<Passage> {
+    let mut excerpt = Excerpter::new("recent subjects", 10, 2000);
+    for subject in recent_subjects(repo, 10)?.unwrap_or_default() {
+        excerpt.feed(
+            format!("{}\n", text::line(&repo.environment().hide_tokens(&subject), 100)).as_bytes(),
+        );
+    }
+    Ok(excerpt.finish(text::redact))
+}
+
+fn excerpts(repo: &Repo, pending: &PendingCommit, staged: bool) -> Result<Vec<Passage>> {
     let omitted = pending.paths_where(|file| omission(file).is_some());
     // A pathspec also takes in the files of a folder that once had its name.
     let shown = || {
@@ -115,7 +135,8 @@ fn excerpts(repo: &Repo, pending: &PendingCommit) -> Result<Vec<Passage>> {
     if !tracked.is_empty() {
         let base = pending.head.commit.unwrap_or_else(|| repo.empty_tree()).to_string();
         let mut excerpt = Excerpter::new("diff", DIFF_LINES, DIFF_BYTES);
-        let diff = repo.git(["diff-index", "--patch-with-stat", "--find-renames", &base, "--"]);
+        let diff = repo.git(["diff-index", "--patch-with-stat", "--find-renames"]);
+        let diff = diff.args(staged.then_some("--cached")).args([&base, "--"]);
         let keep = |piece: &[u8]| {
             excerpt.feed(piece);
             Ok(())
@@ -148,8 +169,12 @@ impl Query for GatherChanges {
     type Answer = Gathered;
 
     fn read(&self, repo: &Repo) -> Result<Gathered> {
-        let pending = PendingCommit::read(repo, self.paths.as_deref())?;
-        let excerpts = excerpts(repo, &pending)?;
-        Ok(Gathered { prompt: self.prompt(&pending, &excerpts), pending, excerpts })
+        let pending = PendingCommit::read(repo, self.paths.as_deref(), self.staged)?;
+        let (style, mut excerpts) =
+            (CommitStyle::of(repo)?, excerpts(repo, &pending, self.staged)?);
+        if style == CommitStyle::Free {
+            excerpts.insert(0, examples(repo)?);
+        }
+        Ok(Gathered { prompt: self.prompt(&pending, style, &excerpts), pending, style, excerpts })
     }
 }

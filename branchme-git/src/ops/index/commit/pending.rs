@@ -48,14 +48,19 @@ pub struct PendingFile {
 }
 
 impl PendingCommit {
-    /// The changes at or below `paths`, or all of them.
-    pub(super) fn read(repo: &Repo, paths: Option<&[LiteralPath]>) -> Result<Self> {
+    /// The changes at or below `paths`, or all of them. With `staged` they are those of the index.
+    pub(super) fn read(repo: &Repo, paths: Option<&[LiteralPath]>, staged: bool) -> Result<Self> {
         if paths.is_some_and(<[_]>::is_empty) {
             return Err(Error::invalid("paths is empty; leave it out to take every change"));
         }
         let (head, status, index) = (repo.head()?, repo.exact_status()?, repo.index()?);
         // A merge moves a submodule's entry and not its checkout. Staging that would take it back.
         let (mut entries, mut unstaged_submodules) = (status.entries.clone(), Vec::new());
+        entries.retain(|entry| !repo.is_own_worktree(entry));
+        if staged {
+            entries.retain(|entry| entry.is_staged() || entry.is_conflict());
+            entries.iter_mut().filter(|it| it.is_staged()).for_each(|it| it.worktree = '.');
+        }
         for entry in &mut entries {
             let is_named = |path: &LiteralPath| path.to_repo_path().as_ref() == Some(&entry.path);
             if matches!((entry.worktree, entry.submodule), ('M', Some([_, b'C', ..])))

@@ -1,12 +1,15 @@
 use std::collections::BTreeSet;
 
-use super::{PendingCommit, PendingFile, Subject};
+use super::amend::require_amendable;
+use super::warnings::listed;
+use super::{CommitStyle, Message, PendingCommit, PendingFile};
 use crate::journal::{Change, Journal};
 use crate::ops::index::refuse_any;
 use crate::ops::index::stage::{needs_staging, stage};
+use crate::ops::sync::HOW_TO_REPLACE;
 use crate::repo::{Index, Paused};
 use crate::{
-    Code, Error, Fingerprint, LiteralPath, Lock, NextStep, ObjectId, Operation, Plan, Repo,
+    Code, Effect, Error, Fingerprint, LiteralPath, Lock, NextStep, ObjectId, Operation, Plan, Repo,
     RepoPath, Result, Transaction, text, verify_that,
 };
 
@@ -17,14 +20,20 @@ use crate::{
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CommitChanges {
-    /// The whole message.
-    pub subject: Subject,
+    /// The message; `None` to keep that of the commit which is amended.
+    pub message: Option<Message>,
     /// The files and folders to take; `None` for every change.
     pub paths: Option<Vec<LiteralPath>>,
     /// The [fingerprint](PendingCommit::fingerprint) of the changes as they were gathered.
     pub expected: Option<Fingerprint>,
     /// Whether the user must agree, even if no file is unsafe.
     pub confirm: bool,
+    /// Whether to replace the last commit, which the branch's base must not have.
+    pub amend: bool,
+    /// Whether to commit the index as it is, and stage nothing.
+    pub staged: bool,
+    /// Whether to add the committer's `Signed-off-by` trailer.
+    pub signoff: bool,
 }
 
 /// A commit that was made.
@@ -51,13 +60,27 @@ pub struct Work {
     index: Index,
     /// All other entries, which only a hook changes.
     rest: Index,
-    said: [String; 2],
+    /// What Git and its hooks wrote, once it has succeeded.
+    said: Option<[String; 2]>,
 }
 
 impl CommitChanges {
     /// Commits every change.
-    pub fn new(subject: Subject) -> Self {
-        Self { subject, paths: None, expected: None, confirm: false }
+    pub fn new(message: Message) -> Self {
+        Self { amend: false, ..Self::amend(message) }
+    }
+
+    /// Adds every change to the last commit, which keeps its message unless one is given.
+    pub fn amend(message: impl Into<Option<Message>>) -> Self {
+        Self {
+            message: message.into(),
+            paths: None,
+            expected: None,
+            confirm: false,
+            amend: true,
+            staged: false,
+            signoff: false,
+        }
     }
 
     /// Takes only the changes at or below `paths`.
@@ -82,7 +105,12 @@ impl CommitChanges {
         if let Some(expected) = self.expected {
             pending.fingerprint.require(expected, "the status", NextStep::GatherAgain)?;
         }
-        if pending.files.is_empty() {
+        let rewords = self.amend && (self.message.is_some() || self.signoff);
+        if pending.files.is_empty() && !rewords {
+            if self.staged {
+                return Err(Error::new(Code::NothingToCommit, "nothing is staged")
+                    .with_hint("Stage something first, or leave staged out."));
+            }
             let moved = &pending.unstaged_submodules;
             refuse_any(Code::NothingToCommit, "only the checkouts of submodules differ", moved)
                 .map_err(|error| {
@@ -124,14 +152,22 @@ impl CommitChanges {
         // An edit may only have taken back what was staged.
         let base = pending.head.commit.unwrap_or_else(|| repo.empty_tree()).to_string();
         let compare = repo.git(["diff-index", "--cached", "--quiet", "--ignore-submodules=none"]);
-        if compare.args([&base, "--"]).output()?.answer()? {
+        if !self.amend && compare.args([&base, "--"]).output()?.answer()? {
             return Err(nothing_to_commit());
         }
-        let commit = repo.git(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]);
-        let output =
-            tx.run(tx.with_reflog_action("commit", commit.input(format!("{}\n", self.subject))))?;
-        work.said = [output.stdout, output.stderr]
-            .map(|said| text::block(&String::from_utf8_lossy(&said), text::SUMMARY_LIMIT));
+        let commit = (repo.git(["commit", "--quiet", "--cleanup=whitespace"]))
+            .args(self.amend.then_some("--amend"))
+            .args(self.signoff.then_some("--signoff"));
+        let commit = match &self.message {
+            Some(message) => commit.arg("--file=-").input(format!("{message}\n")),
+            None => commit.arg("--no-edit"),
+        };
+        let action = if self.amend { "commit (amend)" } else { "commit" };
+        let output = tx.run(tx.with_reflog_action(action, commit))?;
+        work.said = Some(
+            [output.stdout, output.stderr]
+                .map(|said| text::block(&String::from_utf8_lossy(&said), text::SUMMARY_LIMIT)),
+        );
         Ok(())
     }
 }
@@ -161,25 +197,33 @@ fn nothing_to_commit() -> Error {
     Error::new(Code::NothingToCommit, "there is nothing to commit")
 }
 
-fn listed(paths: &[RepoPath]) -> String {
-    text::enumerate(paths.iter().take(20), paths.len())
-}
-
 impl Operation for CommitChanges {
     const NAME: &'static str = "commit_changes";
+    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy];
     type Work = Work;
     type Outcome = Committed;
+
+    fn effects(&self) -> Vec<Effect> {
+        if self.amend { Self::EFFECTS.to_vec() } else { vec![Effect::Change] }
+    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         Ok(vec![Lock::worktree(repo)?])
     }
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
-        if repo.paused()?.contains(&Paused::Merge) {
-            return Err(repo.in_progress(Paused::Merge).with_next_step(NextStep::ConcludeMerge));
+        let is_at_a_stop = repo.paused()? == [Paused::Rebase]
+            && repo.paused_sequence()?.is_some_and(|rebase| rebase.awaits_commits());
+        if !is_at_a_stop {
+            repo.require_idle().map_err(|error| error.with_next_step(NextStep::ConcludeMerge))?;
         }
-        repo.require_idle()?;
-        let pending = PendingCommit::read(repo, self.paths.as_deref())?;
+        match &self.message {
+            Some(message) => CommitStyle::require(repo, message.subject())?,
+            None if self.amend => {}
+            None => return Err(Error::new(Code::InvalidMessage, "there is no message")),
+        }
+        let pending = PendingCommit::read(repo, self.paths.as_deref(), self.staged)?;
+        let published = self.amend.then(|| require_amendable(repo, &pending.head)).transpose()?;
         self.require_committable(&pending)?;
 
         let (branch, basis) = (pending.head.branch.clone(), pending.fingerprint);
@@ -190,7 +234,8 @@ impl Operation for CommitChanges {
                 .as_ref()
                 .map(|branch| Change::advance_ref(branch.full_ref(), pending.head.commit)),
         );
-        changes.push(Change::head(repo, None)?.committing());
+        let head = if is_at_a_stop { Change::standing(repo)? } else { Change::head(repo, None)? };
+        changes.push(head.committing());
         changes.push(Change::index(repo, paths.iter().copied())?);
         let mut whole = repo.index()?;
         let index =
@@ -198,40 +243,32 @@ impl Operation for CommitChanges {
         let index = index.collect();
 
         let count = text::count(pending.files.len(), "file");
-        let summary = format!("commit {count} as {}", text::quoted(&self.subject));
+        let amended = pending.head.commit.filter(|_| self.amend);
+        let subject = self.message.iter().map(|it| format!(" as {}", text::quoted(it.subject())));
+        let summary = match amended {
+            Some(commit) => format!("amend {} with {count}", commit.short()),
+            None => format!("commit {count}"),
+        } + &String::from_iter(subject);
         let why = "there is no user to confirm the commit";
         let refusal = self.confirm.then(|| Error::new(Code::NotConfirmed, why));
         let review = pending.review();
-        let provisioned = Vec::from_iter(pending.provisioned.iter().map(|it| it.path.clone()));
-        let submodules = pending.paths_where(|file| file.status.submodule.is_some());
-        let untracked = BTreeSet::from_iter(pending.paths_where(|file| file.status.is_untracked()));
-        let tracked_again = pending
-            .paths_where(|file| file.status.index == 'D' && untracked.contains(&file.status.path));
-        let warnings = [
-            (!provisioned.is_empty()).then(|| {
-                format!("provisioned files are left out, as they are never committed: {}", listed(&provisioned))
-            }),
-            (!pending.unstaged_submodules.is_empty()).then(|| {
-                let left = listed(&pending.unstaged_submodules);
-                format!("submodules at another commit are left out, unless paths names them: {left}")
-            }),
-            (!tracked_again.is_empty()).then(|| {
-                let kept = listed(&tracked_again);
-                format!("these stay tracked although their removal was staged, as nothing ignores them: {kept}")
-            }),
-            (self.subject.dropped_lines() > 0)
-                .then(|| "only the subject is committed; the body was dropped".to_owned()),
-            (!submodules.is_empty())
-                .then(|| format!("the commit changes submodules: {}", listed(&submodules))),
-            branch.is_none().then(|| "HEAD is detached, so no branch has the commit".to_owned()),
-        ];
-        let plan =
-            Plan::new(summary, Work { pending, index, rest: whole, said: Default::default() })
-                .touching(changes)
-                .moving(branch)
-                .warning(warnings.into_iter().flatten())
-                .unless_confirmed(refusal)
-                .resting_on(basis);
+        let detached = (branch.is_none() && !is_at_a_stop)
+            .then(|| "HEAD is detached, so no branch has the commit".to_owned());
+        let published = published
+            .flatten()
+            .map(|remote| format!("{remote} has the commit that is amended; {HOW_TO_REPLACE}"));
+        let warnings = pending
+            .warnings()
+            .chain(pending.staging_warning(self.paths.is_some()))
+            .chain(published)
+            .chain(detached);
+        let plan = Plan::new(summary, Work { pending, index, rest: whole, said: None })
+            .touching(changes)
+            .moving(branch)
+            .pinning(amended)
+            .warning(warnings)
+            .unless_confirmed(refusal)
+            .resting_on(basis);
         Ok(review.ask(plan, "Take the secrets out, or leave those files out with paths."))
     }
 
@@ -274,13 +311,19 @@ impl Operation for CommitChanges {
     fn verify(&self, repo: &Repo, work: &Work) -> Result<Committed> {
         let (before, now) = (&work.pending.head, repo.head()?);
         let commit = now.require_commit()?;
+        let parents = match before.commit {
+            Some(amended) if self.amend => repo.parents(amended)?,
+            parent => Vec::from_iter(parent),
+        };
+        // An amend that changes nothing within the same second gives the same commit.
+        let is_made = Some(commit) != before.commit || work.said.is_some();
         verify_that(
-            now.branch == before.branch && repo.parents(commit)? == before.commit.as_slice(),
-            "HEAD is one commit further",
+            is_made && now.branch == before.branch && repo.parents(commit)? == parents,
+            "HEAD is at the new commit",
         )?;
         let subject =
             repo.recent_commits(commit, 1)?.pop().map(|it| it.subject).unwrap_or_default();
-        let [stdout, stderr] = work.said.clone();
+        let [stdout, stderr] = work.said.clone().unwrap_or_default();
         Ok(Committed { commit, subject, changes: work.pending.clone(), stdout, stderr })
     }
 }

@@ -4,14 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::{Code, Error, Result, text};
-
-pub(super) const TYPES: &str = "feat|fix|refactor|docs|test|chore|build|ci|perf|style|revert";
-
-static FORM: LazyLock<Regex> = LazyLock::new(|| {
-    let form = format!(r"^(?:{TYPES})(?:\([A-Za-z0-9._/-]+\))?!?: +[^ ]");
-    Regex::new(&form).expect("the pattern is constant and tested")
-});
+use super::style::{conventional_flaw, has_form};
+use super::{CommitStyle, Message};
+use crate::{Code, Error, Result};
 
 /// What a model puts before a subject: a list marker, a label, or both.
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
@@ -19,25 +14,32 @@ static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is constant and tested")
 });
 
-/// A Conventional Commit subject: `type(scope)!: summary`, with no final period.
-///
-/// It is parsed from the first line of a message that is one, once fences, quotes, labels and
-/// list markers are stripped.
+/// The one valid subject in a model's answer, once fences, quotes, labels and list markers are
+/// stripped. Parsing takes a Conventional Commit's.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Subject {
-    line: String,
-    dropped_lines: usize,
-}
+pub struct Subject(String);
 
 impl Subject {
-    /// The subject.
-    pub fn as_str(&self) -> &str {
-        &self.line
+    /// The first line of `answer` that is a subject in `style`.
+    pub fn reduce(answer: &str, style: CommitStyle) -> Result<Self> {
+        let is_fence = |line: &str| line.starts_with("```") && !line.contains(' ');
+        let lines = answer.lines().map(str::trim).filter(|line| !is_fence(line));
+        let lines: Vec<_> = lines.map(undress).filter(|line| !line.is_empty()).collect();
+        let flaw = |line: &str| match style {
+            CommitStyle::Conventional => conventional_flaw(line),
+            CommitStyle::Free => line.ends_with(':').then(|| "only announces one".to_owned()),
+        };
+        if let Some(line) = lines.iter().find(|line| flaw(line).is_none()) {
+            return Ok(Self(line.parse::<Message>()?.to_string()));
+        }
+        let closest = lines.iter().find(|line| has_form(line)).or(lines.first());
+        let flaw = closest.and_then(|line| flaw(line)).unwrap_or_else(|| "is blank".to_owned());
+        Err(Error::new(Code::InvalidMessage, format_args!("the subject {flaw}")))
     }
 
-    /// How many other lines with text the message had.
-    pub fn dropped_lines(&self) -> usize {
-        self.dropped_lines
+    /// The subject.
+    pub fn as_str(&self) -> &str {
+        &self.0
     }
 }
 
@@ -54,26 +56,13 @@ fn undress(line: &str) -> &str {
 impl FromStr for Subject {
     type Err = Error;
 
-    fn from_str(message: &str) -> Result<Self> {
-        let is_fence = |line: &str| line.starts_with("```") && !line.contains(':');
-        let lines = message.lines().map(str::trim).filter(|line| !is_fence(line));
-        let lines: Vec<_> = lines.map(undress).filter(|line| !line.is_empty()).collect();
-        let formed = || lines.iter().filter(|line| FORM.is_match(line));
-        let flaw = match formed().find(|line| !line.ends_with('.')) {
-            Some(line) if text::is_exact(line, line.len()) => {
-                return Ok(Self { line: (*line).to_owned(), dropped_lines: lines.len() - 1 });
-            }
-            Some(_) => "holds a control character or a secret".to_owned(),
-            None if lines.is_empty() => "is blank".to_owned(),
-            None if formed().next().is_some() => "ends in a period".to_owned(),
-            None => format!("is not \"type(scope): summary\" with a type of {TYPES}"),
-        };
-        Err(Error::new(Code::InvalidMessage, format_args!("the subject {flaw}")))
+    fn from_str(answer: &str) -> Result<Self> {
+        Self::reduce(answer, CommitStyle::Conventional)
     }
 }
 
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.line)
+        f.pad(&self.0)
     }
 }

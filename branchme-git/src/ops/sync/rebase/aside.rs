@@ -5,7 +5,7 @@ use crate::{Repo, RepoPath, Result};
 
 /// The files that a conflict between a file and a folder could write over: Git moves the file
 /// aside to `path~HEAD` or `path~1a2b3c4 (subject)`.
-pub(super) fn names_for_moving_aside(
+pub(crate) fn names_for_moving_aside(
     repo: &Repo,
     incoming: &[TreeChange],
 ) -> Result<Vec<TreeChange>> {

@@ -1,18 +1,21 @@
 mod aside;
 mod omitted;
 
-use aside::names_for_moving_aside;
+pub(crate) use aside::names_for_moving_aside;
 use omitted::Omitted;
 
 use crate::journal::Change;
-use crate::repo::{BranchCopy, BranchKind, Head, IndexFlag, Paused, Upstream, records};
+use crate::repo::{BranchCopy, BranchKind, Drift, Head, IndexFlag, Paused, Upstream, records};
 use crate::{
-    Base, BranchName, Code, Effect, Error, Lock, NextStep, ObjectId, Operation, Plan, Repo, Result,
-    Transaction, text, verify_that,
+    Base, BranchName, Code, Effect, Error, IoContext, Lock, NextStep, ObjectId, Operation, Plan,
+    Repo, RepoPath, Result, Transaction, text, verify_that,
 };
 
+/// Our note among Git's on a paused rebase: the base to record once it has finished, if any.
+pub(crate) const BASE_NOTE: &str = "branchme-base";
+
 /// Replays the commits of the checkout's branch on a base. Nothing is fetched, no other branch
-/// moves, and a conflict is aborted.
+/// moves, and a conflict is aborted unless it is to be kept.
 ///
 /// Only its own commits are replayed: not those of a long-lived branch that it leaves, nor those
 /// that its base has rewritten or squashed. A branch that it is rebased onto becomes its base.
@@ -22,11 +25,13 @@ pub struct RebaseBranch {
     /// The base; `None` for the branch's upstream as last fetched. Commits that the upstream has
     /// dropped are then left behind.
     pub base: Option<Base>,
+    /// Whether a conflict stays in the checkout, for [`ContinueSequence`](crate::ops::ContinueSequence).
+    pub keep_conflicts: bool,
     /// Set for a step of a sync, with the last commit that the base has dropped, if any.
     in_sync: Option<Option<ObjectId>>,
 }
 
-/// A branch that sits on its base.
+/// A branch that sits on its base, or whose rebase is paused.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Rebased {
@@ -44,19 +49,31 @@ pub struct Rebased {
     pub after: ObjectId,
     /// What Git said, once it has succeeded. It is untrusted text.
     pub output: Option<String>,
+    /// The paths at which the rebase is paused; empty if it is finished.
+    pub conflicts: Vec<RepoPath>,
     omitted: Omitted,
 }
 
 impl RebaseBranch {
     /// Rebases onto `base`, or onto the upstream.
     pub fn onto(base: impl Into<Option<Base>>) -> Self {
-        Self { base: base.into(), in_sync: None }
+        Self { base: base.into(), ..Self::default() }
+    }
+
+    /// Sets [`Self::keep_conflicts`].
+    #[must_use]
+    pub fn keep_conflicts(self, keep_conflicts: bool) -> Self {
+        Self { keep_conflicts, ..self }
     }
 
     /// The step of a sync that rebases onto `copy`, beside untracked files too. It leaves out the
     /// commits up to `dropped`, which that copy once had.
     pub fn in_sync(copy: &BranchCopy, dropped: Option<ObjectId>) -> Result<Self> {
-        Ok(Self { base: Some(copy.full_ref().parse()?), in_sync: Some(dropped) })
+        Ok(Self {
+            base: Some(copy.full_ref().parse()?),
+            in_sync: Some(dropped),
+            keep_conflicts: false,
+        })
     }
 
     /// The base's commit, and the branch that names it, if one does.
@@ -137,6 +154,14 @@ impl Rebased {
         self.omitted.record.iter().try_for_each(|record| record.write(tx, &self.branch))
     }
 
+    /// Leaves the rebase paused at `conflicts`.
+    fn pause(&mut self, repo: &Repo, conflicts: Vec<RepoPath>) -> Result<()> {
+        let file = repo.git_dir().join("rebase-merge").join(BASE_NOTE);
+        let record = self.omitted.record.as_ref().map(ToString::to_string);
+        self.conflicts = conflicts;
+        std::fs::write(&file, record.unwrap_or_default()).doing("write", &file)
+    }
+
     /// What the rebase loses or brings back. `dropped` is the last commit that the base once had.
     fn warnings(&self, repo: &Repo, dropped: Option<ObjectId>) -> Result<Vec<String>> {
         let Self { branch, base, before, fork_point, .. } = self;
@@ -173,16 +198,6 @@ impl Rebased {
                 text::count(merges, "merge commit")
             ));
         }
-        if let Ok((remote, destination)) = repo.push_destination(branch)
-            && let Some(pushed) = repo.find_ref(&repo.mirror_of(&remote, &destination))?
-            && shared_beyond(repo, &[&pushed.target.to_string(), &before.to_string()], *base)?
-                .is_some()
-        {
-            warnings.push(format!(
-                "commits that {remote} has are rewritten, so a push will be rejected; \
-                 to push, undo the rebase and merge instead"
-            ));
-        }
         Ok(warnings)
     }
 }
@@ -202,6 +217,16 @@ impl Operation for RebaseBranch {
         let position = repo.head()?;
         let (branch, head) = (position.require_branch()?.clone(), position.require_commit()?);
         let (base, named) = self.resolve_base(repo, &branch)?;
+        if let (None, Some(copy)) = (&self.base, &named)
+            && copy.kind == BranchKind::RemoteTracking
+            && let Drift::RewrittenHere(old) = repo.lineage()?.drift(&branch, head, copy)?
+        {
+            // Git would drop the new versions, as copies of the old ones.
+            let message =
+                format_args!("{} has commits that {branch} has rewritten since", copy.name);
+            let step = if old == copy.tip { NextStep::Replace } else { NextStep::Sync };
+            return Err(Error::new(Code::Diverged, message).with_next_step(step));
+        }
         let omitted = named.as_ref().map(|named| Omitted::find(&repo.lineage()?, &position, named));
         let mut omitted = omitted.transpose()?.unwrap_or_default();
         let dropped = match (self.in_sync, named) {
@@ -223,7 +248,10 @@ impl Operation for RebaseBranch {
         }
         let fork_point = dropped.filter(|dropped| !is_named || omitted.old.contains(dropped));
         let status = repo.exact_status()?;
-        let untracked = status.entries.iter().filter(|entry| entry.is_untracked() && is_named);
+        let untracked = status
+            .entries
+            .iter()
+            .filter(|it| it.is_untracked() && is_named && !repo.is_own_worktree(it));
         repo.require_none_changed(
             status.tracked_changes().chain(untracked).map(|entry| &entry.path),
         )?;
@@ -258,6 +286,7 @@ impl Operation for RebaseBranch {
             before: head,
             after: head,
             output: None,
+            conflicts: Vec::new(),
         };
         let warnings = work.warnings(repo, dropped)?;
         Ok(Plan::new(format_args!("rebase {branch} onto {}", base.short()), work)
@@ -297,6 +326,7 @@ impl Operation for RebaseBranch {
         let failure = match tx.run(tx.with_reflog_action("rebase", rebase)) {
             Ok(output) => {
                 work.output = Some(output.said());
+                super::republishing(repo, &work.branch)?.iter().for_each(|it| tx.warn(it));
                 return work.record_base(tx);
             }
             Err(failure) => failure,
@@ -308,6 +338,9 @@ impl Operation for RebaseBranch {
             return Err(failure);
         }
         let conflicts = repo.status()?.conflicts();
+        if self.keep_conflicts && failure.code() == Code::GitFailed && !conflicts.is_empty() {
+            return work.pause(repo, conflicts).and_then(|()| tx.cover_paused_paths());
+        }
         let abort = repo.git(["rebase", "--abort"]);
         if let Err(cause) = tx.abort(abort).and_then(|output| output.success()) {
             tx.warn(format_args!("the rebase is still open, since {cause}"));
@@ -317,12 +350,17 @@ impl Operation for RebaseBranch {
             return Err(failure);
         }
         Err(Error::about_paths(Code::Conflict, "the rebase was aborted at conflicts", conflicts)
-            .with_next_step(NextStep::MergeInstead)
+            .with_next_step(NextStep::KeepConflicts)
+            .with_fact("operation", Paused::Rebase)
             .with_fact("branch", &work.branch))
     }
 
     fn verify(&self, repo: &Repo, work: &Rebased) -> Result<Rebased> {
         let (branch, after) = (&work.branch, repo.require_branch(&work.branch)?);
+        if !work.conflicts.is_empty() {
+            let is_paused = after == work.before && repo.is_rebasing(after, Some(work.base));
+            return verify_that(is_paused, "the rebase is paused").map(|()| work.clone());
+        }
         verify_that(work.output.is_some() && repo.paused()?.is_empty(), "the rebase is over")?;
         verify_that(
             repo.head()? == Head::on(branch, after),

@@ -31,8 +31,29 @@ exists() { git show-ref --verify "refs/heads/$1"; }
 subjects() { git log --no-merges --reverse --format=%s "$@" | sed 's/ *$//' | paste -sd,; }
 
 # Runs a command, and keeps all that it prints for `said`.
-run() { "$@" >"$ROOT/said" 2>&1 && status=0 || status=$?; cat "$ROOT/said" >&2; return "$status"; }
+run() {
+    # The trace would be kept too, and `said` would find the command's own words in it.
+    set +x
+    "$@" >"$ROOT/said" 2>&1 && status=0 || status=$?
+    cat "$ROOT/said" >&2
+    set -x
+    return "$status"
+}
 said() { grep --fixed-strings -- "$1" "$ROOT/said"; }
 # Runs the command that the last output ends in.
 follow() { run eval "$(tail -n 1 "$ROOT/said")"; }
 prune() { run bm prune --yes --min-age-hours 0; }
+
+# Calls a tool, and keeps its envelope for `said`.
+tool() { run bm call "$1" "${2:-"{}"}"; }
+conclude() { tool conclude_merge '{"action": "conclude"}'; }
+# Stages files through the tools.
+stage() {
+    tool git_status
+    index=$(grep -o '"index":"[0-9a-f]\{64\}"' "$ROOT/said" | cut -d: -f2)
+    tool stage_changes "{\"paths\": [\"$1\"], \"expectedHead\": \"$(git rev-parse HEAD)\", \"expectedIndex\": $index}"
+}
+message() { git log -1 --format=%B "${1:-HEAD}"; }
+clean() { is "$(git status --porcelain)" ''; }
+paused() { bm status | grep 'in progress'; }
+guard() { run bm guard "$1" && grep -x allow "$ROOT/said"; }
