@@ -8,6 +8,10 @@ use crate::{BranchName, Code, Error, RemoteName, Repo, Result};
 
 /// What the remote has, just fetched.
 pub(super) struct Arrival {
+    #[cfg_attr(
+        not(feature = "github"),
+        expect(dead_code, reason = "only a pull request is looked up there")
+    )]
     pub remote: RemoteName,
     /// The target, as the remote alone has it.
     pub target: BaseBranch,
