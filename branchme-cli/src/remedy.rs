@@ -184,6 +184,9 @@ impl Remedy {
                 ("to publish this work as a branch of your own", app.branchme(["new", "my-task"]))
             }
             Code::NoUpstream => ("to publish the branch", app.branchme(["push"])),
+            Code::PushRejected if fact("withdrawn").is_some() => {
+                ("to leave them out here too", app.branchme(["sync", "--rebase"]))
+            }
             Code::PushRejected if allows_replace.is_some_and(|it| it || ui::can_ask()) => (
                 "they are this branch's own, from before it was rewritten; to replace them",
                 app.branchme(["push", "--replace"]),

@@ -40,6 +40,7 @@ fn word(step: &NextStep) -> String {
         NextStep::PullInstead => "Use pull_branch to update it.".into(),
         NextStep::FetchUpstream => "Fetch it with fetch_branch, or pick a name from list_branches.".into(),
         NextStep::FetchOneBranch => "Ask the user to rename one, or use fetch_branch.".into(),
+        NextStep::SyncByRebase => r#"Call sync_branches {"rebase": true}, which leaves them out."#.into(),
         NextStep::Sync => "Call sync_branches {}, which merges what the remote has gained.".into(),
         NextStep::PushNewBranch => r#"To publish this work as a branch of your own, call create_branch {"branchName": "my-task"} and push that."#.into(),
         NextStep::CheckPush => "The push may have arrived. Check with fetch_branch before pushing again.".into(),

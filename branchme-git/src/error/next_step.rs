@@ -61,6 +61,8 @@ pub enum NextStep {
     PruneRemote { remote: RemoteName },
     /// Sync the branch, which merges what its upstream has gained.
     Sync,
+    /// Sync the branch by a rebase, which leaves out what its upstream has dropped.
+    SyncByRebase,
     /// Merge the remote's `branch`, which a sync leaves alone: it has the commits that this branch
     /// had before it `was_rewritten`, or else it is not known to be this branch.
     MergeCopy { remote: RemoteName, branch: BranchName, was_rewritten: bool },
@@ -139,6 +141,9 @@ impl fmt::Display for NextStep {
             }
             Self::PruneRemote { remote } => {
                 write!(f, "Fetch {remote} and prune its tracking refs.")
+            }
+            Self::SyncByRebase => {
+                f.write_str("Sync the branch by a rebase, which leaves them out.")
             }
             Self::Sync => f.write_str("Sync the branch, which merges its upstream."),
             Self::MergeCopy { remote, branch, was_rewritten: true } => write!(

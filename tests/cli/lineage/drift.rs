@@ -29,6 +29,11 @@ super::stories! {
         new f; c one; bm push; they f 'c secret'; bm sync; they f 'git reset -q --hard HEAD~'
         git fetch -q; c two; not run bm push; follow; bm push; not remote cat-file -e f:secret"
 
+    old_commits_beside_their_new_versions_are_pushed: "
+        new f; c line 0; they main 'c news'; bm push; bm sync --rebase; bm sync f --remote origin
+        they f 'git rebase -q origin/main'; git config branchme.deny destroy; bm sync
+        git config --unset branchme.deny; bm push"
+
     a_merge_of_a_child_brings_back_nothing_that_its_parent_amended_away: "
         new p; c one; touch oops; git add oops; git commit -q --amend --no-edit; new k; c two
         at p; git rm -q oops; git commit -q --amend --no-edit

@@ -153,18 +153,21 @@ impl Pushed {
         Ok(())
     }
 
-    /// Refuses to publish again what a force-push, fetched since, has taken off the remote.
+    /// Refuses to publish again what a force-push, fetched since, has taken off the remote and not
+    /// replaced. Only a rebase gets rid of it, so where that is forbidden the push goes ahead.
     fn require_nothing_withdrawn(&self, repo: &Repo) -> Result<()> {
         let Self { branch, head, remote, destination, .. } = self;
         let Some(copy) = repo.find_ref(&self.tracking_ref)? else { return Ok(()) };
         match repo.lineage()?.drift(branch, *head, &BranchCopy::of(&copy))? {
-            Drift::RewrittenThere(old) if repo.is_ancestor(copy.target, *head)? => {
+            Drift::RewrittenThere(old)
+                if repo.is_ancestor(copy.target, old)? && repo.policy().allows(Effect::Destroy) =>
+            {
                 let message = format_args!(
                     "{branch} has commits, up to {old}, that were taken off {destination} on {remote}"
                 );
                 Err(Error::new(Code::PushRejected, message)
-                    .with_next_step(NextStep::Sync)
-                    .with_fact("behind", destination))
+                    .with_next_step(NextStep::SyncByRebase)
+                    .with_fact("withdrawn", old))
             }
             _ => Ok(()),
         }
