@@ -68,7 +68,7 @@ impl Query for ShowBase {
         let recorded = repo.base_record(&branch).map(|record| lineage.find(&record.base));
         Ok(Footing {
             is_recorded: base.is_some() && recorded.transpose()?.flatten() == base,
-            fork_point: fork.and_then(|fork| fork.outdated.or(fork.point)),
+            fork_point: fork.and_then(|fork| fork.real_point()),
             divergence: base.as_ref().map(|base| repo.divergence(commit, base.tip)).transpose()?,
             long_lived: lineage.long_lived(&branch)?,
             base,
@@ -109,7 +109,7 @@ impl Operation for SetBase {
             return Err(refuse("it is that branch, or sits on it"));
         }
         let fork = lineage.fork(&head, &base)?;
-        let point = fork.outdated.or(fork.point).ok_or_else(|| refuse("they share no history"))?;
+        let point = fork.real_point().ok_or_else(|| refuse("they share no history"))?;
         let record = BaseRecord { replaced: fork.replaced, ..lineage.record(&base, Some(point))? };
 
         let mut warning = None;

@@ -36,7 +36,7 @@ fn start(repo: &Repo, head: &Head) -> Result<Option<(BranchName, ObjectId)>> {
     let (lineage, commit) = (repo.lineage()?, head.require_commit()?);
     if let Some(base) = lineage.base_of(head)? {
         let fork = lineage.fork(head, &base)?;
-        return Ok(fork.outdated.or(fork.point).map(|point| (base.name, point)));
+        return Ok(fork.real_point().map(|point| (base.name, point)));
     }
     let own = head.branch.as_ref().map(|branch| lineage.find_on(None, branch)).transpose()?;
     let Some(copy) = own.flatten().and_then(|own| own.tracking) else { return Ok(None) };

@@ -52,13 +52,13 @@ impl Operation for AbortSequence {
 
         let edited =
             status.tracked_changes().filter(|it| it.index == '.' && it.submodule.is_none());
-        let (dropped, mut others): (Vec<_>, Vec<_>) = (edited.filter(|it| it.worktree != 'A'))
+        let (dropped, others): (Vec<_>, Vec<_>) = (edited.filter(|it| it.worktree != 'A'))
             .map(|entry| entry.path.clone())
             .partition(|path| returning.contains(path));
-        let mut hidden = repo.hidden_edits(&repo.index()?)?;
-        if sequence.kind != Paused::Rebase {
-            (others, hidden) = Default::default();
-        }
+        let (mut others, hidden) = match sequence.kind {
+            Paused::Rebase => (others, repo.hidden_edits(&repo.index()?)?),
+            _ => Default::default(),
+        };
         let warning = (!dropped.is_empty()).then(|| {
             let files = text::enumerate(dropped.iter().take(20), dropped.len());
             format!("the edits of {files} go with it; an undo brings them back")

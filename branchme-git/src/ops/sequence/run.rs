@@ -24,8 +24,9 @@ pub(super) fn run_on(
         };
         let status = repo.status()?;
         let Some(sequence) = repo.paused_sequence()? else { return Err(failure) };
-        if !status.conflicts().is_empty() {
-            return Ok(status.conflicts());
+        let conflicts = status.conflicts();
+        if !conflicts.is_empty() {
+            return Ok(conflicts);
         }
         // A rebase drops such commits itself.
         let is_empty = sequence.kind != Paused::Rebase && status.counts().staged == 0;

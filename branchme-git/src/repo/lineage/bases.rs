@@ -128,7 +128,7 @@ impl Lineage<'_> {
         let commit = self.repo.require_branch(branch)?;
         let Some(parent) = self.parent_of(branch, commit)? else { return Ok(None) };
         let fork = self.fork(&Head::on(branch, commit), &parent)?;
-        let record = self.record(&parent, fork.outdated.or(fork.point))?;
+        let record = self.record(&parent, fork.real_point())?;
         Ok(Some(BaseRecord { replaced: fork.replaced, ..record }))
     }
 
@@ -152,8 +152,9 @@ impl Lineage<'_> {
             let Some(new) = merged.or(rest.first()) else { continue };
             let mut record = self.record(new, repo.merge_base(commit, new.tip)?)?;
             let fork = self.fork(&head, old)?;
+            let landed = fork.real_point().filter(|_| merged.is_some());
             record.replaced = fork.replaced;
-            if let Some(point) = fork.outdated.or(fork.point).filter(|_| merged.is_some())
+            if let Some(point) = landed
                 && !new.contains(repo, point)?
             {
                 record.replaced.retain(|commit| *commit != point);

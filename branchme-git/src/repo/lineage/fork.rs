@@ -24,6 +24,13 @@ pub struct Fork {
     pub replaced: Vec<ObjectId>,
 }
 
+impl Fork {
+    /// The commit after which the branch's own work begins, even if the base has replaced it.
+    pub(crate) fn real_point(&self) -> Option<ObjectId> {
+        self.outdated.or(self.point)
+    }
+}
+
 /// A commit that may once have been the base's.
 struct Candidate {
     commit: ObjectId,
