@@ -1,4 +1,5 @@
 //! Tells the suites what this user, Git and npm make possible, so that the rest shows as skipped.
+//! It also builds the library that the tests load into `gt`.
 
 use std::env;
 use std::path::Path;
@@ -25,6 +26,15 @@ fn main() {
     println!("cargo::rustc-check-cfg=cfg(has_npm_packages)");
     if env::var_os("BRANCHME_TEST_NPM").is_some() {
         println!("cargo::rustc-cfg=has_npm_packages");
+        // The tests have a `gt` only on Linux.
+        if cfg!(target_os = "linux") {
+            build_no_background();
+        }
+    }
+    println!("cargo::rerun-if-env-changed=BRANCHME_TEST_HOSTS");
+    println!("cargo::rustc-check-cfg=cfg(has_hosts)");
+    if env::var_os("BRANCHME_TEST_HOSTS").is_some() {
+        println!("cargo::rustc-cfg=has_hosts");
     }
     for program in ["fish", "git-lfs", "strace", "zsh"] {
         let name = program.replace('-', "_");
@@ -34,7 +44,7 @@ fn main() {
         }
     }
     let path = env::var_os("PATH").unwrap_or_default();
-    for program in ["gpg", "pinentry-curses", "pre-commit", "script", "ssh-keygen"] {
+    for program in ["git-crypt", "gpg", "pinentry-curses", "pre-commit", "script", "ssh-keygen"] {
         let name = format!("has_{}", program.replace('-', "_"));
         println!("cargo::rustc-check-cfg=cfg({name})");
         // BSD's `script` takes other options.
@@ -43,10 +53,24 @@ fn main() {
             println!("cargo::rustc-cfg={name}");
         }
     }
+    println!("cargo::rustc-check-cfg=cfg(git_has_monitor)");
+    let built =
+        Command::new(Path::new(&folder).join("git")).args(["version", "--build-options"]).output();
+    if built.is_ok_and(|git| String::from_utf8_lossy(&git.stdout).contains("fsmonitor--daemon")) {
+        println!("cargo::rustc-cfg=git_has_monitor");
+    }
     for (feature, since) in FEATURES {
         println!("cargo::rustc-check-cfg=cfg({feature})");
         if version[..] >= since[..] {
             println!("cargo::rustc-cfg={feature}");
         }
     }
+}
+
+fn build_no_background() {
+    let source = "src/no_background.c";
+    println!("cargo::rerun-if-changed={source}");
+    let library = Path::new(&env::var_os("OUT_DIR").unwrap()).join("no_background.so");
+    let built = Command::new("cc").args(["-shared", "-fPIC", source, "-o"]).arg(library).status();
+    assert!(built.is_ok_and(|status| status.success()), "cc can't build {source}");
 }

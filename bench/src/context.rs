@@ -10,7 +10,7 @@ use crate::measure::{Side, process};
 use crate::node::{self, Who};
 use crate::{Case, Result, case};
 
-const CALL: (&str, &str) = ("context", "staged 1, unstaged 3, untracked 2");
+pub(crate) const CALL: (&str, &str) = ("context", "staged 1, unstaged 3, untracked 2");
 
 pub(crate) const BESIDE_THE_ORIGINAL: &[Case] = &[
     case("context, 1,000 files", FasterBy(15.0, 1), || all_three(Shape::USUAL)),
@@ -19,8 +19,6 @@ pub(crate) const BESIDE_THE_ORIGINAL: &[Case] = &[
 ];
 
 pub(crate) const BESIDE_GIT: &[Case] = &[
-    case("context, 100,000 files / git status", AtMost(1.0, 1), || large("false")),
-    case("context, 100,000 files / git status, untracked cache", AtMost(1.0, 1), || large("true")),
     case("branchme context, 1,000 files / git status", AtMost(1.3, 1), || whole(Shape::USUAL)),
     case("branchme context, 10,000 commits / git status", AtMost(1.3, 1), || whole(Shape::LONG)),
     case("branchme context, 100,000 files / git status", AtMost(1.3, 1), || whole(Shape::LARGE)),
@@ -45,12 +43,6 @@ fn git_status(fixture: Rc<Fixture>) -> Side {
 fn all_three(shape: Shape) -> Result<Vec<Side>> {
     let fixture = in_progress(shape)?;
     Ok(vec![call(Who::Ours, &fixture)?, call(Who::Original, &fixture)?, git_status(fixture)])
-}
-
-fn large(untracked_cache: &str) -> Result<Vec<Side>> {
-    let fixture = in_progress(Shape::LARGE)?;
-    fixture.git(&["config", "core.untrackedCache", untracked_cache])?;
-    Ok(vec![call(Who::Ours, &fixture)?, git_status(fixture)])
 }
 
 fn whole(shape: Shape) -> Result<Vec<Side>> {

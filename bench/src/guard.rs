@@ -14,8 +14,8 @@ use crate::{Case, Result, case};
 pub(crate) const CASES: &[Case] = &[
     case("guard in process, a build / git --version", AtMost(0.05, 1), || in_process(BUILD)),
     case("guard in process, a write / git --version", AtMost(0.05, 1), || in_process(WRITE)),
-    case("hook, a build / git --version", AtMost(2.0, 1), || hook(BUILD)),
-    case("hook, a write / git --version", AtMost(2.0, 1), || hook(WRITE)),
+    case("hook without checkpoints, a build / git --version", AtMost(2.0, 1), || hook(BUILD)),
+    case("hook without checkpoints, a write / git --version", AtMost(2.0, 1), || hook(WRITE)),
 ];
 
 /// Changes nothing that the guard knows of, so no repository is opened.
@@ -37,6 +37,7 @@ fn in_process(command: &'static str) -> Result<Vec<Side>> {
 
 fn hook(command: &'static str) -> Result<Vec<Side>> {
     let (fixture, baseline) = set_up()?;
+    fixture.git(&["config", "branchme.checkpoints", "false"])?;
     let event = json!({
         "hook_event_name": "PreToolUse",
         "cwd": fixture.path(""),

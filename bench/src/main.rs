@@ -2,15 +2,20 @@
 
 #![expect(clippy::print_stdout, reason = "the tables are its product")]
 
+mod checkpoint;
 mod context;
 mod fixture;
 mod fleet;
 mod guard;
 mod journal;
+mod large;
 mod layout;
 mod measure;
 mod memory;
 mod node;
+mod peers;
+mod prune;
+mod queue;
 mod removal;
 mod scale;
 mod sync;
@@ -50,10 +55,14 @@ const TABLES: &[(&[&str], &[&[Case]])] = &[
         &["BranchMe", "Baseline"],
         &[
             context::BESIDE_GIT,
+            checkpoint::CASES,
             fleet::CASES,
             guard::CASES,
             journal::CASES,
+            large::CASES,
             layout::CASES,
+            prune::CASES,
+            queue::CASES,
             removal::CASES,
             sync::CASES,
         ],
@@ -95,9 +104,15 @@ fn main() -> Result<ExitCode> {
 }
 
 impl Case {
-    /// Prints its row, and says whether it meets its goal.
+    /// Prints its row, and says whether it meets its goal or is skipped.
     fn report(&self) -> Result<bool> {
-        let mut sides = (self.set_up)()?;
+        let mut sides = match (self.set_up)() {
+            Err(error) if error.is::<peers::Missing>() => {
+                println!("| {} | | | | | skipped: {error} |", self.name);
+                return Ok(true);
+            }
+            sides => sides?,
+        };
         let times = Vec::from_iter(
             measure::medians(&mut sides)?.iter().map(|time| time.as_secs_f64() * 1e3),
         );

@@ -17,6 +17,9 @@ pub(crate) const CASES: &[Case] = &[
     case("scale: context, 50,000 / 5,000 branches", LINEAR, || both(branches, context)),
     case("scale: create_worktree, 50,000 / 5,000 branches", LINEAR, || both(branches, create)),
     case("scale: prune's plan, 50,000 / 5,000 branches", LINEAR, || both(branches, plan)),
+    case("scale: prune's plan, 10,000 / 1,000 branches with an upstream", LINEAR, || {
+        both(followers, plan)
+    }),
     case("scale: overview, 300 / 30 worktrees", LINEAR, || {
         let overview = |fixture: &Rc<Fixture>| fixture.command_side(&["list"], "No conflicts");
         both(|times| fleet::at_work(30 * times, 0), overview)
@@ -47,6 +50,19 @@ fn both(
 
 fn branches(times: usize) -> Result<Rc<Fixture>> {
     Shape { branches: 5000 * times, worktrees: 0, ..Shape::USUAL }.build()
+}
+
+/// Each branch has a section in the configuration, and its remote branch is gone.
+fn followers(times: usize) -> Result<Rc<Fixture>> {
+    let branches = 1000 * times;
+    let fixture = Shape { branches, worktrees: 0, ..Shape::USUAL }.build()?;
+    fixture.sh(&format!(
+        r#"for n in $(seq 200 {}); do
+            printf '[branch "topic-%s"]\nremote = origin\nmerge = refs/heads/topic-%s\n' $n $n
+        done >> .git/config"#,
+        branches - 1
+    ))?;
+    Ok(fixture)
 }
 
 /// Files that Git doesn't track, in the main worktree and in a linked one.

@@ -13,6 +13,12 @@ pub(crate) const CASES: &[Case] = &[
         let git = &["for-each-ref --format=%(refname)%(objectname)%(upstream:track)"];
         sides(("list_branches", "topic-100"), |_| Ok(json!({})), git)
     }),
+    case("list_branches, 200 loose, each at its own commit", FasterBy(5.0, 1), || {
+        let fixture = Shape::PLAIN.build()?;
+        fixture.sh("for n in $(seq 200); do git branch loose-$n $(git commit-tree -p main -m $n main:); done")?;
+        let git = &["for-each-ref --format=%(refname)%(objectname)%(upstream:track)"];
+        sides_in(fixture, ("list_branches", "loose-100"), |_| Ok(json!({})), git)
+    }),
     case("list_worktrees", FasterBy(10.0, 1), || {
         sides(("list_worktrees", "task-19"), |_| Ok(json!({})), &["worktree list --porcelain"])
     }),
@@ -47,7 +53,15 @@ fn sides(
     prepare: fn(&Fixture) -> Result<Value>,
     git: &'static [&'static str],
 ) -> Result<Vec<Side>> {
-    let fixture = Shape::USUAL.build()?;
+    sides_in(Shape::USUAL.build()?, call, prepare, git)
+}
+
+fn sides_in(
+    fixture: std::rc::Rc<Fixture>,
+    call: (&'static str, &'static str),
+    prepare: fn(&Fixture) -> Result<Value>,
+    git: &'static [&'static str],
+) -> Result<Vec<Side>> {
     let [ours, original] =
         [Who::Ours, Who::Original].map(|who| node::side(who, &fixture, call, prepare));
     let plain = processes(move || {

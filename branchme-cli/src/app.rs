@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use branchme_core::{
-    AbsolutePath, Envelope, Environment, Error, Receipt, Report, Request, Result, Session, Toolbox,
+    AbsolutePath, Envelope, Environment, Error, LiteralPath, Preview, Receipt, Report, Request,
+    Result, Session, Toolbox,
 };
 use serde_json::Value;
 
@@ -80,6 +81,40 @@ impl App {
     pub(crate) fn absolute(&self, path: impl AsRef<Path>) -> Result<AbsolutePath> {
         let path = self.directory.clone().unwrap_or_default().join(path);
         AbsolutePath::new(std::path::absolute(path).map_err(Error::invalid)?)
+    }
+
+    /// Paths that the user typed, as seen from the root of their worktree, and the session there.
+    /// They need not exist. They start in `worktree` if that is named, and else in the current folder.
+    pub(crate) fn paths_in(
+        &self,
+        worktree: Option<&AbsolutePath>,
+        paths: &[PathBuf],
+    ) -> Result<(Session, Vec<LiteralPath>)> {
+        let Some(first) = paths.first() else { return Ok((self.session.clone(), Vec::new())) };
+        let start =
+            worktree.map_or_else(|| self.absolute(".")?.resolved(), AbsolutePath::resolved)?;
+        let (session, root) = match worktree {
+            Some(_) => (self.session.clone(), start.clone()),
+            None => {
+                // It may be in a submodule, or in another worktree.
+                let place = start.as_std_path().join(first);
+                let folder = place.ancestors().find(|it| it.is_dir() && !it.is_symlink());
+                let there =
+                    folder.map(|it| AbsolutePath::new(it).map(|it| self.session.moved_to(it)));
+                let session = there.transpose()?.filter(|there| there.repo().is_ok());
+                let session = session.unwrap_or_else(|| self.session.clone());
+                let root = session.repo()?.location().to_owned();
+                (session, root)
+            }
+        };
+        let paths = paths.iter().map(|path| LiteralPath::typed(&root, &start, path));
+        Ok((session, paths.collect::<Result<_>>()?))
+    }
+
+    /// Says what a dry run has found.
+    pub(crate) fn show_plan(&self, plan: Preview) -> Outcome {
+        let summary = plan.summary.clone();
+        self.show(self.session.report_plan(plan), || ui::answer(format_args!("Would {summary}")))
     }
 
     /// The start of a `branchme` command that acts where this one does.

@@ -6,7 +6,7 @@ use branchme_core::{Envelope, Error, State, text};
 
 use crate::app::App;
 use crate::remedy::Remedy;
-use crate::ui;
+use crate::{sandbox, ui};
 
 /// The end of a command.
 pub(crate) type Outcome = Result<ExitCode, Failure>;
@@ -22,8 +22,10 @@ impl Failure {
         Self { error, remedy }
     }
 
-    pub(crate) fn report(self, app: &App) -> ExitCode {
-        let envelope = Envelope::from(self.error.clone());
+    /// `tool` is the one that does what the command was to do.
+    pub(crate) fn report(self, app: &App, tool: Option<&str>) -> ExitCode {
+        let way_out = sandbox::way_out(&self.error, tool);
+        let envelope = Envelope::from(way_out.iter().fold(self.error.clone(), Error::with_hint));
         if app.wants_json {
             ui::answer_json(&envelope);
         } else {
@@ -33,7 +35,10 @@ impl Failure {
                 State::Partial => ui::warn("part of the change was made"),
                 _ => ui::warn("it is not known how much of the change was made"),
             }
-            self.remedy.unwrap_or_else(|| Remedy::usual(&self.error, app)).show();
+            match way_out {
+                Some(way_out) => ui::advise(way_out),
+                None => self.remedy.unwrap_or_else(|| Remedy::usual(&self.error, app)).show(),
+            }
         }
         envelope.exit_code().into()
     }

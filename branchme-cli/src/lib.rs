@@ -18,6 +18,7 @@ mod hook;
 mod mcp;
 mod pager;
 mod remedy;
+mod sandbox;
 mod setup;
 mod shell;
 mod signals;
@@ -36,9 +37,10 @@ use commands::Command;
 
 const EXAMPLES: &str = r#"Examples:
   cd "$(branchme new fix-login)"    Start a task in a worktree of its own
-  branchme merge                    Merge it into the default branch
+  branchme merge                    Merge it into the branch that it started from
   branchme remove fix-login         From another worktree, clean up after it
   branchme undo                     Take back the last change
+  branchme rewind                   Take back what an agent's command did to the files
 
 Exit codes: 0 done, 1 refused or in conflict, 2 bad usage, 3 partly done or uncertain."#;
 
@@ -64,12 +66,13 @@ pub fn main() -> ExitCode {
     };
     let command = command.unwrap_or_default();
     let app = App::new(directory, json || matches!(command, Command::Call(_)));
+    let tool = command.tool();
     let outcome = match command {
         // The server handles signals itself.
         Command::Mcp(_) => command.run(&app),
         _ => signals::supervise(|| command.run(&app)),
     };
-    outcome.unwrap_or_else(|failure| failure.report(&app))
+    outcome.unwrap_or_else(|failure| failure.report(&app, tool))
 }
 
 /// A caller that waits for an envelope gets one even if its arguments don't parse.

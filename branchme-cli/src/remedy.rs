@@ -89,6 +89,19 @@ impl Remedy {
             Code::OperationNotFound | Code::NotUndoable | Code::UndoConflict => {
                 ("to see what can be undone", app.branchme(["log"]))
             }
+            Code::CheckpointNotFound => match (fact("checkpointId"), fact("into"), worktree) {
+                (Some(id), Some(into), _) => {
+                    ("to get its files", app.branchme(["rewind", "--at", id, "--into", into]))
+                }
+                (Some(id), _, Some(_)) => {
+                    ("to rewind that worktree", there("branchme").args(["rewind", "--at", id]))
+                }
+                _ if error.facts().contains_key("checkpoints") => (
+                    "an agent's hooks take them; to see if those are set up",
+                    app.branchme(["doctor"]),
+                ),
+                _ => ("to see the checkpoints", app.branchme(["timeline"])),
+            },
             Code::BranchNameClash if fact("staleRef").is_some() => {
                 ("to prune it", app.git(["remote", "prune", fact("remote")?]))
             }
@@ -154,6 +167,11 @@ impl Remedy {
             | Code::NoWorkingTree
             | Code::SharedBranch
             | Code::DefaultBranch => ("to see the worktrees", app.branchme(["list"])),
+            Code::DestinationExists | Code::InvalidDestination
+                if let Some(free) = fact("freeFolder") =>
+            {
+                ("to use a new folder", CommandLine::again(&["--into", free]))
+            }
             Code::DestinationExists | Code::InvalidDestination => (
                 "choose another place with --path; to see how",
                 CommandLine::new("branchme").args(["new", "--help"]),
@@ -231,6 +249,9 @@ impl Remedy {
                 "for GitHub Enterprise, set GH_HOST; to see the remotes",
                 app.git(["remote", "--verbose"]),
             ),
+            Code::NoToken if let Some(cure) = fact("cure") => {
+                ("to use the login of gh", CommandLine::whole(&format!("{cure} {}", again())))
+            }
             Code::NoToken
             | Code::GithubUnauthorized
             | Code::GithubForbidden

@@ -3,6 +3,8 @@
 use std::ffi::OsStr;
 use std::fmt;
 
+use branchme_core::text::shell_word;
+
 use crate::ui;
 
 /// Displays as one line for a POSIX shell.
@@ -11,6 +13,11 @@ pub(crate) struct CommandLine(Vec<String>);
 impl CommandLine {
     pub(crate) fn new(program: &str) -> Self {
         Self(Vec::new()).args([program])
+    }
+
+    /// A line that is quoted already.
+    pub(crate) fn whole(line: &str) -> Self {
+        Self(vec![ui::safe(line)])
     }
 
     /// The command that started this process, with more `flags`.
@@ -22,7 +29,7 @@ impl CommandLine {
     }
 
     pub(crate) fn args(mut self, words: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
-        self.0.extend(words.into_iter().map(|word| quote(&ui::safe(word.as_ref().display()))));
+        self.0.extend(words.into_iter().map(|word| shell_word(&ui::safe(word.as_ref().display()))));
         self
     }
 
@@ -40,15 +47,6 @@ impl CommandLine {
 impl fmt::Display for CommandLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.join(" "))
-    }
-}
-
-fn quote(word: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:@+,".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
 

@@ -73,6 +73,11 @@ impl Host for Spinner {
         }
     }
 
+    fn show(&self, lines: &str) {
+        let show = || ui::narrate(lines);
+        self.bar().as_ref().map_or_else(show, |bar| bar.suspend(show));
+    }
+
     fn progress(&self, _tool: &str, step: Step) {
         if let Ok(mut current) = self.step.lock() {
             *current = Some(step);

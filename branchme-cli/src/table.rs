@@ -15,6 +15,7 @@ pub(crate) struct Column {
     /// Where there is no room, the column with the highest number goes first. 0 always stays.
     dispensability: u8,
     width: usize,
+    is_whole: bool,
 }
 
 impl Column {
@@ -27,7 +28,12 @@ impl Column {
         let heading = ui::safe(heading);
         let texts = cells.iter().map(|(_, text)| text).chain([&heading]);
         let width = texts.map(|text| measure_text_width(text)).max().unwrap_or(0);
-        Self { heading, cells, dispensability, width }
+        Self { heading, cells, dispensability, width, is_whole: false }
+    }
+
+    /// Keeps its cells from being cut, since they are there to be copied.
+    pub(crate) fn whole(self) -> Self {
+        Self { is_whole: true, ..self }
     }
 
     fn cell(&self, style: Style, text: &str) -> String {
@@ -61,7 +67,7 @@ fn fit(columns: &mut Vec<Column>, room: usize) {
             columns.retain(|column| column.dispensability < least_needed);
             continue;
         }
-        match columns.iter_mut().max_by_key(|column| column.width) {
+        match columns.iter_mut().filter(|it| !it.is_whole).max_by_key(|column| column.width) {
             Some(widest) if widest.width > NARROWEST => widest.width -= 1,
             _ => return,
         }

@@ -77,7 +77,11 @@ pub(crate) fn error(message: impl Display) {
 
 /// The command gets a line of its own, so that it can be copied whole.
 pub(crate) fn hint(purpose: &str, command: impl Display) {
-    narrate(format_args!("{} {purpose}, run:\n  {command}", paint(HINT.bold(), "hint:")));
+    advise(format_args!("{purpose}, run:\n  {command}"));
+}
+
+pub(crate) fn advise(advice: impl Display) {
+    narrate(format_args!("{} {advice}", paint(HINT.bold(), "hint:")));
 }
 
 /// Whether a person is at the terminal.

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::ops::bare::Layout;
+use crate::ops::managed::ListManaged;
 use crate::session::contain_panic;
 use crate::tool::{Call, Listing, Tool, ToolInfo};
 use crate::{
-    Code, Effect, Envelope, Error, Reply, Repo, Result, Session, Toolbox, Toolset, text, tools,
+    Code, Effect, Envelope, Error, Policy, Query, Reply, Repo, Result, Session, Toolbox, Toolset,
+    text, tools,
 };
 
 impl Toolbox {
@@ -32,12 +34,14 @@ impl Toolbox {
         all
     }
 
+    pub(crate) fn listing(&self, name: &str) -> Option<&dyn Listing> {
+        self.listings().into_iter().find(|tool| tool.name() == name)
+    }
+
     /// Whether some call of the tool `name` changes the repository or a remote.
-    pub(crate) fn can_change(&self, name: &str) -> bool {
+    pub fn can_change(&self, name: &str) -> bool {
         let is_change = |effect| !matches!(effect, &Effect::Read | &Effect::Fetch);
-        self.listings()
-            .iter()
-            .any(|tool| tool.name() == name && tool.effects().iter().any(is_change))
+        self.listing(name).is_some_and(|tool| tool.effects().iter().any(is_change))
     }
 
     /// The tools that apply here and that the policy leaves something to do.
@@ -65,11 +69,25 @@ impl Toolbox {
 impl Session {
     /// See [`Toolbox::tools`].
     pub fn tools(&self) -> Vec<ToolInfo> {
+        self.tools_and(|_, _| false)
+    }
+
+    /// [`Self::tools`] for a list that must not change afterwards. Where there is no remote yet it has
+    /// GitHub's tools too, since `add_remote` may make them apply.
+    pub fn lasting_tools(&self) -> Vec<ToolInfo> {
+        self.tools_and(|toolset, repo| {
+            toolset == Toolset::Github && repo.is_none_or(|repo| repo.remotes().is_empty())
+        })
+    }
+
+    fn tools_and(&self, is_wanted: impl Fn(Toolset, Option<&Repo>) -> bool) -> Vec<ToolInfo> {
         let repo = self.repo().ok();
         let is_in_layout = self.layout_place().is_ok_and(|place| Layout::of(&place).is_some());
         let policy = self.policy(repo.as_ref());
         let toolsets = Vec::from_iter(Toolset::ALL.iter().filter(|toolset| {
-            policy.offers(**toolset) && applies(**toolset, repo.as_ref(), is_in_layout)
+            let (toolset, repo) = (**toolset, repo.as_ref());
+            policy.offers(toolset)
+                && (applies(toolset, repo, &policy, is_in_layout) || is_wanted(toolset, repo))
         }));
         let is_usable = |tool: &&dyn Listing| {
             toolsets.contains(&&tool.toolset())
@@ -108,7 +126,8 @@ impl Session {
         if !self.toolbox.policy.allows_tool(name) {
             self.toolbox.policy.judge(name, tool.toolset(), &[])?;
         }
-        tool.run(&Call::new(tool, self, is_dry_run), arguments)
+        let call = Call::new(tool, self, is_dry_run);
+        Ok(call.name_the_place(tool.run(&call, arguments)?))
     }
 
     /// An added tool may act without a request, so it is judged before it starts.
@@ -130,7 +149,7 @@ pub fn catalog() -> Vec<ToolInfo> {
     built_in().map(Listing::info).collect()
 }
 
-fn applies(toolset: Toolset, repo: Option<&Repo>, is_in_layout: bool) -> bool {
+fn applies(toolset: Toolset, repo: Option<&Repo>, policy: &Policy, is_in_layout: bool) -> bool {
     match (toolset, repo) {
         // Where a variable is mistyped the tools stay, so that a call can say so.
         #[cfg(feature = "github")]
@@ -141,7 +160,11 @@ fn applies(toolset: Toolset, repo: Option<&Repo>, is_in_layout: bool) -> bool {
         (Toolset::Graphite, Some(repo)) => crate::graphite::applies(repo),
         #[cfg(feature = "herdr")]
         (Toolset::Herdr, Some(repo)) => crate::herdr::applies(repo.environment()),
-        (Toolset::Managed, _) => !repo.is_some_and(Repo::is_bare),
+        // Otherwise a model would see two ways to make a worktree.
+        (Toolset::Managed, _) if policy.names(toolset) => !repo.is_some_and(Repo::is_bare),
+        (Toolset::Managed, Some(repo)) => {
+            ListManaged::default().read(repo).is_ok_and(|all| !all.is_empty())
+        }
         (Toolset::Bare, _) => is_in_layout,
         _ => toolset == Toolset::Git,
     }

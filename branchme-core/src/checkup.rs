@@ -1,5 +1,6 @@
 //! How a folder is set up for the tools, for a person who is checking. It sends no request.
 
+use branchme_git::checkpoint::{Limits, Timelines};
 use branchme_git::journal::{Holdings, Journal};
 use branchme_git::repo::git_in;
 use serde::Serialize;
@@ -8,6 +9,8 @@ use crate::ops::bare::Layout;
 use crate::{Code, Error, Repo, Result, Session, text};
 
 const OLDEST_GIT: [u32; 3] = [2, 39, 0];
+/// From this many tracked files on, a look at each is felt before every command.
+const MANY_FILES: usize = 10_000;
 
 /// What the tools would find here. Each failure is a [`Problem`], and its fact is `None`.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -26,6 +29,10 @@ pub struct Checkup {
     pub token_source: Option<String>,
     /// How much is held for undo.
     pub held: Option<Holdings>,
+    /// Whether checkpoints are taken without anyone asking.
+    pub takes_checkpoints: Option<bool>,
+    /// The settings of Git that would make this large repository faster, and are not set.
+    pub faster_with: Vec<&'static str>,
     /// What is wrong or left over.
     pub problems: Vec<Problem>,
 }
@@ -59,6 +66,8 @@ impl Session {
             found.branch = head.and_then(|head| Some(head.branch?.to_string()));
             found.held = Some(Journal::of(&repo).holdings());
             found.check_settings(&repo);
+            found.check_checkpoints(&repo);
+            found.check_speed(&repo);
             found.check_trunk(&repo);
             found.check_github(&repo);
             found.check_leftovers(&repo);
@@ -99,6 +108,27 @@ impl Checkup {
                 "Git doesn't know who commits",
                 "Set user.name and user.email with git config --global.",
             );
+        }
+    }
+
+    fn check_checkpoints(&mut self, repo: &Repo) {
+        let is_automatic = Limits::of(repo.config()).is_automatic;
+        self.takes_checkpoints = Some(is_automatic);
+        for failure in Timelines::of(repo).failures().iter().filter(|_| is_automatic) {
+            self.report(
+                format_args!("checkpoints are failing, so commands can't be taken back: {failure}"),
+                "Mend that cause, then check by running branchme checkpoint in that worktree.",
+            );
+        }
+    }
+
+    fn check_speed(&mut self, repo: &Repo) {
+        if repo.index().is_ok_and(|index| index.len() >= MANY_FILES) {
+            let built = repo.git(["version", "--build-options"]).read().unwrap_or_default();
+            let has_monitor = String::from_utf8_lossy(&built).contains("fsmonitor--daemon");
+            let keys = has_monitor.then_some("core.fsmonitor").into_iter();
+            let keys = keys.chain(["core.untrackedCache"]);
+            self.faster_with = keys.filter(|key| repo.config().get(key).is_none()).collect();
         }
     }
 

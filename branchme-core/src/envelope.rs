@@ -19,6 +19,7 @@ const CONTENT_KEYS: &[&str] = &[
     "statusPorcelain",
     "stderr",
     "stdout",
+    "targetFailure",
     "text",
 ];
 
@@ -42,6 +43,9 @@ pub struct Reply<D = Value> {
     /// The state that a call of several steps left behind, if it could not finish them all.
     #[serde(skip)]
     pub shortfall: Option<State>,
+    /// A line for the model that names the worktree and the branch on which the call acted.
+    #[serde(skip)]
+    pub place: Option<String>,
 }
 
 impl<D> Reply<D> {
@@ -54,13 +58,14 @@ impl<D> Reply<D> {
             operation_id: None,
             undo: None,
             shortfall: None,
+            place: None,
         }
     }
 
     /// The same reply with other `details`.
     pub fn map<E>(self, convert: impl FnOnce(D) -> E) -> Reply<E> {
-        let Self { text, details, warnings, operation_id, undo, shortfall } = self;
-        Reply { text, details: convert(details), warnings, operation_id, undo, shortfall }
+        let Self { text, details, warnings, operation_id, undo, shortfall, place } = self;
+        Reply { text, details: convert(details), warnings, operation_id, undo, shortfall, place }
     }
 
     /// The same reply with its `details` as JSON. Those that JSON can't hold become null, with a
@@ -117,7 +122,8 @@ impl Envelope {
         Self(match result {
             Ok(mut reply) => {
                 reply.text = clean(&reply.text);
-                reply.warnings.iter_mut().for_each(|warning| *warning = clean(warning));
+                let lines = reply.warnings.iter_mut().chain(&mut reply.place);
+                lines.for_each(|line| *line = clean(line));
                 sanitise(&mut reply.details, false, &hide);
                 Ok(reply)
             }
@@ -153,6 +159,7 @@ impl Envelope {
                 let id = undoable.map(|id| format!("operationId: {id}"));
                 [reply.text.clone()]
                     .into_iter()
+                    .chain(reply.place.clone())
                     .chain(warnings)
                     .chain(id)
                     .collect::<Vec<_>>()
@@ -164,7 +171,12 @@ impl Envelope {
                     State::Partial => "partly done",
                     _ => "outcome uncertain",
                 };
-                format!("{} ({state}): {}\nNext: {}", error.code(), error.message(), error.hint())
+                // The model sees no facts, so those that the hint refers to go in its place.
+                let hint =
+                    error.facts().iter().fold(error.hint().to_owned(), |hint, (key, fact)| {
+                        hint.replace(&format!("facts.{key}"), &format!("{key} {fact}"))
+                    });
+                format!("{} ({state}): {}\nNext: {hint}", error.code(), error.message())
             }
         }
     }

@@ -77,6 +77,14 @@ fn word(step: &NextStep) -> String {
             "To get the files that it saved and leave the rest as it is, call undo_operation {}.",
             json!({ "operationId": id, "into": into }),
         ),
+        NextStep::RestoreElsewhere { id, into: Some(into), .. } => format!(
+            "To get its files, call restore_checkpoint {}.",
+            json!({ "checkpointId": id, "into": into }),
+        ),
+        NextStep::RestoreElsewhere { id, worktree, .. } => format!(
+            "To restore it there, call restore_checkpoint {}, with any paths.",
+            json!({ "checkpointId": id, "worktreePath": worktree }),
+        ),
         _ => step.to_string(),
     }
 }
@@ -93,6 +101,7 @@ pub fn usual_hint(code: Code) -> &'static str {
         Code::ProtectedBranch => "Work on another branch; create_worktree makes one. Work reaches this one through push_branch, a pull request and land_branch.",
         Code::Interrupted => "Roll it back with undo_operation and facts.operationId, then call again.",
         Code::OperationNotFound => "Pick an id from list_operations.",
+        Code::CheckpointNotFound => "Pick an id from list_checkpoints.",
         Code::NotUndoable => "See list_operations for what can be undone.",
         Code::UndoConflict => "Undo the later change first; list_operations shows them, newest first.",
         Code::ConcurrentChange => "Read the state again with branch_status, then repeat the call if it still applies.",

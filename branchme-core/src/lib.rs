@@ -41,6 +41,7 @@
 //! What is documented here keeps working in later releases, except that [`extend`], [`queue`],
 //! [`secrets`] and [`text`] may still change, with the upgrade step in the changelog.
 
+mod address;
 mod catalog;
 mod checkup;
 mod context;
@@ -60,6 +61,7 @@ mod toolbox;
 mod tools;
 mod workflows;
 
+pub use address::Caller;
 pub use branchme_git::{
     AbsolutePath, Answer, Base, BranchName, Cancel, Code, Effect, Environment, Error, Fingerprint,
     Host, LiteralPath, ObjectId, Operation, Policy, Preview, Query, Receipt, RemoteName, Repo,
@@ -83,6 +85,7 @@ pub use {camino, jiff, serde_json};
 /// The requests that a [`Toolbox`] takes, and what they give back.
 pub mod ops {
     pub use branchme_git::journal::Kept;
+    pub use branchme_git::merge_queue::Fate;
     pub use branchme_git::ops::*;
     pub use branchme_git::repo::MergedInto;
     pub use branchme_worktree::{
@@ -98,8 +101,12 @@ pub mod ops {
         BranchPullRequest, Changes, Conflict, History, Overlap, Overview, Standing, Trunk,
         WorktreeOverview,
     };
+    pub use crate::workflows::integrate::{
+        FinishedBranches, IntegrateBranches, IntegratedBranch, IntegratedBranches, Lineup,
+    };
     pub use crate::workflows::land::{
-        LandBranch, Landed, LandingProof, Progress, PullRequestEvidence, TargetSync,
+        LandBranch, Landed, LandingProof, Progress, PullRequestEvidence, StackedPullRequest,
+        TargetSync,
     };
     pub use crate::workflows::prune::{Candidate, PlanId, PrunePlan, Pruned, Reason, Verdict};
     pub use crate::workflows::sync::{
@@ -109,12 +116,20 @@ pub mod ops {
         ListOperations, LoggedOperation, OperationPage, UndoOperation, Undone,
     };
     pub use crate::workflows::{
-        BranchDeletion, CommitWork, CommittedWork, EndMerge, EndedMerge, FindWorktree, FinishWork,
-        Finished, LandWork, LandedWork, LayoutCleanup, MergeWork, MergedWork, StaleCause,
-        StaleWorktree, StartWork, Started, StartedFrom,
+        BranchDeletion, CommitWork, CommittedWork, EndMerge, EndedMerge, FetchBases, FindWorktree,
+        FinishWork, Finished, LandWork, LandedWork, LayoutCleanup, MergeWork, MergedWork,
+        StaleCause, StaleWorktree, StartReview, StartWork, Started, StartedFrom,
     };
     #[cfg(feature = "github")]
     pub use crate::workflows::{PullRequestReport, ShowPullRequest};
+}
+
+/// Saved states of uncommitted work.
+pub mod checkpoint {
+    pub use branchme_git::checkpoint::{
+        Agent, Cause, ChangeKind, CheckpointId, Destroyed, Event, LeftOut, Limits, Omission,
+        PathChange, Stay, Taken,
+    };
 }
 
 /// The record of past changes.
@@ -128,8 +143,8 @@ pub mod journal {
 pub mod repo {
     pub use branchme_git::RunningProcess;
     pub use branchme_git::repo::{
-        BaseBranch, BaseRecord, BranchCopy, CommitSummary, Config, Counts, Divergence, Drift, Fork,
-        Head, IndexEntry, IndexFlag, Lineage, LongLived, MergeProof, Paused, PausedSequence, Ref,
-        Status, StatusEntry, TreeChange, Upstream, Worktree,
+        BaseBranch, BaseRecord, BranchCopy, ChangeSize, CommitSummary, Config, Counts, Divergence,
+        Drift, Fork, Head, IndexEntry, IndexFlag, Lineage, LongLived, MergeProof, Paused,
+        PausedSequence, Ref, Status, StatusEntry, TreeChange, Upstream, Worktree,
     };
 }

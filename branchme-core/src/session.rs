@@ -172,6 +172,7 @@ impl Session {
 
     fn driver<'a>(&'a self, policy: &'a Policy) -> Driver<'a> {
         Driver::new(policy, &*self.toolbox.host, &self.cancel)
+            .provisioning_with(branchme_worktree::provision_merge_queue)
     }
 
     pub(crate) fn driver_without_repository(&self) -> Driver<'_> {

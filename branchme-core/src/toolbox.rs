@@ -26,6 +26,9 @@ pub struct Toolbox {
     pub(crate) layout_rules: bool,
     pub(crate) host: Arc<dyn Host>,
     pub(crate) tools: AddedTools,
+    #[cfg_attr(not(feature = "guard"), expect(dead_code, reason = "only a denial names it"))]
+    pub(crate) way_in: Option<&'static str>,
+    pub(crate) paged_overview: crate::fleet::PagedOverview,
 }
 
 impl Toolbox {
@@ -39,6 +42,8 @@ impl Toolbox {
             layout_rules: true,
             host: Arc::new(Unattended),
             tools: AddedTools::default(),
+            way_in: None,
+            paged_overview: Default::default(),
         }
     }
 
@@ -59,6 +64,13 @@ impl Toolbox {
     #[must_use]
     pub fn with_layout_rules(self, layout_rules: bool) -> Self {
         Self { layout_rules, ..self }
+    }
+
+    /// Says how the agent gets into a new worktree, for the guard to tell it when it denies a change
+    /// to a protected checkout. `{path}` stands for the worktree's root as a JSON string.
+    #[must_use]
+    pub fn with_way_into_worktrees(self, way: &'static str) -> Self {
+        Self { way_in: Some(way), ..self }
     }
 
     /// Replaces the host.

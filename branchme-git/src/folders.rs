@@ -51,6 +51,12 @@ pub(crate) fn delete(path: &Path) -> bool {
     path.symlink_metadata().is_err_and(|cause| cause.kind() == ErrorKind::NotFound)
 }
 
+/// Deletes the folder at `path`, if all that it holds is other such folders.
+pub(crate) fn delete_if_empty(path: &Path) {
+    let entries = WalkDir::new(path).follow_root_links(false).contents_first(true).into_iter();
+    let _ = entries.flatten().try_for_each(|folder| fs::remove_dir(folder.path()));
+}
+
 /// Copies what is at `from` to `to`, with modes and times, and hands `missed` what it can't copy.
 /// Sockets and pipes hold no content, and are left out.
 pub(crate) fn copy(
@@ -108,4 +114,13 @@ pub(crate) fn duplicate(from: &Path, to: &Path) -> io::Result<()> {
     let copied = copy(from, &draft, |_, cause| Err(cause)).and_then(|()| fs::rename(&draft, to));
     delete(&draft);
     copied
+}
+
+/// Gives `file` this content at one stroke. A reader may find no file meanwhile.
+pub(crate) fn replace_cache(file: &Path, content: &[u8]) -> std::io::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
+    std::io::Write::write_all(&mut draft, content)?;
+    // Some file systems flush a file that is renamed over another, which a cache doesn't need.
+    let _ = std::fs::remove_file(file);
+    draft.persist(file).map(drop).map_err(|failure| failure.error)
 }

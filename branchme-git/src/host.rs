@@ -19,6 +19,10 @@ pub trait Host: Send + Sync {
 
     /// Hears that `tool` begins `step`.
     fn progress(&self, _tool: &str, _step: Step) {}
+
+    /// Shows the user lines from a long call: what a setup script prints, or what the merge queue
+    /// is checking. They are redacted, and have no final line ending.
+    fn show(&self, _lines: &str) {}
 }
 
 /// A host with nobody to ask.
@@ -48,6 +52,10 @@ pub enum Answer {
 pub enum Step {
     /// Running a user's script, before or after the other steps.
     Script,
+    /// Merging in the merge queue's worktree, and running the check there.
+    Trial,
+    /// Waiting for a pull request's checks. It is reported before each pause.
+    Wait,
     /// Waiting for other operations.
     Lock,
     /// Checking the request against the repository.
@@ -66,6 +74,8 @@ impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Script => "running the setup",
+            Self::Trial => "trying the merge",
+            Self::Wait => "waiting for the checks",
             Self::Lock => "waiting for its turn",
             Self::Plan => "checking",
             Self::Record => "saving",

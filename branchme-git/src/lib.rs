@@ -2,7 +2,7 @@
 //! safe beside other processes, and undoable. Most users want `branchme-core`, which adds the rest.
 //!
 //! From the bottom up: [`process`] starts programs, [`Repo`] reads, [`journal`] keeps the records,
-//! the [`Driver`] runs an [`Operation`] under a [`Policy`], and [`ops`] has the operations.
+//! [`checkpoint`] saves uncommitted work, the [`Driver`] runs an [`Operation`] under a [`Policy`], and [`ops`] has the operations.
 //!
 //! ```
 //! use branchme_git::ops::CreateBranch;
@@ -22,6 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod checkpoint;
 pub mod credentials;
 mod driver;
 mod environment;
@@ -32,7 +33,9 @@ pub mod fuzzing;
 mod host;
 pub mod journal;
 mod lock;
+pub mod merge_queue;
 mod name;
+mod note;
 pub mod ops;
 mod parallel;
 mod platform;
@@ -43,6 +46,7 @@ pub mod secrets;
 mod settings;
 mod sharing;
 pub mod text;
+pub mod whereabouts;
 
 pub use driver::{Carry, Driver, Operation, Plan, Preview, Query, Receipt, Transaction, finished};
 pub use environment::{Cancel, Environment};
@@ -56,6 +60,6 @@ pub use name::{
 pub use platform::{
     IS_POSIX, RunningProcess, all_processes, is_terminal_busy, processes_in, symlink,
 };
-pub use policy::{Effect, Policy, Toolset};
+pub use policy::{Effect, Policy, Toolset, matches_glob};
 pub use repo::Repo;
 pub use settings::Settings;

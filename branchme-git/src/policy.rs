@@ -89,6 +89,7 @@ pub struct Policy {
     denied: BTreeSet<Effect>,
     confirmed: BTreeSet<Effect>,
     hidden: BTreeSet<Toolset>,
+    named: BTreeSet<Toolset>,
     denied_tools: BTreeSet<String>,
     protected: Vec<String>,
     pins_branches: bool,
@@ -123,6 +124,7 @@ impl Policy {
     /// Forbids all toolsets but these.
     pub fn only_toolsets(mut self, allowed: &[Toolset]) -> Self {
         self.hidden.extend(Toolset::ALL.iter().filter(|toolset| !allowed.contains(toolset)));
+        self.named.extend(allowed);
         self
     }
 
@@ -144,6 +146,7 @@ impl Policy {
         self.denied.extend(&other.denied);
         self.confirmed.extend(&other.confirmed);
         self.hidden.extend(&other.hidden);
+        self.named.extend(&other.named);
         self.denied_tools.extend(other.denied_tools.iter().cloned());
         self.protected.extend_from_slice(&other.protected);
         self.pins_branches |= other.pins_branches;
@@ -168,6 +171,11 @@ impl Policy {
     /// Whether `toolset` may be used.
     pub fn offers(&self, toolset: Toolset) -> bool {
         !self.hidden.contains(&toolset)
+    }
+
+    /// Whether `toolset` was [asked for by name](Self::only_toolsets).
+    pub fn names(&self, toolset: Toolset) -> bool {
+        self.named.contains(&toolset)
     }
 
     /// Whether `branch` is protected.
@@ -200,7 +208,8 @@ impl Policy {
         }
     }
 
-    pub(crate) fn judge_moves(&self, branches: &[BranchName]) -> Result<()> {
+    /// Refuses if any of `branches` is protected.
+    pub fn judge_moves(&self, branches: &[BranchName]) -> Result<()> {
         match branches.iter().find(|branch| self.protects(branch)) {
             Some(branch) => {
                 Err(Error::new(Code::ProtectedBranch, format_args!("branch {branch} is protected"))
@@ -232,6 +241,6 @@ fn refusal(tool: &str, why: fmt::Arguments<'_>) -> Error {
 }
 
 /// Matches as `git branch --list` does: the whole name, and `*` crosses `/`.
-pub(crate) fn matches_glob(glob: &str, name: &str) -> bool {
+pub fn matches_glob(glob: &str, name: &str) -> bool {
     gix::glob::wildmatch(glob.into(), name.into(), gix::glob::wildmatch::Mode::empty())
 }

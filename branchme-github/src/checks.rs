@@ -20,9 +20,10 @@ pub struct CheckRun {
     check_suite: Option<Identified>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 struct Identified {
     id: u64,
+    slug: Option<String>,
 }
 
 impl CheckRun {
@@ -32,13 +33,24 @@ impl CheckRun {
             && matches!(self.conclusion.as_deref(), Some("success" | "neutral" | "skipped"))
     }
 
-    /// Whether this is a later run of the same check as `earlier`. Two workflows can each have a
-    /// job with one name, so runs in different suites are compared only with `across_suites`.
-    pub fn supersedes(&self, earlier: &Self, across_suites: bool) -> bool {
-        self.id > earlier.id
-            && self.name == earlier.name
-            && self.app == earlier.app
-            && (across_suites || self.check_suite == earlier.check_suite)
+    /// Whether it has completed in any other way.
+    pub fn has_failed(&self) -> bool {
+        self.status == "completed" && !self.has_passed()
+    }
+
+    /// The id of the app that reports it.
+    pub fn app(&self) -> Option<u64> {
+        self.app.as_ref().map(|app| app.id)
+    }
+
+    /// The id of its suite, which for GitHub Actions is one run of one workflow.
+    pub fn suite(&self) -> Option<u64> {
+        self.check_suite.as_ref().map(|suite| suite.id)
+    }
+
+    /// The id of its job, if GitHub Actions runs it.
+    pub fn job_id(&self) -> Option<u64> {
+        (self.app.as_ref()?.slug.as_deref()? == "github-actions").then_some(self.id)
     }
 }
 

@@ -1,4 +1,5 @@
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use reqwest::header::HeaderValue;
@@ -48,6 +49,8 @@ pub struct Client {
     /// Marked as sensitive, so `Debug` doesn't show it.
     pub(crate) authorization: HeaderValue,
     pub(crate) patience: Duration,
+    /// The last reply to each read, for a client that [polls](Self::polling).
+    pub(crate) replies: Option<Arc<Mutex<HashMap<Url, Reply>>>>,
 }
 
 impl Client {
@@ -80,7 +83,15 @@ impl Client {
             endpoints,
             authorization,
             patience: network.patience,
+            replies: None,
         })
+    }
+
+    /// The same client, for reading the same things again and again. Each repeat is a conditional
+    /// request, which costs no quota while nothing has changed.
+    #[must_use]
+    pub fn polling(self) -> Self {
+        Self { replies: Some(Arc::default()), ..self }
     }
 
     pub(crate) async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T> {

@@ -32,7 +32,7 @@ pub use endpoints::Endpoints;
 pub use error::{Error, ErrorKind, Result};
 pub use graphql::{
     Annotation, Comment, Feedback, LatestPullRequest, OpenPullRequest, OpenPullRequests, Readiness,
-    RollupCheck, Thread, ThreadHome,
+    Reported, RequiredCheck, Rules, Suite, Thread, ThreadHome, Wanted,
 };
 pub use pulls::{ChangedFile, Found, MergeMethod, NewPullRequest, PullRequest, Side};
 pub use repository::{RemoteLocation, RepoId, Repository};

@@ -97,7 +97,7 @@ impl PullRequest {
     }
 }
 
-/// The pull requests of one branch, most recently updated first.
+/// The pull requests of one branch: the open ones first, and then the most recently updated.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Found {
@@ -210,7 +210,28 @@ impl Client {
         let etag = header(&first.headers, "etag").map(str::to_owned);
         let mut found = self.read_on(first, |page: Vec<PullRequest>| page).await?;
         found.retain(|pull| pull.comes_from(base, head, branch) && (pull.is_open() || !only_open));
+        found.sort_by_key(|pull| !pull.is_open());
         Ok((Found { pull_requests: Some(found), etag }, has_moved))
+    }
+
+    /// The open pull requests into `base`, a branch of `repo`.
+    pub async fn pull_requests_into(&self, repo: &RepoId, base: &str) -> Result<Vec<PullRequest>> {
+        let query = [("state", "open"), ("base", base), ("per_page", "100")];
+        let first =
+            self.read(&Request::page(self.endpoints.url(&repo.path(&["pulls"]), &query))).await?;
+        let mut found = self.read_on(first, |page: Vec<PullRequest>| page).await?;
+        found.retain(|pull| pull.is_open() && pull.base.branch == base);
+        Ok(found)
+    }
+
+    /// Has a pull request go into `base` instead.
+    pub async fn set_base(&self, repo: &RepoId, number: u64, base: &str) -> Result<PullRequest> {
+        self.send(
+            Method::PATCH,
+            &repo.path(&["pulls", &number.to_string()]),
+            json!({ "base": base }),
+        )
+        .await
     }
 
     /// Opens a pull request.

@@ -23,6 +23,7 @@ const PAUSES: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis
 /// How long GitHub advises to wait if a rate limit gives no reset time.
 pub(crate) const UNKNOWN_WAIT: Duration = Duration::from_secs(60);
 
+#[derive(Clone)]
 pub(crate) struct Request {
     method: Method,
     url: Url,
@@ -46,6 +47,7 @@ impl Request {
 }
 
 /// A reply with a status of success, or 304.
+#[derive(Clone, Debug)]
 pub(crate) struct Reply {
     pub is_unchanged: bool,
     pub was_redirected: bool,
@@ -90,7 +92,19 @@ fn redirect(response: &Response) -> Option<&str> {
 impl Client {
     /// An exchange that changes nothing, and so can be repeated.
     pub(crate) async fn read(&self, request: &Request) -> Result<Reply> {
-        self.retrying(|| self.exchange(request)).await
+        let replies = || self.replies.as_ref().filter(|_| request.etag.is_none())?.lock().ok();
+        let known = replies().and_then(|replies| replies.get(&request.url).cloned());
+        let etag =
+            known.as_ref().and_then(|known| header(&known.headers, "etag")).map(str::to_owned);
+        let conditional = Request { etag: etag.or(request.etag.clone()), ..request.clone() };
+        let reply = self.retrying(|| self.exchange(&conditional)).await?;
+        if let Some(known) = known.filter(|_| reply.is_unchanged) {
+            return Ok(known);
+        }
+        if let Some(mut replies) = replies() {
+            replies.insert(request.url.clone(), reply.clone());
+        }
+        Ok(reply)
     }
 
     pub(crate) async fn retrying<T, F: Future<Output = Result<T>>>(

@@ -8,8 +8,6 @@ use serde::Deserialize;
 
 use crate::request::UNATTENDED;
 
-const CONFIG_FILE: &str = ".graphite_repo_config";
-
 /// Whether `repo` uses Graphite and `gt` is on `PATH`. It starts no process.
 pub fn applies(repo: &Repo) -> bool {
     require_graphite(repo).is_ok()
@@ -21,7 +19,7 @@ pub(crate) fn require_graphite(repo: &Repo) -> Result<()> {
         trunk: BranchName,
     }
 
-    let file = repo.common_dir().join(CONFIG_FILE);
+    let file = repo.graphite_config();
     let refuse = |why: String| Error::new(Code::NotGraphite, why);
     let bytes =
         std::fs::read(&file).map_err(|_| refuse("this repository doesn't use Graphite".into()))?;
@@ -48,7 +46,9 @@ pub(crate) fn require_version(repo: &Repo) -> Result<()> {
 
 pub(crate) fn command(repo: &Repo) -> Result<Command> {
     let gt = Command::new("gt", repo.root()?, repo.environment());
-    Ok(gt.env("GRAPHITE_DISABLE_UPGRADE_PROMPT", "1").deadline(repo.settings()?.timeout))
+    // Its traces would send Graphite the whole command line, commit message included.
+    let gt = gt.env("GRAPHITE_DISABLE_TELEMETRY", "1").env("GRAPHITE_DISABLE_UPGRADE_PROMPT", "1");
+    Ok(gt.deadline(repo.settings()?.timeout))
 }
 
 /// Strips colours, which `gt` prints in some output even when told not to.

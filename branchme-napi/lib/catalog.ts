@@ -41,6 +41,7 @@ export type ErrorCode =
   | "interrupted"
   | "journal_unavailable"
   | "operation_not_found"
+  | "checkpoint_not_found"
   | "not_undoable"
   | "undo_conflict"
   | "concurrent_change"
@@ -71,6 +72,7 @@ export type ErrorCode =
   | "nested_repository"
   | "unreachable_commits"
   | "worktree_not_found"
+  | "unclear_worktree"
   | "worktree_missing"
   | "worktree_locked"
   | "main_worktree"
@@ -81,6 +83,7 @@ export type ErrorCode =
   | "not_bare_layout"
   | "setup_not_approved"
   | "setup_failed"
+  | "check_failed"
   | "conflict"
   | "nothing_to_commit"
   | "invalid_message"
@@ -303,7 +306,7 @@ export interface ToolArguments {
     /** Also drop uncommitted work; only when the user says so */
     discardChanges?: boolean;
   };
-  /** After a merge on the remote: prove it, remove the worktree (ignored files too), delete the branch, update the target. Call from outside that worktree. */
+  /** After a remote merge: remove the worktree (ignored files too) and branch, update the target. Call from outside it. */
   land_branch: {
     sourceBranch: string;
     targetBranch: string;
@@ -312,6 +315,8 @@ export interface ToolArguments {
     worktreePath?: string;
     /** Proof of a squash or rebase merge */
     pullRequestNumber?: number;
+    /** Move open PRs based on it to the target */
+    retarget?: boolean;
   };
   /** Every worktree's changes, activity, merge state and PR, and which of them would conflict when merged. */
   worktree_overview: {
@@ -374,6 +379,15 @@ export interface ToolArguments {
     /** Leave conflicts to resolve, then call conclude_merge */
     keepConflicts?: boolean;
     worktreePath?: string;
+  };
+  /** Merge queue: land several local branches, running the user's check first. Those that conflict or fail are left. */
+  integrate_branches: {
+    sourceBranches: ReadonlyArray<string>;
+    /** Default: their base */
+    targetBranch?: string;
+    squash?: boolean;
+    /** Then remove the landed branches and their worktrees */
+    remove?: boolean;
   };
   /** Copy commits onto the current branch, as for a backport. */
   cherry_pick: {
@@ -491,9 +505,11 @@ export interface ToolArguments {
   list_pull_requests: {
     after?: string;
   };
-  /** Read a pull request's checks and whether it can be merged. Doesn't wait: call again later while some are pending. */
+  /** Read a pull request's checks and what blocks its merge. Use waitSeconds, never sleep. */
   pull_request_checks: {
     number: number;
+    /** Until the first failure, or all is settled */
+    waitSeconds?: number;
     after?: string;
   };
   /** Read what to fix in a pull request: unresolved threads, reviews, comments, and failing checks with logs. */
@@ -530,7 +546,7 @@ export interface ToolArguments {
     body?: string;
     draft?: boolean;
   };
-  /** Merge a ready pull request on GitHub. Irreversible: only when the user asks. Then call land_branch. */
+  /** Merge or enqueue a ready pull request on GitHub. Irreversible: only when the user asks. Then call land_branch. */
   merge_pull_request: {
     number: number;
     /** The commit id that was reviewed */
@@ -550,7 +566,7 @@ export interface ToolArguments {
     /** Drops uncommitted work */
     force?: boolean;
   };
-  /** Local Graphite stacks. Fields: inspect target; checkout/restack/delete branch; create/rename name; commits subject+body; move source+onto. */
+  /** Fields: inspect target; checkout/restack/delete branch; create/rename name; commits subject+body; move source+onto. */
   graphite: {
     operation: "inspect" | "checkout" | "create" | "modify_commit" | "modify_amend" | "squash" | "fold" | "rename" | "move" | "restack" | "delete" | "continue" | "abort";
     target?: "stack" | "stack_short" | "state" | "parent" | "children" | "trunk" | "info";
@@ -560,6 +576,7 @@ export interface ToolArguments {
     body?: string;
     source?: string;
     onto?: string;
+    worktreePath?: string;
   };
   /** List the changes made by these tools, newest first, and whether each can still be undone. */
   list_operations: {
@@ -576,6 +593,27 @@ export interface ToolArguments {
     /** Instead of undoing, copy its saved files to this new folder */
     into?: string;
   };
+  /** Save the uncommitted work, with untracked and ignored files, for restore_checkpoint. */
+  create_checkpoint: {
+    label?: string;
+    worktreePath?: string;
+  };
+  /** List the saved states of uncommitted work, newest first, and the command behind each change. One is taken before each shell command and edit. */
+  list_checkpoints: {
+    /** Only those in which this file or folder changed */
+    path?: string;
+    after?: string;
+    worktreePath?: string;
+  };
+  /** Take back what a shell command or edit did: put files back as a checkpoint has them. Moves no branch; can be undone. */
+  restore_checkpoint: {
+    checkpointId: string;
+    /** Files or folders; default all */
+    paths?: ReadonlyArray<string>;
+    /** Instead, copy them to this new folder */
+    into?: string;
+    worktreePath?: string;
+  };
 }
 
 /** Each tool's `details`, by its name. */
@@ -586,6 +624,8 @@ export interface ToolDetails {
     head: string | null;
     detached: boolean;
     bare: boolean;
+    /** The worktree's own port; null while it is the only worktree. */
+    port: number | null;
     upstream: string | null;
     hasChanges: boolean;
     ahead: number | null;
@@ -1250,6 +1290,15 @@ export interface ToolDetails {
     unsavedPaths: Array<string>;
     /** The branches that were stacked on the source, whose base is now the target. */
     children: Array<string>;
+    /** The open pull requests that had the source for their base. */
+    stackedPullRequests: Array<{
+      /** Its number. */
+      number: number;
+      /** Its own branch. */
+      head: string;
+      /** Whether it now goes into the target. */
+      retargeted: boolean;
+    }>;
   };
   worktree_overview: {
     action: string;
@@ -1288,7 +1337,24 @@ export interface ToolDetails {
       behindBase: number | null;
       merged: boolean | null;
       mergeProof: "ancestry" | "rebase" | "squash" | null;
+      /** The size of its commits since it left its base, unless they are merged. */
+      change: {
+        /** The files that differ. */
+        files: number;
+        /** The lines that are added. */
+        insertions: number;
+        /** The lines that are deleted. */
+        deletions: number;
+      } | null;
+      port: number | null;
       lastActivity: string | null;
+      /** The agent that last worked there, by the checkpoints. */
+      lastAgent: {
+        host: string | null;
+        session: string | null;
+        subagent: string | null;
+        time: string;
+      } | null;
       inUse: boolean | null;
       processes: Array<{
         pid: number;
@@ -1717,6 +1783,29 @@ export interface ToolDetails {
       };
     };
   };
+  integrate_branches: {
+    action: string;
+    targetBranch: string;
+    previousHead: string;
+    head: string;
+    /** The end of the check's output, if the target fails by itself. Every branch is then skipped. */
+    targetFailure: string | null;
+    /** How often the check ran. */
+    checks: number;
+    results: Array<{
+      branch: string;
+      status: "merged" | "conflict" | "check_failed" | "skipped";
+      /** Its commit, as it was tried. */
+      head: string;
+      /** Only for a conflict. */
+      paths?: Array<string>;
+      /** The end of a failed check's output. */
+      output?: string;
+      /** Why it was skipped, or has landed and was not removed. */
+      reason?: string;
+      removed: boolean;
+    }>;
+  };
   cherry_pick: {
     action: string;
     status: "picked" | "already_integrated" | "conflict_kept";
@@ -2081,8 +2170,17 @@ export interface ToolDetails {
       reason?: string;
     };
     complete: boolean;
-    /** Judges the checks reported so far. A missing required check shows in `policy.mergeState`. */
+    /** The overall result of a commit's checks. */
     verdict: "unknown" | "no-checks" | "passed" | "inspect-states";
+    /** The verdict, with a failure told from a wait. */
+    state: "passed" | "failed" | "pending" | "no-checks" | "unknown";
+    /** What keeps it from being merged. */
+    blockers: Array<{
+      kind: string;
+      message: string;
+      /** The call that deals with it. */
+      hint: string;
+    }>;
     next: string | null;
   };
   pull_request_feedback: {
@@ -2097,11 +2195,22 @@ export interface ToolDetails {
       viewer: string | null;
       url: string;
       headSha: string;
+      /** `SUCCESS`, `FAILURE` or `PENDING`; null if there are none, or that is unknown. */
       checksState: string | null;
+      /** What keeps it from being merged. */
+      blockers: Array<{
+        kind: string;
+        message: string;
+        /** The call that deals with it. */
+        hint: string;
+      }>;
+      /** The outdated ones too. */
       unresolvedThreads: Array<{
         id: string;
         path: string;
+        /** For an outdated one, the line that it was written on. */
         line: number | null;
+        outdated: boolean;
         comments: Array<{
           id: string;
           author: string;
@@ -2114,6 +2223,7 @@ export interface ToolDetails {
       }>;
       resolvedThreadCount: number;
       outdatedThreadCount: number;
+      /** An approval or a request for changes is here only while it is its reviewer's last. */
       reviews: Array<{
         id: string;
         author: string;
@@ -2203,7 +2313,7 @@ export interface ToolDetails {
   };
   merge_pull_request: {
     action: string;
-    outcome: "already-merged" | "merged";
+    outcome: "already-merged" | "merged" | "enqueued";
     pullRequest: {
       repository: {
         owner: string;
@@ -2317,6 +2427,82 @@ export interface ToolDetails {
     notRestored: Array<string>;
   } | {
     action: string;
+    into: string;
+    copied: number;
+  };
+  create_checkpoint: {
+    action: string;
+    checkpointId: string;
+    /** False if the newest checkpoint had the worktree as it is, and that is the one given. */
+    created: boolean;
+    /** How many uncommitted files it holds. */
+    files: number;
+    leftOut: Array<{
+      path: string;
+      /** Why a checkpoint doesn't hold a file. */
+      reason: "too_large" | "too_much" | "unreadable" | "repository";
+    }>;
+  };
+  list_checkpoints: {
+    action: string;
+    /** What has changed since the newest checkpoint. */
+    unsaved: {
+      /** The command or edit that ran since the checkpoint before. */
+      changedBy: string | null;
+      changed: Array<{
+        /** The path. */
+        path: string;
+        /** What happened to it. */
+        change: "deleted" | "modified" | "added" | "staged";
+      }>;
+      changedCount: number;
+    } | null;
+    checkpoints: Array<{
+      checkpointId: string;
+      time: string;
+      /** Why it was taken, such as "before rm -rf src". */
+      cause: string;
+      label: string | null;
+      actor: {
+        host: string | null;
+        session: string | null;
+        subagent: string | null;
+      };
+      branch: string | null;
+      commit: string | null;
+      /** The command or edit that ran since the checkpoint before. */
+      changedBy: string | null;
+      changed: Array<{
+        /** The path. */
+        path: string;
+        /** What happened to it. */
+        change: "deleted" | "modified" | "added" | "staged";
+      }>;
+      changedCount: number;
+      leftOut: Array<{
+        path: string;
+        /** Why a checkpoint doesn't hold a file. */
+        reason: "too_large" | "too_much" | "unreadable" | "repository";
+      }>;
+    }>;
+    complete: boolean;
+    next: string | null;
+    /** The worktrees that are gone and still have checkpoints. Each will do as `worktreePath`. */
+    removedWorktrees: Array<string>;
+  };
+  restore_checkpoint: {
+    action: string;
+    checkpointId: string;
+    restored: Array<string>;
+    restoredCount: number;
+    /** The files that were made since. Undo brings them back. */
+    removed: Array<string>;
+    removedCount: number;
+    /** The paths whose index entries were restored. */
+    staged: Array<string>;
+  } | {
+    action: string;
+    checkpointId: string;
     into: string;
     copied: number;
   };

@@ -2,12 +2,13 @@
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import type { LayoutSettings, Probe } from "./layout.ts";
-import type { Change, Progress, Rules } from "./types.ts";
+import type { Agent, Cause, Change, Progress, Rules } from "./types.ts";
 
 export type Request =
   | { method: "call"; tool: string; arguments: string; dryRun: boolean }
   | { method: "guard"; command: string; rules: Rules }
   | { method: "guardWrite"; path: string; rules: Rules }
+  | { method: "observe"; event: { cause: Cause; agent: Agent }; rules: Rules }
   | { method: "layout"; probe: Probe }
   | { method: "configureLayout"; settings: LayoutSettings }
   | { method: "context" | "planLayoutCleanup" | "setup" | "tools" };

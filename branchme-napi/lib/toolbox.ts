@@ -4,15 +4,18 @@ import { run } from "./job.ts";
 import type { LayoutCleanup, LayoutReport, LayoutSettings, Probe } from "./layout.ts";
 import { addon, type NativeToolbox, type Request } from "./native.ts";
 import type {
+  Agent,
   CallOptions,
   CallParameters,
   Cancellable,
+  Cause,
   Decision,
   DetailsOf,
   DryRun,
   Envelope,
   Failure,
   Host,
+  Observed,
   Rules,
   Setup,
   ToolboxOptions,
@@ -75,6 +78,15 @@ export class Toolbox {
   async guardWrite(path: string, options: { rules?: Rules } = {}): Promise<Decision> {
     const { rules = "all" } = checkOptions(options, ["rules"]);
     return this.#run({ method: "guardWrite", path: path.toWellFormed(), rules });
+  }
+
+  /** Judges a command or an edit, and takes a checkpoint of each worktree that the event reaches. */
+  async observe(cause: Cause, options: { agent?: Agent; rules?: Rules } = {}): Promise<Observed> {
+    const { agent = {}, rules = "all" } = checkOptions(options, ["agent", "rules"]);
+    const wellFormed = (_: string, value: unknown) =>
+      typeof value === "string" ? value.toWellFormed() : value;
+    const event = JSON.parse(JSON.stringify({ cause, agent }, wellFormed));
+    return this.#run({ method: "observe", event, rules });
   }
 
   /** The bare layout around `cwd`. Unless it probes, it starts no process and reads no status. */

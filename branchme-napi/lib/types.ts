@@ -145,15 +145,43 @@ export interface Setup {
   tokenSource: string | null;
   /** How much the journal holds for undo. */
   held: { operations: number; bytes: number } | null;
+  /** Whether checkpoints are taken without anyone asking. */
+  takesCheckpoints: boolean | null;
+  /** The settings of Git that would make this large repository faster, and are not set. */
+  fasterWith: string[];
   /** What is wrong or left over. */
   problems: { cause: string; cure: string }[];
 }
 
 /**
- * With `configured`, the rules against lost work apply only where `branchme.guard` is true.
+ * With `configured`, the rules against lost work don't apply where `branchme.guard` is false.
  * `withoutLayout` also lifts a bare layout's own rule.
  */
 export type Rules = "all" | "configured" | "withoutLayout";
 
 /** The guard's answer. A reason names the safe call to make instead. */
 export type Decision = { decision: "allow" } | { decision: "deny"; reason: string };
+
+/** Something that an agent does: a command or an edit that is about to run, and so on. */
+export type Cause =
+  | { type: "command" | "commandEnded"; command: string }
+  | { type: "edit"; paths: readonly string[] }
+  | { type: "prompt" | "stop" };
+
+/** Who acts, as the checkpoints record it. */
+export interface Agent {
+  /** The program that the agent runs in. */
+  host?: string;
+  session?: string;
+  subagent?: string;
+}
+
+/** What came of an agent's event. */
+export type Observed = Decision & {
+  /** The checkpoint that holds each worktree as it is now, beginning with the agent's own. */
+  checkpoints: string[];
+  /** After a command that has destroyed uncommitted work, a line for the model. */
+  notice: string | null;
+  /** Why a checkpoint could not be taken. That is no reason to stop the agent. */
+  failures: string[];
+};

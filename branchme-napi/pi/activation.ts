@@ -12,7 +12,9 @@ export function trackApplicableTools(pi: ExtensionAPI, tools: ToolInfo[]): void 
   let hidden: string[] = [];
 
   async function update(ctx: ExtensionContext) {
-    const applicable = new Set<string>((await toolboxFor(ctx).tools()).map((tool) => tool.name));
+    // The managed tools are offered only to those who ask for them by name.
+    const toolbox = toolboxFor(ctx, undefined, { toolsets: tools.map((tool) => tool.toolset) });
+    const applicable = new Set<string>((await toolbox.tools()).map((tool) => tool.name));
     const belongs = (name: string) => !ours.has(name) || applicable.has(name);
     const active = pi.getActiveTools();
     // Any change to the list costs the provider's cache.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use branchme_core::checkpoint::Event;
 use branchme_core::guard::Rules;
 use branchme_core::ops::bare::{ConfigureLayout, LayoutSettings, Probe};
 use branchme_core::queue::Lane;
@@ -25,6 +26,10 @@ pub(crate) enum Request {
     },
     GuardWrite {
         path: PathBuf,
+        rules: Rules,
+    },
+    Observe {
+        event: Event,
         rules: Rules,
     },
     Layout {
@@ -64,6 +69,7 @@ impl Request {
             Self::Context => session.context().into(),
             Self::Guard { command, rules } => json!(session.guard(&command, rules)),
             Self::GuardWrite { path, rules } => json!(session.guard_write(path, rules)),
+            Self::Observe { event, rules } => json!(session.observe(&event, rules)),
             Self::Layout { probe } => {
                 let (layout, global) = (session.layout(probe), session.global_layout_settings());
                 json!({ "layout": layout.as_ref().ok(), "error": layout.err(), "global": global })

@@ -31,7 +31,7 @@ test("/branchme notifies in RPC mode", needsPi, async (t) => {
   const pi = await connectPi(sandbox);
   const ask = async (words) => (await pi.prompt(words, { method: "notify" })).message;
   assert.match(await ask("/branchme"), STATUS);
-  assert.match(await ask("/branchme HELP"), /- Publish: push_branch, pull_request/);
+  assert.match(await ask("/branchme HELP"), /- Publish: land_branch, push_branch, pull_request/);
   assert.match(await ask("/branchme push"), /See \/branchme help/);
 
   sandbox.write(".env", "GITHUB_TOKEN=not-a-token\n");

@@ -27,7 +27,7 @@ test("a protected checkout can be read but not written", needsPi, async (t) => {
   assert.equal(sandbox.git("status", "--porcelain"), "");
 });
 
-test("unsaved work is guarded only where the user asks for it", needsPi, async (t) => {
+test("unsaved work is guarded unless the user turns that off", needsPi, async (t) => {
   const sandbox = new Sandbox(t);
   sandbox.write("README.md", "unsaved\n");
   async function afterReset() {
@@ -35,8 +35,26 @@ test("unsaved work is guarded only where the user asks for it", needsPi, async (
     return readFileSync(join(sandbox.repo, "README.md"), "utf8");
   }
 
-  sandbox.git("config", "branchme.guard", "true");
   assert.equal(await afterReset(), "unsaved\n");
   sandbox.git("config", "branchme.guard", "false");
   assert.equal(await afterReset(), "# Test\n");
+});
+
+test("the model is told what its command destroyed, and can restore it", needsPi, async (t) => {
+  const sandbox = new Sandbox(t);
+  sandbox.write("notes.txt", "unsaved\n");
+  const script = [call("bash", { command: "rm notes.txt" })];
+  const { requests } = await runPi(sandbox, "json", "Go", { script });
+  const [, args] = toolResults(requests.at(-1))[0].match(/call restore_checkpoint (\{.*\})/);
+
+  const { checkpoints } = (await sandbox.toolbox().call("list_checkpoints")).details;
+  assert.deepEqual(
+    checkpoints.map(({ cause, actor }) => [cause, actor.host]),
+    [
+      ["after rm notes.txt", "pi"],
+      ["at a prompt", "pi"],
+    ],
+  );
+  await runPi(sandbox, "json", "Go", { script: [call("restore_checkpoint", JSON.parse(args))] });
+  assert.equal(readFileSync(join(sandbox.repo, "notes.txt"), "utf8"), "unsaved\n");
 });

@@ -51,7 +51,10 @@ for (const [mode, run] of Object.entries(modes)) {
 
     const results = toolResults(requests.at(-1));
     assert.equal(results.length, 6);
-    assert.match(results[2], /^Committed \w+: feat: add a greeting\noperationId: \w+$/);
+    assert.match(
+      results[2],
+      /^Committed \w+: feat: add a greeting\nWorktree: .*"greet"\noperationId: \w+$/,
+    );
     for (const result of results) assert.ok(result.length < 600 && !result.includes('": '), result);
 
     const ended = endings(events);

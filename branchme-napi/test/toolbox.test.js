@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { getEventListeners } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { catalog, Toolbox } from "../dist/index.js";
@@ -19,7 +21,8 @@ test("a change is previewed, made, seen and undone", async (t) => {
 
   const made = await toolbox.call("create_branch", { branchName: "fix" }, { signal });
   assert.deepEqual(Object.keys(made), ["ok", "text", "details", "warnings", "operationId", "undo"]);
-  assert.equal(made.modelText, `${made.text}\noperationId: ${made.operationId}`);
+  const place = `Worktree: "${made.details.repoRoot}", on branch "fix"`;
+  assert.equal(made.modelText, `${made.text}\n${place}\noperationId: ${made.operationId}`);
   assert.deepEqual(getEventListeners(signal, "abort"), []);
   assert.match(await toolbox.context(), /^- Branch: "fix"/m);
 
@@ -98,6 +101,8 @@ test("GitHub's tools and the set-up follow the remote", async (t) => {
     githubRepository: "acme/widgets",
     tokenSource: "GH_TOKEN",
     held: { operations: 0, bytes: 0 },
+    takesCheckpoints: true,
+    fasterWith: [],
     problems: [],
   });
 });
@@ -124,8 +129,25 @@ test("the guard judges commands and writes", async (t) => {
   const toolbox = sandbox.toolbox();
   const allow = { decision: "allow" };
   assert.match((await toolbox.guard("git push --force")).reason, /push_branch/);
+  assert.equal((await toolbox.guard("git push --force", { rules: "configured" })).decision, "deny");
+  sandbox.git("config", "branchme.guard", "false");
   assert.deepEqual(await toolbox.guard("git push --force", { rules: "configured" }), allow);
   assert.deepEqual(await toolbox.guardWrite("a"), allow);
   const protecting = sandbox.toolbox({ policy: { protect: ["main"] } });
   assert.equal((await protecting.guardWrite("a")).decision, "deny");
+});
+
+test("one call takes a checkpoint, and another restores it", async (t) => {
+  const sandbox = new Sandbox(t);
+  const toolbox = sandbox.toolbox();
+  sandbox.write("notes.txt", "unsaved\n");
+  const cause = { type: "command", command: "rm notes.txt \ud800" };
+  const { decision, checkpoints } = await toolbox.observe(cause, { agent: { host: "mine" } });
+  assert.equal(decision, "allow");
+
+  sandbox.write("notes.txt", "");
+  const [listed] = (await toolbox.call("list_checkpoints")).details.checkpoints;
+  assert.deepEqual([[listed.checkpointId], listed.actor.host], [checkpoints, "mine"]);
+  await toolbox.call("restore_checkpoint", { checkpointId: listed.checkpointId });
+  assert.equal(readFileSync(join(sandbox.repo, "notes.txt"), "utf8"), "unsaved\n");
 });

@@ -3,19 +3,21 @@ use branchme_git::ops::{BranchStart, with_upstream};
 use branchme_git::repo::{Counts, Head, Worktree};
 use branchme_git::secrets::ProvisionedFiles;
 use branchme_git::{
-    AbsolutePath, Base, BranchName, Carry, IoContext, Lock, Operation, Plan, RemoteName, Repo,
-    RepoPath, Result, Transaction, verify_that,
+    AbsolutePath, Base, BranchName, Carry, Host, IoContext, Lock, Operation, Plan, Receipt,
+    RemoteName, Repo, RepoPath, Result, Step, Transaction, verify_that,
 };
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::bare::{moved, moving};
+use crate::provision::setup::Setup;
+use crate::provision::submodules;
 use crate::{Provisioned, destination, layout};
 
 /// The name of a section of configuration, and its keys and values.
 type Section = (String, Vec<(String, String)>);
 
 /// Adds a linked worktree, and records the base of a new branch. Unless asked, it sets no upstream
-/// and copies no ignored file.
+/// and copies no ignored file but the hooks.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CreateWorktree {
@@ -25,8 +27,11 @@ pub struct CreateWorktree {
     pub checkout: Checkout,
     /// The upstream to set for its branch.
     pub upstream: Option<(RemoteName, BranchName)>,
-    /// Whether to link the shared env files, and copy the ignored ones that `.worktreeinclude` names.
+    /// Whether to link the shared env files, copy the ignored ones that `.worktreeinclude` names,
+    /// fill the submodules and run `branchme.setup`.
     pub provision: bool,
+    /// Whether to provision it without running `branchme.setup`.
+    pub skips_setup: bool,
     /// Whether the uncommitted changes of the caller's worktree move there.
     pub move_changes: bool,
     /// Whether an empty folder may be at `path`, as a removed `feat/x` leaves at `feat`.
@@ -75,6 +80,13 @@ pub struct Site {
     carry: Option<(Carry, bool)>,
 }
 
+impl Site {
+    /// Has `carry` move the caller's changes there.
+    pub(crate) fn carrying(self, carry: Option<Carry>) -> Self {
+        Self { carry: carry.map(|carry| (carry, false)), ..self }
+    }
+}
+
 impl CreateWorktree {
     /// A worktree at `path` with `checkout`.
     pub fn new(path: AbsolutePath, checkout: Checkout) -> Self {
@@ -83,6 +95,7 @@ impl CreateWorktree {
             checkout,
             upstream: None,
             provision: false,
+            skips_setup: false,
             move_changes: false,
             takes_empty_folder: false,
             marker: None,
@@ -118,6 +131,14 @@ impl CreateWorktree {
         site.start.iter().try_for_each(|start| start.configure(tx))?;
         self.tracking(tx.repo())?
             .map_or(Ok(()), |(section, values)| tx.set_config(&section, &values))
+    }
+
+    fn setup(&self, repo: &Repo) -> Result<Setup> {
+        if self.provision && !self.skips_setup {
+            Setup::configured(repo)
+        } else {
+            Ok(Setup::default())
+        }
     }
 
     fn branch(&self) -> Option<&BranchName> {
@@ -227,6 +248,7 @@ impl Operation for CreateWorktree {
             .touching([Change::add_worktree(root, head)])
             .touching(tracking.transpose()?)
             .touching(departure);
+        let plan = self.setup(repo)?.declare(repo, self.branch(), plan)?;
         start.iter().try_fold(plan, |plan, start| start.declare(repo, plan))
     }
 
@@ -240,12 +262,17 @@ impl Operation for CreateWorktree {
             });
         match filled {
             Ok(there) => {
+                let (provisioner, warn) =
+                    (layout::provisioner(tx.repo())?, |warning| tx.warn(warning));
+                provisioner.copy_hooks(&there, &warn);
                 let hooked = run_post_checkout(tx, &there, head);
                 tx.release_worktree(there.git_dir())?;
                 site.carry.iter().try_for_each(|(carry, _)| carry.arrive(tx, &there))?;
                 if self.provision {
-                    site.provisioned = layout::provisioner(tx.repo())?.provision(tx, &there);
+                    site.provisioned = provisioner.provision(&there, &warn);
                 }
+                let source = provisioner.source_for(there.location()).filter(|_| self.provision);
+                submodules::fill(&there, source, &|git| tx.run(git), &warn);
                 if let Some((carry, has_moved)) = &mut site.carry {
                     carry.depart(tx)?;
                     *has_moved = true;
@@ -280,6 +307,17 @@ impl Operation for CreateWorktree {
             start: start.clone(),
             moved,
         })
+    }
+
+    fn follow_up(
+        &self,
+        host: &dyn Host,
+        repo: &Repo,
+        receipt: &mut Receipt<Created>,
+    ) -> Result<()> {
+        host.progress(Self::NAME, Step::Script);
+        let there = repo.open_worktree(&receipt.outcome.worktree.path)?;
+        self.setup(repo)?.run(&there, host, &mut receipt.warnings)
     }
 }
 

@@ -10,16 +10,7 @@ use crate::provision::ignored_among;
 /// A place for `branch` that is outside every checkout: `<project>.worktrees/<branch>` beside
 /// the main worktree, or `<branch>` beside a hidden bare repository such as `.bare`.
 pub fn default_path(repo: &Repo, branch: &BranchName) -> Result<AbsolutePath> {
-    let main = repo.main_worktree();
-    let name = main.path.file_name().unwrap_or("repository");
-    let folder = match main.path.parent() {
-        _ if main.is_bare && main.path != repo.common_dir() => main.path.clone(),
-        Some(parent) if main.is_bare && name.starts_with('.') => parent.to_owned(),
-        _ => main
-            .path
-            .with_file_name(format!("{}.worktrees", name.strip_suffix(".git").unwrap_or(name))),
-    };
-    AbsolutePath::new(folder.join(branch.as_str()))
+    AbsolutePath::new(repo.worktrees_folder().join(branch.as_str()))
 }
 
 /// The innermost worktree with files that `path` lies in.

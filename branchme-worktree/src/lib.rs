@@ -40,6 +40,6 @@ pub use create::{Checkout, CreateWorktree, Created};
 pub use destination::{default_path, require_free, require_vacant};
 pub use list::{ListWorktrees, WorktreePage};
 pub use loss::Loss;
-pub use provision::{Links, Provisioned};
+pub use provision::{Links, Provisioned, provision_merge_queue};
 pub use removal::{Removal, RemoveWorktreeAndBranch, RemovedWithBranch};
 pub use remove::{RemoveWorktree, Removed};

@@ -5,7 +5,7 @@ use branchme_git::journal::Inventory;
 use branchme_git::repo::{Index, IndexEntry, Status, Worktree, records};
 use branchme_git::{Code, Error, ObjectId, Repo, RepoPath, Result, processes_in, text};
 
-use crate::nested;
+use crate::{layout, nested};
 
 /// The refs that each worktree has for itself, and that go with it.
 const OWN_REFS: [&str; 3] = ["refs/worktree/", "refs/bisect/", "refs/rewritten/"];
@@ -59,7 +59,7 @@ impl Loss {
         // The Git directory outlives the folder, with its paused operation, refs and submodules.
         let there =
             root.symlink_metadata().is_ok().then(|| repo.open_worktree(root)).transpose()?;
-        let registered = Repo::discover(&worktree.git_dir, repo.environment())?;
+        let registered = Repo::open_git_dir(&worktree.git_dir, repo.environment())?;
         let inside = there.as_ref().unwrap_or(&registered);
         inside.require_idle()?;
         if inside.is_bisecting() {
@@ -104,6 +104,20 @@ impl Loss {
         let mut paths = Vec::from_iter(status.entries.iter().map(|entry| entry.path.clone()));
         paths.dedup();
         paths
+    }
+
+    /// The [changed](Self::changed) paths and the precious ignored ones, without those that
+    /// provisioning would supply again.
+    pub fn irreplaceable(&self, repo: &Repo) -> Result<(Vec<RepoPath>, Vec<RepoPath>)> {
+        let Inventory { worktree, ignored, .. } = &self.inventory;
+        let (mut changed, mut ignored) = (self.changed(), Vec::from_iter(ignored.precious.clone()));
+        if !(changed.is_empty() && ignored.is_empty()) {
+            let supplies = layout::provisioner(repo)?;
+            let is_supplied = |path: &RepoPath| supplies.can_replace(&worktree.path, path);
+            changed.retain(|path| !(self.is_untracked(path) && is_supplied(path)));
+            ignored.retain(|path| !is_supplied(path));
+        }
+        Ok((changed, ignored))
     }
 
     pub(crate) fn is_untracked(&self, path: &RepoPath) -> bool {

@@ -6,7 +6,7 @@ use branchme_git::{
 };
 
 use crate::Loss;
-use crate::layout::{self, Layout};
+use crate::layout::Layout;
 
 /// Removes a linked worktree and keeps its branch. Whatever has no other copy is kept for undo,
 /// at any size. Disposable files, such as `node_modules`, are deleted and need no consent.
@@ -66,14 +66,9 @@ impl RemoveWorktree {
     }
 
     fn require_consent(&self, repo: &Repo, root: &camino::Utf8Path, loss: &Loss) -> Result<()> {
-        let (mut changed, mut ignored) =
-            (loss.changed(), loss.inventory().ignored.precious.clone());
-        if !(changed.is_empty() && ignored.is_empty()) {
-            let supplies = layout::provisioner(repo)?;
-            changed.retain(|path| !(loss.is_untracked(path) && supplies.can_replace(root, path)));
-            ignored.retain(|path| self.delete_ignored || !supplies.can_replace(root, path));
-        }
-        let has_ignored = !ignored.is_empty();
+        let (changed, ignored) = loss.irreplaceable(repo)?;
+        let has_ignored = !ignored.is_empty()
+            || (self.delete_ignored && !loss.inventory().ignored.precious.is_empty());
         let error = if loss.is_missing() && !self.discard_changes && !self.drop_missing {
             Error::new(Code::WorktreeMissing, format_args!("the folder of worktree {root} is gone"))
         } else if !changed.is_empty() && !self.discard_changes {

@@ -60,6 +60,7 @@ pub(crate) fn run(input: &[u8]) {
             reads_back::<ops::LogCursor>(text);
             reads_back::<ops::PlanId>(text);
             reads_back::<OperationId>(text);
+            reads_back::<branchme_core::checkpoint::CheckpointId>(text);
             reads_back::<BranchName>(text);
         }
         "journal" => {
@@ -74,6 +75,7 @@ pub(crate) fn run(input: &[u8]) {
                 assert_eq!(serde_json::json!(again), written);
             }
         }
+        "checkpoints" => branchme_git::fuzzing::checkpoints(input),
         "guard" => drop(scene.session.guard(text, Rules::All)),
         unknown => panic!("there is no target {unknown}"),
     });

@@ -17,10 +17,13 @@ fn doctor_gives_each_problem_its_cure() {
     out| Git          git version 2.50.1
     out| Repository   /sandbox/repo
     out| For undo     nothing is held
+    out| Checkpoints  taken by the hooks of each agent that is set up
     out| GitHub       no remote is on it; for Enterprise, set GH_HOST
     out| Token        GH_TOKEN (.env)
     out| Claude Code  has the MCP server and the hooks
     out| Codex        not set up; to do so, run: branchme setup codex
+    out| Gemini CLI   not set up; to do so, run: branchme setup gemini
+    out| opencode     not set up; to do so, run: branchme setup opencode
     out| Pi           on PATH; to check its extension, type /branchme in it
     out| 
     out| Found 0 problems

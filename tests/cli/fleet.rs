@@ -18,12 +18,12 @@ fn fleet() -> Dir {
 fn list_shows_each_worktrees_work_and_the_forecast_within_the_terminal() {
     let repo = fleet();
     assert_snapshot!(repo.branchme(&["list"]), @r"
-    out|    BRANCH                             STATE           AGAINST main       ACTIVE    PATH
-    out| *  main                               clean           up to date         just now  /sandbox/repo
-    out|    done                               clean           merged by squash   just now  /sandbox/trees/done
-    out|    fix                                clean           1 ahead, 1 behind  just now  /sandbox/trees/fix
-    out|    gone-and-with-a-name-that-is-long  folder missing  up to date         just now  /sandbox/trees/gone-and-with-a-name-that-is-long
-    out|    other                              1 changed       1 behind           just now  /sandbox/trees/other
+    out|    BRANCH                             STATE           AGAINST main       CHANGE        ACTIVE    PATH
+    out| *  main                               clean           up to date                       just now  /sandbox/repo
+    out|    done                               clean           merged by squash                 just now  /sandbox/trees/done
+    out|    fix                                clean           1 ahead, 1 behind  1 file +1 -1  just now  /sandbox/trees/fix
+    out|    gone-and-with-a-name-that-is-long  folder missing  up to date                       just now  /sandbox/trees/gone-and-with-a-name-that-is-long
+    out|    other                              1 changed       1 behind                         just now  /sandbox/trees/other
     out| 
     out| These would conflict when merged:
     out|   fix and other: README.md

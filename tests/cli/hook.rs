@@ -21,7 +21,7 @@ fn feed(dir: &Dir, args: &[&str], input: &[u8]) -> Run {
     Run::new(dir, child.wait_with_output().unwrap())
 }
 
-fn hook(dir: &Dir, name: &str, mut event: Value) -> Run {
+pub fn hook(dir: &Dir, name: &str, mut event: Value) -> Run {
     (event["hook_event_name"], event["cwd"]) = (json!(name), json!(dir.path));
     feed(dir, &["hook"], event.to_string().as_bytes())
 }
@@ -86,10 +86,19 @@ fn shell_commands_and_edits_are_denied_or_left_to_the_user() {
 #[test]
 fn its_own_failure_blocks_nothing() {
     let (repo, _) = protected();
-    for input in [&b""[..], b"\xff{", b"[]", br#"{"hook_event_name":"PreToolUse"}"#] {
+    for input in [&b""[..], b"\xff{"] {
         assert_eq!(feed(&repo, &["hook", "--unknown"], input).exits(1).stdout, "");
     }
-    assert_eq!(hook(&repo, "SomethingNew", json!({})).exits(0).stdout, "");
+    for event in [
+        "[]",
+        r#"{"hook_event_name":"PreToolUse"}"#,
+        r#"{"hook_event_name":"WorktreeCreate","name":"x"}"#,
+        r#"{"hook_event_name":"beforeShellExecution","command":"git push --force"}"#,
+        r#"{"toolName":"bash","toolArgs":"{}"}"#,
+    ] {
+        let run = feed(&repo, &["hook"], event.as_bytes()).exits(0);
+        assert_eq!(run.stdout + &run.stderr, "");
+    }
     assert!(!is_denied(&repo.sandbox.dir("gone"), "Bash", json!({ "command": "touch x" })));
 }
 
@@ -102,30 +111,4 @@ fn a_session_starts_with_the_context_where_there_is_one() {
         json!({ "hookSpecificOutput": { "hookEventName": "SessionStart", "additionalContext": repo.session().context() } })
     );
     assert_eq!(hook(&repo.sandbox.dir("home"), "SessionStart", json!({})).exits(0).stdout, "");
-}
-
-#[test]
-fn a_hosts_worktree_is_made_reused_and_removed_without_loss() {
-    let repo = Dir::repo();
-    repo.write(".worktreeinclude", ".env").write(".env", "secret");
-    let create = || hook(&repo, "WorktreeCreate", json!({ "name": "bold-oak" })).exits(0).stdout;
-    let tree = repo.sandbox.dir(create().trim_end());
-    assert_eq!(tree.read(".env"), "secret");
-    assert_eq!(
-        (tree.git(&["branch", "--show-current"]), create()),
-        ("worktree-bold-oak".into(), format!("{}\n", tree.path))
-    );
-
-    let remove = || hook(&tree, "WorktreeRemove", json!({ "worktree_path": tree.path }));
-    tree.write("work", "unsaved");
-    assert!(remove().exits(1).stderr.contains("work") && tree.has("work"));
-    tree.commit("work", "saved");
-    remove().exits(0);
-    assert!(!tree.path.exists() && repo.has_branch("worktree-bold-oak"));
-
-    create();
-    repo.git(&["merge", "--quiet", "worktree-bold-oak"]);
-    remove().exits(0);
-    assert!(!repo.has_branch("worktree-bold-oak"));
-    assert_eq!(hook(&repo, "WorktreeCreate", json!({ "name": "../../x" })).exits(1).stdout, "");
 }

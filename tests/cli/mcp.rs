@@ -1,5 +1,6 @@
 mod consent;
 mod order;
+mod protocol;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -20,7 +21,7 @@ pub struct Server {
 
 impl Server {
     fn spawn(repo: &Dir, options: &[&str]) -> Self {
-        Self::of(repo.branchme_command(&[&["mcp"], options].concat()))
+        Self::of(repo.branchme_command(&[&["mcp", "--structured"], options].concat()))
     }
 
     fn of(mut command: Command) -> Self {
@@ -32,9 +33,13 @@ impl Server {
         Self::spawn(repo, options).greeted(json!({}))
     }
 
-    fn greeted(mut self, capabilities: Value) -> Self {
+    fn greeted(self, capabilities: Value) -> Self {
+        self.greeted_in("2025-11-25", capabilities)
+    }
+
+    fn greeted_in(mut self, protocol: &str, capabilities: Value) -> Self {
         let hello = json!({
-            "protocolVersion": "2025-11-25",
+            "protocolVersion": protocol,
             "capabilities": capabilities,
             "clientInfo": { "name": "test", "version": "0" },
         });

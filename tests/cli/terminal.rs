@@ -68,7 +68,7 @@ fn mcp_error(repo: &Dir, code: &str, tool: &str, arguments: Value) -> Value {
     let params = json!({ "name": tool, "arguments": arguments, "_meta": meta });
     let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
     repo.write("../request", format!("{request}\n"));
-    let terminal = Terminal::run(repo, r#""$BM" mcp < ../request > ../reply"#);
+    let terminal = Terminal::run(repo, r#""$BM" mcp --structured < ../request > ../reply"#);
     terminal.shows("exit 0.");
     assert_eq!(terminal.screen().trim(), "exit 0.");
     let mut reply: Value = serde_json::from_str(&repo.read("../reply")).unwrap();
@@ -202,4 +202,16 @@ fn ctrl_c_ends_a_question() {
     terminal.types("\x03");
     terminal.shows(r#""code":"cancelled""#);
     before.assert_same(&repo.state());
+}
+
+#[test]
+#[cfg_attr(not(has_script), ignore = "needs script from util-linux")]
+fn list_watches_until_ctrl_c() {
+    let repo = Dir::repo();
+    let mut terminal = Terminal::run(&repo, r#"trap : INT; "$BM" list --watch"#);
+    terminal.shows("No conflicts are forecast");
+    repo.worktree("newcomer");
+    terminal.shows("newcomer");
+    terminal.types("\x03");
+    terminal.shows("exit 130.");
 }

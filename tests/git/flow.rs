@@ -1,5 +1,6 @@
 //! One task's whole life, and its undoing, in each kind of repository.
 
+use branchme_core::ops::bare::CloneLayout;
 use branchme_tests::{Dir, Sandbox, json};
 
 /// `repo` is a clean checkout of `main`.
@@ -99,4 +100,39 @@ fn the_flow_runs_in_a_bare_repository_with_linked_worktrees() {
     origin.git(&["clone", "--bare", ".", "../bare.git"]);
     origin.sandbox.dir("bare.git").git(&["worktree", "add", "../main", "main"]);
     assert_whole_flow(&origin.sandbox.dir("main"));
+}
+
+#[test]
+fn the_flow_runs_where_head_is_a_link() {
+    let repo = Dir::repo();
+    repo.sh("git config core.preferSymlinkRefs true && ln -sf refs/heads/main .git/HEAD");
+    assert_whole_flow(&repo);
+}
+
+#[test]
+#[cfg_attr(not(git_has_reftable), ignore = "needs Git 2.45")]
+fn the_flow_and_the_bare_layout_run_under_the_defaults_of_git_3() {
+    let sandbox = Sandbox::new();
+    sandbox.dir("home").git(&["config", "--global", "safe.bareRepository", "explicit"]);
+    sandbox.set_env("GIT_DEFAULT_REF_FORMAT", "reftable");
+    sandbox.set_env("GIT_DEFAULT_HASH", "sha256");
+    let seed = sandbox.repo("seed", &[]);
+    assert_whole_flow(&sandbox.repo("plain", &[]));
+
+    let root = sandbox.dir("project");
+    let request = CloneLayout::new(seed.path.as_str(), root.path.as_str().parse().unwrap());
+    seed.session().clone_layout(&request).unwrap();
+    let main = sandbox.dir("project/main");
+    assert!(root.has(".bare/reftable") && main.rev("HEAD").len() == 64);
+    root.ok("worktree", json!({ "action": "create", "branch": "task" }));
+    assert_eq!(root.read("task/README.md"), "hello\n");
+    let task = sandbox.dir("project/task");
+    task.write("task.txt", "done\n").git(&["add", "task.txt"]);
+    task.ok("commit_changes", json!({ "action": "commit", "message": "Do the task" }));
+    task.ok("push_branch", json!({}));
+    seed.git(&["merge", "--quiet", "task"]);
+    let landed = root.ok("land_branch", json!({ "sourceBranch": "task", "targetBranch": "main" }));
+    assert_eq!(landed["complete"], true, "{landed:#}");
+    assert_eq!(main.read("task.txt"), "done\n");
+    assert!(!root.has("task"));
 }

@@ -15,6 +15,7 @@ use crate::flow::Flow;
 static RECORDED: LazyLock<Vec<Value>> = LazyLock::new(|| {
     let flow = Flow::start(true);
     flow.carry("squash");
+    flow.enqueue_another();
     let record = |Exchange { request, response }| {
         let target = request.target.strip_prefix("/api")?;
         let response = response.unwrap();
@@ -91,7 +92,7 @@ fn each_kind_of_fault_is_found() {
         found
     };
     let (merge, list, readiness) = ("merge_method", "/pulls?", "mergeStateStatus");
-    let pull = "/reply/data/repository/pullRequest";
+    let pull = "/reply/data/repository/p1";
     let faults = [
         (spoil(merge, "/target", json!("/repos/a/b/pulls/1/marge")), "no such operation"),
         (spoil(merge, "/body/merge_method", json!("octopus")), "request/merge_method must be"),
@@ -102,7 +103,7 @@ fn each_kind_of_fault_is_found() {
         (spoil(list, "/target", json!("/repos/a/b/pulls?branch=x")), "unknown parameter branch"),
         (spoil(list, "/target", json!("/repos/a/b/pulls?state=merged")), "query/state must be"),
         (spoil(readiness, "/body/query", json!("{ viewer { nick } }")), "Cannot query field"),
-        (spoil(readiness, "/body/variables/number", json!("1")), "got invalid value"),
+        (spoil(readiness, "/body/variables/owner", json!(1)), "got invalid value"),
         (spoil(readiness, &format!("{pull}/mergeable"), json!("YES")), "cannot represent"),
         (spoil(readiness, &format!("{pull}/headRefOid"), json!(null)), "non-nullable"),
     ];

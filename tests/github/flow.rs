@@ -1,6 +1,6 @@
 //! A branch's whole life: push, pull request, review, checks, merge and landing.
 
-use branchme_tests::github::{Annotation, GitHub, VIEWER};
+use branchme_tests::github::{Annotation, GitHub, Requirements, VIEWER};
 use branchme_tests::{Dir, json};
 
 /// It needs encoding in a path and in a query.
@@ -20,6 +20,9 @@ impl Flow {
         let repo = Dir::repo();
         let github = GitHub::of(&repo);
         github.make_private();
+        github.hub().protection = Some(Requirements { checks: vec![], resolved_threads: true });
+        github.hub().ruleset =
+            Some(Requirements { checks: vec!["spell"], resolved_threads: false });
         let pushed_to = if from_fork { github.fork(&repo) } else { github.bare.clone() };
         let tree = repo.sandbox.dir("task");
         repo.ok(
@@ -39,6 +42,17 @@ impl Flow {
         self.merge(method);
         self.land();
         base
+    }
+
+    /// Has a second pull request wait in a merge queue.
+    pub fn enqueue_another(&self) {
+        let Self { repo, github, .. } = self;
+        github.hub().has_merge_queue = true;
+        let head = github.advance("next", "next.txt", "next\n");
+        let number = github.open_pull("next", "main");
+        github.check_run(&head, "spell", Some("success"));
+        let merge = json!({ "number": number, "expectedHead": head, "mergeMethod": "merge" });
+        assert_eq!(repo.ok("merge_pull_request", merge)["outcome"], "enqueued");
     }
 
     fn commit_and_push(&self, content: &str) -> String {

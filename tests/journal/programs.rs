@@ -30,6 +30,8 @@ macro_rules! cases {
 
 fn undo_and_redo(scenario: fn(&Dir) -> Call) {
     let repo = Dir::repo();
+    // Here each operation leaves a process of `gt` behind, as it does for a user.
+    repo.sandbox.set_env("KEEP_GT_LOG_CLEANER", 1);
     // Only our own pins may keep a commit.
     repo.git(&["config", "core.logAllRefUpdates", "false"]);
     let (tool, arguments) = scenario(&repo);

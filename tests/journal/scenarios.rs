@@ -24,7 +24,7 @@ macro_rules! for_each_scenario {
             use_and_move, remove_from_layout, prune_a_worktree, prune_a_branch,
             sync_by_a_merge, sync_after_a_squash, sync_after_an_amend, retire_a_parent,
             amend, cherry_pick, kept_pick, kept_rebase, continue_to_the_next_stop, abort_a_rebase,
-            stage_while_paused, rename_branch
+            stage_while_paused, rename_branch, restore_checkpoint, checked_merge, merge_queue
         );
     };
     ($check:path: $($name:ident),*) => {
@@ -110,6 +110,19 @@ pub fn merge_commit(repo: &Dir) -> Call {
     let call = fast_forward(repo);
     commit_only(repo, "b.txt");
     call
+}
+
+pub fn checked_merge(repo: &Dir) -> Call {
+    repo.git(&["config", "branchme.check", "test -f b.txt"]);
+    merge_commit(repo)
+}
+
+pub fn merge_queue(repo: &Dir) -> Call {
+    repo.git(&["config", "branchme.check", "test -f one"]);
+    for name in ["one", "two"] {
+        repo.worktree(name).commit(name, "work\n");
+    }
+    ("integrate_branches", json!({ "sourceBranches": ["one", "two"], "remove": true }))
 }
 
 pub fn kept_conflict(repo: &Dir) -> Call {
@@ -465,4 +478,12 @@ pub fn rename_branch(repo: &Dir) -> Call {
     repo.ok("create_branch", json!({ "branchName": "child" }));
     repo.git(&["switch", "--quiet", "parent"]);
     ("rename_branch", json!({ "branchName": "parent", "newName": "renamed" }))
+}
+
+pub fn restore_checkpoint(repo: &Dir) -> Call {
+    topic(repo);
+    repo.sh("echo staged > a.txt; git add a.txt; echo edited > a.txt");
+    let id = repo.ok("create_checkpoint", json!({}))["checkpointId"].clone();
+    repo.sh("git reset --quiet --hard; rm notes.txt README.md; echo 2 > .env; echo 1 > made");
+    ("restore_checkpoint", json!({ "checkpointId": id }))
 }

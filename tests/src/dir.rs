@@ -1,7 +1,9 @@
 use std::ffi::OsStr;
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use branchme_core::{Cancel, Session, Toolbox};
 use camino::Utf8PathBuf;
@@ -24,12 +26,12 @@ impl Dir {
 
     /// `program`, to be run here with the sandbox's environment alone.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(program);
-        command
-            .current_dir(&self.path)
-            .env_clear()
-            .envs(self.sandbox.variables())
-            .stdin(Stdio::null());
+        let (program, variables) = (program.as_ref(), self.sandbox.variables());
+        // To search another `PATH` than its own, Rust would fork this large process, which is slow.
+        let file = variables.get("PATH").and_then(|path| find_program(program, path));
+        let mut command = Command::new(file.as_deref().map_or(program, Path::as_os_str));
+        command.arg0(program).current_dir(&self.path).env_clear().envs(variables);
+        command.stdin(Stdio::null());
         command
     }
 
@@ -181,6 +183,17 @@ impl Dir {
         undone.ok();
         undone
     }
+}
+
+/// The file that a search of `path` would run, unless that depends on the current folder.
+fn find_program(program: &OsStr, path: &str) -> Option<PathBuf> {
+    if program.as_encoded_bytes().contains(&b'/') {
+        return None;
+    }
+    env::split_paths(path)
+        .take_while(|folder| folder.is_absolute())
+        .map(|folder| folder.join(program))
+        .find(|file| file.metadata().is_ok_and(|it| it.is_file() && it.mode() & 0o111 != 0))
 }
 
 /// A process that ends when this is dropped.

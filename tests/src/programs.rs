@@ -35,8 +35,11 @@ impl Dir {
             String::from_utf8(self.command(&gt).arg("--version").output().unwrap().stdout).unwrap()
         });
         let (gt, version) = (gt.display(), version.trim());
-        self.sandbox
-            .install("gt", &format!(r#"[ "$*" = --version ] || exec {gt} "$@"; echo {version}"#));
+        // The loader can't take a path with a space, which the checkout's may have.
+        let library = home.path.join("no_background.so");
+        fs::copy(concat!(env!("OUT_DIR"), "/no_background.so"), &library).unwrap();
+        let run = format!(r#"LD_PRELOAD={library} exec {gt} "$@""#);
+        self.sandbox.install("gt", &format!(r#"[ "$*" = --version ] || {run}; echo {version}"#));
         self.gt(&["init", "--trunk", "main"]);
     }
 

@@ -49,6 +49,10 @@ impl State {
         state.note("config", ask(dir, &["config", "--local", "--list"]).lines());
         for record in ask(dir, &["worktree", "list", "--porcelain", "-z"]).split_terminator("\0\0")
         {
+            // It is kept warm, whatever becomes of a merge.
+            if record.contains("locked branchme's merge queue") {
+                continue;
+            }
             state.note("worktree", [record.replace('\0', " ")]);
             let field = |name| record.split('\0').find_map(|field| field.strip_prefix(name));
             if field("bare").is_some() {
@@ -77,7 +81,7 @@ impl State {
     #[track_caller]
     fn note_pauses(&mut self, tree: &Dir) {
         let label = format!("paused in {}", tree.path);
-        let git_dir = tree.sandbox.dir(&ask(tree, &["rev-parse", "--absolute-git-dir"]));
+        let git_dir = git_dir_of(tree);
         self.note(&label, PAUSE_FOLDERS.iter().filter(|folder| git_dir.has(folder)));
         for name in PAUSE_FILES {
             match fs::read(git_dir.path.join(name)) {
@@ -86,7 +90,8 @@ impl State {
                 Err(cause) => panic!("can't read {name} in {}: {cause}", git_dir.path),
             }
         }
-        for name in PAUSE_REFS {
+        // Starting Git is the main cost of a state, so it is not asked for what can't be there.
+        for name in PAUSE_REFS.iter().filter(|name| git_dir.has(name) || git_dir.has("reftable")) {
             // With this option, a ref that doesn't exist is no failure.
             let found = ask(tree, &["rev-parse", "--revs-only", name]);
             self.note(&label, found.lines().map(|commit| format!("{name} {commit}")));
@@ -121,6 +126,19 @@ impl State {
         let differences: Vec<_> = lost.chain(gained).take(40).collect();
         assert!(differences.is_empty(), "the repository differs:\n{}", differences.join("\n"));
     }
+}
+
+/// The Git directory of a worktree whose index Git has just read. Git is asked only if `.git`
+/// doesn't plainly lead there.
+#[track_caller]
+fn git_dir_of(tree: &Dir) -> Dir {
+    let link = fs::read_to_string(tree.path.join(".git")).unwrap_or_default();
+    let folder = link.strip_prefix("gitdir: ").map_or(".git", |to| to.trim_end_matches('\n'));
+    let git_dir = tree.sandbox.dir(tree.path.join(folder).as_str());
+    if git_dir.has("HEAD") {
+        return git_dir;
+    }
+    tree.sandbox.dir(&ask(tree, &["rev-parse", "--absolute-git-dir"]))
 }
 
 /// Git is not asked, because it says of a broken repository too that it is none.

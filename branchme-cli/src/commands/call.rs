@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use serde_json::Value;
 
 use super::prelude::*;
+use crate::sandbox;
 
 const INPUT_LIMIT: usize = 1 << 20;
 
@@ -34,6 +35,10 @@ impl Arguments {
             true => session.dry_run(&self.tool, arguments),
             false => session.call(&self.tool, arguments),
         });
+        let way_out = |error: &Error| {
+            Some(error.clone().with_hint(sandbox::way_out(error, Some(&self.tool))?))
+        };
+        let envelope = envelope.as_result().err().and_then(way_out).map_or(envelope, Into::into);
         ui::answer_json(&envelope);
         Ok(envelope.exit_code().into())
     }

@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use branchme_core::{Checkup, Environment, Toolset};
 use serde_json::Value;
 
@@ -19,7 +17,7 @@ pub(crate) struct Arguments;
 impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
         let mut found = app.session.check_up();
-        let facts = [facts(&found), hosts(app, &mut found)].concat();
+        let facts = [facts(&found), Vec::from_iter(speed(&found)), hosts(app, &mut found)].concat();
         let summary = format!("Found {}", text::count(found.problems.len(), "problem"));
         if app.wants_json {
             let mut details = json!(found);
@@ -47,9 +45,21 @@ impl Arguments {
     }
 }
 
+fn speed(found: &Checkup) -> Option<(&'static str, String)> {
+    let commands = found.faster_with.iter().map(|key| format!("git config {key} true"));
+    let commands = Vec::from_iter(commands).join(" && ");
+    (!commands.is_empty())
+        .then(|| ("Speed", format!("this repository is large; to speed it up, run: {commands}")))
+}
+
 fn facts(found: &Checkup) -> Vec<(&'static str, String)> {
     let or = |fact: &Option<String>, lack: &str| fact.clone().unwrap_or_else(|| lack.to_owned());
+    let cure = branchme_core::Environment::inherited().token_from_gh();
     let held = found.held.map(|held| format!("{held}; to free it, run: branchme gc --all"));
+    let checkpoints = match found.takes_checkpoints {
+        Some(false) => "only on request, since branchme.checkpoints is false",
+        _ => "taken by the hooks of each agent that is set up",
+    };
     vec![
         ("Git", or(&found.git, "unusable")),
         ("Repository", or(&found.root, "none")),
@@ -57,35 +67,22 @@ fn facts(found: &Checkup) -> Vec<(&'static str, String)> {
             "For undo",
             or(&held.filter(|_| found.held != Some(Default::default())), "nothing is held"),
         ),
+        ("Checkpoints", checkpoints.to_owned()),
         ("GitHub", or(&found.github_repository, "no remote is on it; for Enterprise, set GH_HOST")),
-        ("Token", or(&found.token_source, "none; for pull requests, set GITHUB_TOKEN")),
+        (
+            "Token",
+            or(
+                &found.token_source,
+                &format!("none; for pull requests, set {}", cure.unwrap_or("GITHUB_TOKEN")),
+            ),
+        ),
     ]
 }
 
 fn hosts(app: &App, found: &mut Checkup) -> Vec<(&'static str, String)> {
-    let project = found.root.clone();
-    let mut standing = |host: AgentHost, word: &str| {
-        let here = project
-            .as_ref()
-            .map_or(Ok([false; 2]), |root| host.has_our_entries(Some(Path::new(root))));
-        let lacking = match (here, host.has_our_entries(None)) {
-            (Err(error), _) | (_, Err(error)) => {
-                found.report(safe(error), "Correct that file.");
-                return "its settings can't be read".to_owned();
-            }
-            (Ok(here), Ok(everywhere)) => [0, 1].map(|part| !here[part] && !everywhere[part]),
-        };
-        match lacking {
-            [false, false] => "has the MCP server and the hooks".to_owned(),
-            [true, true] => format!("not set up; to do so, run: branchme setup {word}"),
-            [true, false] => format!("lacks the MCP server; to add it, run: branchme setup {word}"),
-            [false, true] => format!("lacks the hooks; to add them, run: branchme setup {word}"),
-        }
-    };
-    let mut hosts = vec![
-        ("Claude Code", standing(AgentHost::Claude, "claude")),
-        ("Codex", standing(AgentHost::Codex, "codex")),
-    ];
+    let repo = app.session.repo().ok();
+    let mut hosts =
+        Vec::from(AgentHost::ALL.map(|(name, host)| (name, host.standing(repo.as_ref(), found))));
     if Environment::inherited().find_program("pi").is_ok() {
         hosts.push(("Pi", "on PATH; to check its extension, type /branchme in it".to_owned()));
     }

@@ -2,7 +2,7 @@ use indicatif::HumanBytes;
 
 use super::prelude::*;
 
-/// Expire old journal entries and their saved files now, and say how much is held
+/// Expire old journal entries, checkpoints and their saved files now, and say how much is held
 #[derive(Args)]
 #[command(after_help = "Changes do this in passing. The limits are branchme.journalDays and \
 branchme.journalSize in Git configuration.

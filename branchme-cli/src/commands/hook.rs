@@ -1,6 +1,6 @@
 use super::prelude::*;
 
-/// Answer one hook event of Claude Code or Codex, read from stdin
+/// Answer one hook event of an agent's host, read from stdin
 #[derive(Args)]
 #[command(
     after_help = r#"`branchme setup` installs it. It never exits with 2, which would block the agent's call.

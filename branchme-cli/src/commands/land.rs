@@ -24,6 +24,9 @@ pub(crate) struct Arguments {
     /// The merged pull request [default: the branch's, if there is a token]
     #[arg(long, value_name = "NUMBER")]
     pr: Option<std::num::NonZeroU32>,
+    /// Have the open pull requests that were stacked on it go into the target
+    #[arg(long)]
+    retarget: bool,
 }
 
 impl Arguments {
@@ -32,6 +35,7 @@ impl Arguments {
         (request.source, request.target) = (parsed(&self.branch)?, parsed(&self.into)?);
         (request.remote, request.pull_request) =
             (parsed(&self.remote)?, self.pr.map(|it| it.get().into()));
+        request.retarget = self.retarget;
         let receipt = app.run(&request)?;
         let LandedWork { request, landed, way_out, .. } = &receipt.outcome;
         let way_out = way_out.as_ref().filter(|it| !change_directory(it.as_str()));
@@ -39,6 +43,31 @@ impl Arguments {
             narrate(landed, &paint(NAME, &request.source), &paint(NAME, &request.target));
             let is_shared =
                 landed.proof.refusal().is_some_and(|it| it.code() == Code::SharedBranch);
+            for pull in &landed.stacked {
+                let (fate, base) = if pull.retargeted {
+                    ("now", &request.target)
+                } else {
+                    ("still", &request.source)
+                };
+                ui::narrate(format_args!(
+                    "Pull request #{} {fate} goes into {}",
+                    pull.number,
+                    paint(NAME, base)
+                ));
+            }
+            if !self.retarget && !landed.stacked.is_empty() {
+                let again = [
+                    "land",
+                    request.source.as_str(),
+                    "--into",
+                    request.target.as_str(),
+                    "--retarget",
+                ];
+                ui::hint(
+                    "to change that",
+                    CommandLine::new("branchme").within(Some(&landed.root)).args(again),
+                );
+            }
             if !landed.children.is_empty() {
                 let sync = CommandLine::new("branchme").within(Some(&landed.root));
                 ui::hint("to move what was stacked on it", sync.args(["sync", "--all"]));

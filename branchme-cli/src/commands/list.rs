@@ -1,4 +1,7 @@
+use std::time::Duration;
+
 use branchme_core::ops::{Conflict, Overview, Standing};
+use console::Term;
 
 use super::prelude::*;
 use crate::table::{self, Column};
@@ -11,33 +14,79 @@ On a narrow terminal some columns are left out. A pipe gets them all.
 
 Examples:
   branchme list
+  branchme list --fetch --watch
   branchme list --json"
 )]
 pub(crate) struct Arguments {
     /// With --json, which gives 100 a page: the `next` of the page before
     #[arg(long, value_name = "CURSOR", requires = "json")]
     after: Option<String>,
+    /// Fetch first, and with --watch every minute
+    #[arg(long)]
+    fetch: bool,
+    /// Keep it current on the terminal, until Ctrl-C
+    #[arg(long, conflicts_with = "json")]
+    watch: bool,
 }
+
+const REDRAW: Duration = Duration::from_secs(2);
+/// The network is asked only at every so many redraws.
+const REDRAWS_OFFLINE: usize = 30;
 
 impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
+        let screen = Term::stdout();
+        if self.watch && !screen.is_term() {
+            return Err(Error::invalid("--watch needs a terminal").into());
+        }
         if app.wants_json {
+            self.fetch(app).iter().for_each(ui::warn);
             return app.relay("worktree_overview", json!({ "after": self.after }));
         }
-        let mut query = ops::WorktreeOverview::default();
-        query.pull_requests = app.session.may_ask_github(&app.session.repo()?);
-        let overview = app.session.read(&query)?;
-        show_worktrees(&overview);
-        show_conflicts(&overview);
-        for Standing { worktree, changes, history, .. } in &overview.worktrees {
-            let error = changes.as_ref().err().or(history.as_ref().err());
-            if let Some(error) = error.filter(|_| worktree.path.exists()) {
-                ui::warn(format_args!("{}: {error}", worktree.path));
+        let (mut failures, mut shown) = (Vec::new(), None::<Overview>);
+        for round in 0.. {
+            let mut query = ops::WorktreeOverview::default();
+            if round % REDRAWS_OFFLINE == 0 {
+                failures = self.fetch(app);
+                query.pull_requests = app.session.may_ask_github(&app.session.repo()?);
             }
+            let mut overview = app.session.read(&query)?;
+            if let Some(earlier) = shown.take().filter(|_| !query.pull_requests) {
+                overview.keep_pull_requests_of(earlier);
+            }
+            if self.watch {
+                let _ = screen.clear_screen();
+            }
+            show(&overview);
+            failures.iter().for_each(ui::warn);
+            if !self.watch {
+                break;
+            }
+            shown = Some(overview);
+            std::thread::sleep(REDRAW);
         }
-        overview.warnings().for_each(ui::warn);
         Ok(ExitCode::SUCCESS)
     }
+
+    /// A list of what is known is still of use, so failures are only returned.
+    fn fetch(&self, app: &App) -> Vec<String> {
+        let fetched = self.fetch.then(|| app.session.run(&ops::FetchBases::default()));
+        fetched.map_or(Vec::new(), |it| {
+            it.map_or_else(|error| vec![format!("not fetched: {error}")], |it| it.warnings)
+        })
+    }
+}
+
+fn show(overview: &Overview) {
+    show_worktrees(overview);
+    show_conflicts(overview);
+    for Standing { worktree, changes, history, .. } in &overview.worktrees {
+        let error = changes.as_ref().err().or(history.as_ref().err());
+        if let Some(error) = error.filter(|_| worktree.path.exists()) {
+            ui::warn(format_args!("{}: {error}", worktree.path));
+        }
+    }
+    overview.warnings().for_each(ui::warn);
 }
 
 fn show_worktrees(overview: &Overview) {
@@ -75,10 +124,12 @@ fn show_worktrees(overview: &Overview) {
         column(&against, 0, &|it| {
             (if is_merged(it) { GOOD } else { ui::PLAIN }, it.progress_in_words())
         }),
-        column("UPSTREAM", 3, &|it| plain(it.upstream_in_words())),
+        column("CHANGE", 3, &|it| plain(it.size.map(|size| size.to_string()))),
+        column("UPSTREAM", 4, &|it| plain(it.upstream_in_words())),
         column("PULL REQUEST", 1, &|it| plain(it.pull_request.as_ref().map(ToString::to_string))),
         column("ACTIVE", 2, &|it| plain(it.idle_for(now).map(text::ago))),
-        column("PATH", 4, &|it| (DIM, it.worktree.path.to_string())),
+        column("AGENT", 2, &|it| plain(it.agent_in_words(now))),
+        column("PATH", 5, &|it| (DIM, it.worktree.path.to_string())),
     ]);
 }
 

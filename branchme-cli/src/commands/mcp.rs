@@ -1,6 +1,7 @@
 use branchme_core::{Policy, Toolset};
 
 use super::prelude::*;
+use crate::mcp::Results;
 
 /// Serve the tools to an MCP client on stdin and stdout
 #[derive(Args)]
@@ -14,6 +15,9 @@ pub(crate) struct Arguments {
     /// Allow only these toolsets, which `branchme tools --json` names
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     toolsets: Option<Vec<Toolset>>,
+    /// For programs: add each result's envelope as structuredContent, and output schemas
+    #[arg(long)]
+    structured: bool,
 }
 
 impl Arguments {
@@ -25,8 +29,9 @@ impl Arguments {
         if let Some(toolsets) = &self.toolsets {
             policy = policy.only_toolsets(toolsets);
         }
+        let results = if self.structured { Results::Structured } else { Results::Text };
         // Not a `Failure`, which `--json` would put on the protocol's stream.
-        Ok(match crate::mcp::serve(app.toolbox().with_policy(policy)) {
+        Ok(match crate::mcp::serve(app.toolbox().with_policy(policy), results) {
             Ok(()) => ExitCode::SUCCESS,
             Err(cause) => {
                 ui::error(text::line(&cause.to_string(), text::SUMMARY_LIMIT));

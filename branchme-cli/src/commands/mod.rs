@@ -5,13 +5,20 @@ use crate::failure::Outcome;
 
 /// Each module has an `Arguments` with `fn run(self, &App) -> Outcome`.
 macro_rules! commands {
-    ($($variant:ident => $module:ident,)*) => {
+    ($($variant:ident => $module:ident $(as $tool:literal)?,)*) => {
         #[derive(clap::Subcommand)]
         pub(crate) enum Command {
             $($variant($module::Arguments),)*
         }
 
         impl Command {
+            /// The tool with which an agent makes the same change.
+            pub(crate) fn tool(&self) -> Option<&'static str> {
+                match self {
+                    $(Self::$variant(_) => None $(.or(Some($tool)))?,)*
+                }
+            }
+
             pub(crate) fn run(self, app: &App) -> Outcome {
                 match self {
                     $(Self::$variant(arguments) => arguments.run(app),)*
@@ -24,6 +31,7 @@ macro_rules! commands {
 mod abort;
 mod base;
 mod call;
+mod checkpoint;
 mod clone;
 mod commit;
 mod completions;
@@ -45,11 +53,13 @@ mod prune;
 mod push;
 mod remove;
 mod resume;
+mod rewind;
 mod setup;
 mod shell_init;
 mod status;
 mod switch;
 mod sync;
+mod timeline;
 mod tools;
 mod undo;
 
@@ -58,22 +68,25 @@ commands! {
     Status => status,
     List => list,
     Diff => diff,
-    New => new,
+    New => new as "create_worktree",
     Switch => switch,
     Clone => clone,
-    Commit => commit,
-    Sync => sync,
+    Commit => commit as "commit_changes",
+    Sync => sync as "sync_branches",
     Base => base,
-    Push => push,
-    Pr => pr,
-    Land => land,
-    Merge => merge,
-    Continue => resume,
-    Abort => abort,
-    Remove => remove,
-    Prune => prune,
+    Push => push as "push_branch",
+    Pr => pr as "pull_request",
+    Land => land as "land_branch",
+    Merge => merge as "integrate_branch",
+    Continue => resume as "conclude_merge",
+    Abort => abort as "conclude_merge",
+    Remove => remove as "remove_worktree",
+    Prune => prune as "prune_worktrees",
     Log => log,
-    Undo => undo,
+    Undo => undo as "undo_operation",
+    Checkpoint => checkpoint as "create_checkpoint",
+    Timeline => timeline,
+    Rewind => rewind as "restore_checkpoint",
     Gc => gc,
     Doctor => doctor,
     Setup => setup,

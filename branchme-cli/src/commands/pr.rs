@@ -1,4 +1,4 @@
-use branchme_core::github::{Checks, ChecksVerdict, FeedbackReport, PullRequest};
+use branchme_core::github::{Checks, ChecksState, FeedbackReport, PullRequest, WaitForChecks};
 use branchme_core::ops::{PullRequestReport, ShowPullRequest};
 
 use super::prelude::*;
@@ -11,13 +11,14 @@ use super::prelude::*;
 Examples:
   branchme pr
   branchme pr --draft --title "Keep the session after a reload"
-  branchme pr 12"#
+  branchme pr 12
+  branchme pr --wait && echo green"#
 )]
 pub(crate) struct Arguments {
     /// Show this pull request instead
     #[arg(conflicts_with_all = ["base", "title", "body", "draft"])]
     number: Option<std::num::NonZeroU32>,
-    /// The branch to merge into [default: the default branch]
+    /// The branch to merge into [default: the branch's base]
     #[arg(long, value_name = "BRANCH")]
     base: Option<String>,
     /// The title of a new one [default: the newest commit's subject]
@@ -29,6 +30,9 @@ pub(crate) struct Arguments {
     /// Open it as a draft
     #[arg(long)]
     draft: bool,
+    /// Wait until a check fails or all are settled, and exit with 1 unless they have passed
+    #[arg(long)]
+    wait: bool,
 }
 
 impl Arguments {
@@ -38,16 +42,19 @@ impl Arguments {
             (self.number.map(|it| it.get().into()), parsed(&self.base)?);
         let proposal = &mut request.proposal;
         (proposal.title, proposal.body, proposal.is_draft) = (self.title, self.body, self.draft);
+        request.wait = if self.wait { WaitForChecks::LONGEST } else { request.wait };
         let receipt = app.run(&request)?;
         let PullRequestReport { pull_request, is_new, checks, feedback, .. } = &receipt.outcome;
         if *is_new {
             ui::narrate(format_args!("Opened pull request #{}", pull_request.number));
         }
-        app.present(&receipt, || {
+        let has_passed = checks.as_ref().is_ok_and(|it| it.assessment.state == ChecksState::Passed);
+        let code = app.present(&receipt, || {
             show(pull_request);
             show_checks(checks.as_ref().ok());
             feedback.iter().flatten().for_each(show_threads);
-        })
+        })?;
+        Ok(if self.wait && !has_passed { ExitCode::FAILURE } else { code })
     }
 }
 
@@ -64,29 +71,26 @@ fn show(pull: &PullRequest) {
 }
 
 fn show_checks(checks: Option<&Checks>) {
-    let verdict = match checks.map(|checks| checks.verdict) {
-        Some(ChecksVerdict::Passed) => paint(GOOD, "all passed"),
-        Some(ChecksVerdict::NoChecks) => paint(CAUTION, "none reported"),
-        Some(ChecksVerdict::InspectStates) => paint(CAUTION, "not passed"),
+    let state = match checks.map(|checks| checks.assessment.state) {
+        Some(ChecksState::Passed) => paint(GOOD, "all passed"),
+        Some(ChecksState::Failed) => paint(BAD, "failed"),
+        Some(ChecksState::Pending) => paint(CAUTION, "not passed yet"),
+        Some(ChecksState::NoChecks) => paint(CAUTION, "none reported"),
         _ => paint(CAUTION, "unknown"),
     };
-    ui::answer(format_args!("Checks: {verdict}"));
-    let Some(Checks { runs, statuses, readiness, .. }) = checks else { return };
-    let runs = runs.iter().flatten().filter(|run| !run.has_passed());
-    let runs = runs.map(|run| (run.conclusion.as_ref().unwrap_or(&run.status), &run.name));
-    let statuses = statuses.iter().flatten().filter(|status| status.state != "success");
-    for (state, name) in runs.chain(statuses.map(|status| (&status.state, &status.context))) {
-        ui::answer(format_args!("  {} {}", paint(BAD, state), safe(name)));
+    ui::answer(format_args!("Checks: {state}"));
+    let blockers = checks.map(|checks| &checks.assessment.blockers[..]).unwrap_or_default();
+    if !blockers.is_empty() {
+        ui::answer("It can't be merged yet:");
     }
-    if readiness.as_ref().is_ok_and(|readiness| readiness.mergeable == "CONFLICTING") {
-        ui::answer(paint(BAD, "It conflicts with its base"));
-    }
+    blockers.iter().for_each(|blocker| ui::answer(format_args!("  {}", safe(blocker))));
 }
 
 fn show_threads(report: &FeedbackReport) {
     ui::answer(format_args!("Unresolved threads: {}", report.open_threads().count()));
     for thread in report.open_threads() {
-        let line = thread.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let line =
+            thread.line.or(thread.original_line).map(|line| format!(":{line}")).unwrap_or_default();
         let first = thread.comments().next().map(|first| (first.author(), first.body.as_str()));
         let (author, body) = first.unwrap_or_default();
         // The whole body is redacted first, since a secret may span lines.

@@ -1,6 +1,7 @@
 use branchme_core::ops::{BranchDeletion, FinishWork, Finished, Removed, RetireBranch};
 
 use super::prelude::*;
+use super::shell_init;
 
 /// Remove a worktree, and its branch if that is merged
 #[derive(Args)]
@@ -43,7 +44,17 @@ impl Arguments {
             (_, true) => BranchDeletion::Always,
             _ => BranchDeletion::IfMerged,
         };
-        let receipt = app.run(&request).map_err(|error| {
+        let removed = match app.run(&request) {
+            // The shell can follow us out of it.
+            Err(error) if error.code() == Code::CurrentWorktree && shell_init::is_in_use() => {
+                let (folder, way_out) = (app.absolute(".")?, app.session.way_out()?);
+                let removed = app.change(|session| session.moved_to(way_out.clone()).run(&request));
+                shell_init::leave_if_gone(folder.as_std_path(), way_out.as_str());
+                removed
+            }
+            removed => removed,
+        };
+        let receipt = removed.map_err(|error| {
             let remedy = self.remedy(&error, app);
             Failure::new(error, remedy)
         })?;

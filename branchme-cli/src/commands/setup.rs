@@ -1,9 +1,7 @@
-use std::path::PathBuf;
-
 use super::prelude::*;
-use crate::setup::{self, AgentHost, Wish};
+use crate::setup::{self, AgentHost, Scope, Wish};
 
-/// Add the MCP server and the hooks to the settings of Claude Code or Codex
+/// Add the MCP server and the hooks to the settings of an agent's host
 #[derive(Args)]
 #[command(after_help = "Everything else in the files is kept, and it can be repeated.
 
@@ -16,6 +14,9 @@ pub(crate) struct Arguments {
     /// For all your projects, instead of this one
     #[arg(long)]
     user: bool,
+    /// In the project's files, for a team to commit. Only for Claude Code is that not the default
+    #[arg(long, conflicts_with = "user")]
+    shared: bool,
     /// Take them out again
     #[arg(long)]
     remove: bool,
@@ -26,15 +27,15 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(super) fn run(self, app: &App) -> Outcome {
-        let project: Option<PathBuf> =
-            if self.user { None } else { Some(app.session.repo()?.root()?.into()) };
-        let wish = if self.remove {
-            Wish::Absent
-        } else {
-            Wish::Present { program: setup::own_program()? }
+        let repo = (!self.user).then(|| app.session.repo()).transpose()?;
+        let scope = match &repo {
+            None => Scope::User,
+            Some(repo) if self.shared => Scope::Shared(repo),
+            Some(repo) => self.host.usual_scope(repo),
         };
+        let wish = if self.remove { Wish::Absent } else { Wish::Present(setup::own_program()?) };
         // All files are read first, so that a mistake in one leaves the other as it was.
-        let edits = self.host.edits(project.as_deref(), &wish).map_err(|error| {
+        let edits = self.host.edits(scope, &wish).map_err(|error| {
             Failure::new(
                 error,
                 Some(Remedy::new("once the file is corrected", CommandLine::again(&[]))),
@@ -51,7 +52,8 @@ impl Arguments {
                 (_, true) => {
                     ui::answer(format_args!("Would change {path}:\n{}", edit.difference()))
                 }
-                (_, false) => ui::narrate(format_args!("Changed {path}")),
+                (_, false) if edit.path.exists() => ui::narrate(format_args!("Changed {path}")),
+                (_, false) => ui::narrate(format_args!("Deleted {path}, which had nothing else")),
             }
         }
         if app.wants_json {
@@ -61,8 +63,25 @@ impl Arguments {
             );
         } else if changed.is_empty() {
             ui::narrate("Nothing to change");
+            if self.remove && !self.user {
+                ui::hint("if it was set up for all your projects", CommandLine::again(&["--user"]));
+            }
         } else if !self.dry_run && !self.remove {
-            ui::narrate("Restart the agent, and approve the server and the hooks when it asks.");
+            ui::narrate(match self.host {
+                AgentHost::Codex => {
+                    "Restart Codex and trust the hooks under /hooks. Until then it skips them."
+                }
+                _ => "Restart the agent, and approve the server and the hooks if it asks.",
+            });
+            match scope {
+                Scope::Shared(_) => ui::narrate(
+                    "Other worktrees get these files once they are committed; --user needs none.",
+                ),
+                Scope::User if !self.user => ui::narrate(
+                    "This is for all your projects, because the worktrees of a bare repository share no settings. With --shared it is for this one, once committed.",
+                ),
+                _ => {}
+            }
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -1,7 +1,7 @@
 use super::prelude::*;
 
 /// The function gives each command a file by this name, and goes to the folder written there.
-const VARIABLE: &str = "BRANCHME_CD_FILE";
+pub(super) const VARIABLE: &str = "BRANCHME_CD_FILE";
 
 /// The function keeps the folder that it last left here, since a plain `cd` overwrites `OLDPWD`.
 pub(super) const PREVIOUS: &str = "BRANCHME_PREVIOUS";
@@ -32,7 +32,7 @@ const FISH: &str = r#"function branchme
     return $code
 end"#;
 
-/// Print the shell function that lets new, switch and land change directory
+/// Print the shell function that lets new, switch, remove and land change directory
 #[derive(Args)]
 #[command(after_help = r#"Examples:
   eval "$(branchme shell-init bash)"    In ~/.bashrc
@@ -56,6 +56,18 @@ impl Arguments {
             Shell::Fish => FISH,
         });
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Whether the shell function has started this process.
+pub(super) fn is_in_use() -> bool {
+    std::env::var_os(VARIABLE).is_some_and(|file| std::path::Path::new(&file).is_file())
+}
+
+/// Has the shell go to `way_out` if this process has removed its folder, or else tells the user to.
+pub(super) fn leave_if_gone(folder: &std::path::Path, way_out: &str) {
+    if !folder.exists() && !change_directory(way_out) {
+        ui::hint("this folder is gone; to go on", CommandLine::new("cd").args([way_out]));
     }
 }
 

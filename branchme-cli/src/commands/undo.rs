@@ -15,7 +15,7 @@ pub(crate) struct Arguments {
     /// An id from `branchme log` [default: the last change made from this worktree]
     id: Option<String>,
     /// Instead of undoing, copy the files that it saved into this new folder
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", overrides_with = "into")]
     into: Option<std::path::PathBuf>,
     /// Don't ask first. Without a terminal it never asks
     #[arg(short, long)]

@@ -3,7 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use branchme_core::queue::Turn;
-use branchme_core::{Answer, Cancel, Code, Envelope, Error, Host, Preview, State, Step, Toolbox};
+use branchme_core::{
+    Answer, Caller, Cancel, Code, Envelope, Error, Host, Preview, State, Step, Toolbox,
+};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
@@ -43,6 +45,7 @@ impl Call {
     /// The call keeps `turn` until its thread ends, also after a cancellation.
     pub(super) fn start(
         toolbox: Toolbox,
+        caller: Caller,
         tool: String,
         arguments: Value,
         ticket: Ticket,
@@ -53,7 +56,8 @@ impl Call {
         let cancel = call.cancel.clone();
         let relay = Relay { events: sender.clone(), turn: Some(turn).into() };
         let session = toolbox.with_host(Arc::new(relay)).blocking(&cancel);
-        let mut work = tokio::task::spawn_blocking(move || session.call(&tool, arguments));
+        let mut work =
+            tokio::task::spawn_blocking(move || session.call_from(&caller, &tool, arguments));
         tokio::spawn(async move {
             let result = tokio::select! {
                 result = &mut work => result,

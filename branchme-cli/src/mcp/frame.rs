@@ -13,6 +13,8 @@ const MESSAGE_LIMIT: usize = 1 << 20;
 pub(super) enum Frame {
     Message(Box<ClientJsonRpcMessage>),
     Refused(ErrorData, Option<RequestId>),
+    /// What each element of an array is.
+    Batch(Vec<Frame>),
     /// A blank line, or a faulty message of a kind that is never answered.
     Ignored,
 }
@@ -48,12 +50,21 @@ fn parse(line: &[u8]) -> Frame {
             return Frame::Refused(error, id);
         }
     };
+    match json {
+        Value::Array(elements) if !elements.is_empty() => {
+            Frame::Batch(elements.into_iter().map(classify).collect())
+        }
+        json => classify(json),
+    }
+}
+
+fn classify(json: Value) -> Frame {
     let has = |key| json.get(key).is_some();
     let is_reply = !has("method") && (has("result") || has("error"));
     let is_notification = !has("id") && json["method"].is_string() && json["jsonrpc"] == "2.0";
     let id = json.get("id").and_then(|id| RequestId::deserialize(id).ok());
     if !json.is_object() {
-        return invalid("a message is one JSON object; batches are not supported", None);
+        return invalid("a message is one JSON object", None);
     }
     match ClientJsonRpcMessage::deserialize(&json) {
         // A faulty request must not pass for something that needs no answer.
@@ -64,6 +75,6 @@ fn parse(line: &[u8]) -> Frame {
     }
 }
 
-fn invalid(why: &'static str, id: Option<RequestId>) -> Frame {
+pub(super) fn invalid(why: &'static str, id: Option<RequestId>) -> Frame {
     Frame::Refused(ErrorData::invalid_request(why, None), id)
 }

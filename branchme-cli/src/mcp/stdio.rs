@@ -8,6 +8,7 @@ use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage, ServerJso
 use rmcp::transport::Transport;
 use tokio::sync::{mpsc, oneshot};
 
+use super::batch::{Batches, Line};
 use super::frame::{self, Frame};
 use super::lifecycle::Lifecycle;
 use super::order::Usher;
@@ -64,8 +65,11 @@ impl Transport<RoleServer> for Stdio {
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         self.has_sent_request |= matches!(message, JsonRpcMessage::Request(_));
-        let written = self.output.queue(message);
-        async { written.await.map_err(io::Error::other)? }
+        let written = self.output.batches.gather(message).map(|line| self.output.write(line));
+        async {
+            let Some(written) = written else { return Ok(()) };
+            written.await.map_err(io::Error::other)?
+        }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
@@ -82,50 +86,64 @@ impl Transport<RoleServer> for Stdio {
     }
 }
 
-fn read(messages: &mpsc::Sender<ClientJsonRpcMessage>, refusals: &Output) {
+fn read(messages: &mpsc::Sender<ClientJsonRpcMessage>, output: &Output) {
+    // Waiting keeps a flood of bad lines from piling up as errors.
+    let answer = |line| drop(output.write(line).blocking_recv());
     let mut stdin = io::stdin().lock();
     while let Ok(Some(frame)) = frame::read(&mut stdin) {
-        match frame {
-            Frame::Message(message) => {
-                if messages.blocking_send(*message).is_err() {
-                    return;
-                }
+        let frame = match frame {
+            Frame::Batch(_) if !output.batches.are_allowed() => {
+                frame::invalid("only protocol 2025-03-26 has batches", None)
             }
-            // Waiting keeps a flood of bad lines from piling up as errors.
+            frame => frame,
+        };
+        let (received, line) = match frame {
+            Frame::Message(message) => (vec![*message], None),
+            Frame::Batch(frames) => output.batches.open(frames),
             Frame::Refused(error, id) => {
-                let _ = refusals.queue(JsonRpcMessage::error(error, id)).blocking_recv();
+                (Vec::new(), Some(Line::One(JsonRpcMessage::error(error, id).into())))
             }
-            Frame::Ignored => {}
+            Frame::Ignored => continue,
+        };
+        line.into_iter().for_each(answer);
+        for message in received {
+            output.batches.hear(&message).into_iter().for_each(answer);
+            if messages.blocking_send(message).is_err() {
+                return;
+            }
         }
     }
 }
 
-/// The only way to stdout: whole messages, in order.
+/// The only way to stdout: whole lines, in order.
 #[derive(Clone)]
-struct Output(mpsc::UnboundedSender<(ServerJsonRpcMessage, oneshot::Sender<io::Result<()>>)>);
+struct Output {
+    lines: mpsc::UnboundedSender<(Line, oneshot::Sender<io::Result<()>>)>,
+    batches: Batches,
+}
 
 impl Output {
     fn open() -> io::Result<Self> {
-        let (sender, mut queue) = mpsc::unbounded_channel();
-        let output = Self(sender);
+        let (lines, mut queue) = mpsc::unbounded_channel();
+        let output = Self { lines, batches: Batches::default() };
         thread::Builder::new().name("stdout".into()).spawn(move || {
-            while let Some((message, written)) = queue.blocking_recv() {
-                let _ = written.send(write(&message));
+            while let Some((line, written)) = queue.blocking_recv() {
+                let _ = written.send(write(&line));
             }
         })?;
         Ok(output)
     }
 
-    /// The message is written whether or not anybody waits for the result.
-    fn queue(&self, message: ServerJsonRpcMessage) -> oneshot::Receiver<io::Result<()>> {
+    /// The line is written whether or not anybody waits for the result.
+    fn write(&self, line: Line) -> oneshot::Receiver<io::Result<()>> {
         let (written, result) = oneshot::channel();
-        let _ = self.0.send((message, written));
+        let _ = self.lines.send((line, written));
         result
     }
 }
 
-fn write(message: &ServerJsonRpcMessage) -> io::Result<()> {
-    let mut line = serde_json::to_vec(message)?;
+fn write(line: &Line) -> io::Result<()> {
+    let mut line = serde_json::to_vec(line)?;
     line.push(b'\n');
     let mut stdout = io::stdout().lock();
     stdout.write_all(&line)?;

@@ -1,9 +1,12 @@
+use std::collections::{HashMap, VecDeque};
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 
 use branchme_core::{Code, Error, Result, text};
-use serde_json::{Map, Value};
+use serde_json::Value;
+
+const MARK: &str = "\u{feff}";
 
 /// What is wrong with a file.
 pub(super) type Flaw = String;
@@ -13,6 +16,8 @@ pub(crate) struct Edit {
     pub path: PathBuf,
     before: String,
     after: String,
+    /// The byte order mark that the file begins with, if any.
+    mark: &'static str,
 }
 
 impl Edit {
@@ -32,27 +37,9 @@ impl Edit {
         if is_damaged {
             return Err(refuse(&"it is not UTF-8"));
         }
-        let after = change(&before).map_err(|flaw| refuse(&flaw))?;
-        Ok(Self { before: before.into_owned(), after, path })
-    }
-
-    /// A file that needs no change keeps its very bytes.
-    pub(super) fn json(
-        path: PathBuf,
-        change: impl FnOnce(&mut Map<String, Value>) -> Result<(), Flaw>,
-    ) -> Result<Self> {
-        Self::text(path, |text| {
-            let before =
-                if text.trim().is_empty() { Ok(Map::new()) } else { serde_json::from_str(text) };
-            let before = before.map_err(|cause| format!("it is no JSON object: {cause}"))?;
-            let mut after = before.clone();
-            change(&mut after)?;
-            Ok(match after {
-                after if after == before => text.to_owned(),
-                after if after.is_empty() => String::new(),
-                after => format!("{:#}\n", Value::Object(after)),
-            })
-        })
+        let after = with_line_endings_of(&before, &change(&before).map_err(|flaw| refuse(&flaw))?);
+        let mark = if bytes.starts_with(MARK.as_bytes()) { MARK } else { "" };
+        Ok(Self { before: before.into_owned(), after, mark, path })
     }
 
     pub(crate) fn is_change(&self) -> bool {
@@ -105,8 +92,8 @@ impl Edit {
                 ""
             };
             let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
-            draft
-                .write_all(if self.after.is_empty() { emptied } else { &self.after }.as_bytes())?;
+            let text = if self.after.is_empty() { emptied } else { &self.after };
+            draft.write_all([self.mark, text].concat().as_bytes())?;
             draft.as_file().set_permissions(existing.permissions())?;
             draft.persist(file).map(drop).map_err(Into::into)
         };
@@ -116,21 +103,25 @@ impl Edit {
     }
 }
 
-/// Runs `change` on the object at `key`, which is there afterwards unless it is left empty.
-pub(super) fn within(
-    parent: &mut Map<String, Value>,
-    key: &str,
-    change: impl FnOnce(&mut Map<String, Value>) -> Result<(), Flaw>,
-) -> Result<(), Flaw> {
-    let was_empty = parent.get(key).and_then(Value::as_object).is_some_and(Map::is_empty);
-    let object = parent
-        .entry(key)
-        .or_insert_with(|| Map::new().into())
-        .as_object_mut()
-        .ok_or(format!("\"{key}\" is no object"))?;
-    change(object)?;
-    if object.is_empty() && !was_empty {
-        parent.shift_remove(key);
+/// `changed`, in which each line that `original` has ends as it does there, and a new one as most do.
+fn with_line_endings_of(original: &str, changed: &str) -> String {
+    if original == changed || !original.contains('\r') {
+        return changed.to_owned();
     }
-    Ok(())
+    let mut endings = HashMap::<&str, VecDeque<bool>>::new();
+    for line in original.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')) {
+        endings
+            .entry(line.trim_end_matches(['\r', ',']))
+            .or_default()
+            .push_back(line.ends_with('\r'));
+    }
+    let usually_crlf = original.matches("\r\n").count() * 2 > original.matches('\n').count();
+    let restore = |line: &str| {
+        let Some(line) = line.strip_suffix('\n') else { return line.to_owned() };
+        let known =
+            endings.get_mut(line.trim_end_matches(['\r', ','])).and_then(VecDeque::pop_front);
+        let ending = if known.unwrap_or(usually_crlf) { "\r\n" } else { "\n" };
+        [line.trim_end_matches('\r'), ending].concat()
+    };
+    changed.split_inclusive('\n').map(restore).collect()
 }

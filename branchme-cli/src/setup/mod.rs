@@ -1,78 +1,112 @@
 //! Our entries in the settings of an agent's host.
 
+mod codex_trust;
 mod edit;
+mod files;
 mod hooks;
+mod json;
 mod servers;
+mod standing;
 
-use std::path::{Path, PathBuf};
-
-use branchme_core::{Code, Environment, Error, Result};
+use branchme_core::{Code, Environment, Error, Repo, Result};
 
 use edit::Edit;
+pub(crate) use files::Scope;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+/// How a host's settings begin the name of our plugin, before that of its marketplace.
+const PLUGIN: &str = "branchme@";
+/// Claude Code's settings for one person, which are not to be committed.
+const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum AgentHost {
     /// Claude Code
     Claude,
     /// Codex CLI
     Codex,
+    /// Gemini CLI
+    Gemini,
+    /// opencode
+    Opencode,
 }
 
-/// Whether our entries are to be there.
+/// What is to become of our entries.
 pub(crate) enum Wish {
-    Present { program: String },
+    /// All of them are there, and start this program.
+    Present(String),
+    /// All of them are there. Those that were keep their program.
+    Complete,
     Absent,
 }
 
-/// Each event, and the tools that it is wanted for.
-const CLAUDE_HOOKS: &[(&str, Option<&str>)] = &[
-    ("PreToolUse", Some("Bash|Edit|MultiEdit|Write|NotebookEdit")),
-    ("SessionStart", None),
-    ("WorktreeCreate", None),
-    ("WorktreeRemove", None),
-];
-const CODEX_HOOKS: &[(&str, Option<&str>)] =
-    &[("PreToolUse", Some("Bash|apply_patch")), ("SessionStart", None)];
+impl Wish {
+    fn program(&self) -> Option<&str> {
+        match self {
+            Self::Present(program) => Some(program),
+            Self::Complete => Some("branchme"),
+            Self::Absent => None,
+        }
+    }
+
+    fn moves_program(&self) -> bool {
+        matches!(self, Self::Present(_))
+    }
+}
 
 impl AgentHost {
-    /// Whether the settings of `project`, or else the user's, have our server, and our hooks.
-    pub(crate) fn has_our_entries(self, project: Option<&Path>) -> Result<[bool; 2]> {
-        Ok(self.edits(project, &Wish::Absent)?.map(|edit| edit.is_change()))
+    pub(crate) const ALL: [(&str, Self); 4] = [
+        ("Claude Code", Self::Claude),
+        ("Codex", Self::Codex),
+        ("Gemini CLI", Self::Gemini),
+        ("opencode", Self::Opencode),
+    ];
+
+    /// Its name on the command line.
+    fn word(self) -> String {
+        let value = clap::ValueEnum::to_possible_value(&self);
+        value.map(|value| value.get_name().to_owned()).unwrap_or_default()
     }
 
-    /// What `wish` makes of the settings of `project`, or else of the user's.
-    pub(crate) fn edits(self, project: Option<&Path>, wish: &Wish) -> Result<[Edit; 2]> {
-        let environment = Environment::inherited();
-        let base = project
-            .or(environment.home())
-            .ok_or_else(|| Error::new(Code::InvalidSetting, "HOME is not set"))?;
-        let moved =
-            |variable| environment.get(variable).filter(|_| project.is_none()).map(PathBuf::from);
-        Ok(match self {
-            Self::Claude => {
-                let folder = moved("CLAUDE_CONFIG_DIR");
-                let servers = folder.as_deref().unwrap_or(base).join(if project.is_some() {
-                    ".mcp.json"
-                } else {
-                    ".claude.json"
-                });
-                let settings = folder.unwrap_or_else(|| base.join(".claude")).join("settings.json");
-                [
-                    Edit::json(servers, |file| servers::in_json(file, wish))?,
-                    Edit::json(settings, |file| hooks::set(file, CLAUDE_HOOKS, wish))?,
-                ]
-            }
-            Self::Codex => {
-                let folder = moved("CODEX_HOME").unwrap_or_else(|| base.join(".codex"));
-                [
-                    Edit::text(folder.join("config.toml"), |file| servers::in_toml(file, wish))?,
-                    Edit::json(folder.join("hooks.json"), |file| {
-                        hooks::set(file, CODEX_HOOKS, wish)
-                    })?,
-                ]
-            }
-        })
+    /// Where our entries for `repo` go unless the user says otherwise.
+    pub(crate) fn usual_scope(self, repo: &Repo) -> Scope<'_> {
+        match self {
+            // Claude Code reads no other settings in all worktrees of a bare repository.
+            Self::Claude if repo.main_worktree().is_bare => Scope::User,
+            Self::Claude => Scope::Local(repo),
+            _ => Scope::Shared(repo),
+        }
     }
+
+    /// What `wish` makes of the settings of `scope`.
+    pub(crate) fn edits(self, scope: Scope<'_>, wish: &Wish) -> Result<Vec<Edit>> {
+        let mut edits =
+            Result::<Vec<_>>::from_iter(self.files(scope)?.iter().map(|it| it.edit(wish)))?;
+        let Scope::Local(repo) = scope else { return Ok(edits) };
+        edits.extend(
+            wish.program().and_then(|_| keep_local_settings_uncommitted(repo)).transpose()?,
+        );
+        // Entries in the shared files apply as well, so they must not be left as they were.
+        let for_shared = if matches!(wish, Wish::Absent) { &Wish::Absent } else { &Wish::Complete };
+        for file in self.files(Scope::Shared(repo)).unwrap_or_default() {
+            if file.has_our_entries()? {
+                edits.push(file.edit(for_shared)?);
+            }
+        }
+        Ok(edits)
+    }
+}
+
+/// `None` if Git ignores the file already.
+fn keep_local_settings_uncommitted(repo: &Repo) -> Option<Result<Edit>> {
+    let check = repo.git(["check-ignore", "--quiet", "--no-index", LOCAL_SETTINGS]).output();
+    let line = format!("/{LOCAL_SETTINGS}");
+    (!check.is_ok_and(|check| check.is_success())).then(|| {
+        Edit::text(repo.common_dir().join("info/exclude").into(), |text| {
+            let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+            let is_there = text.lines().any(|known| known == line);
+            Ok(if is_there { text.to_owned() } else { format!("{text}{gap}{line}\n") })
+        })
+    })
 }
 
 /// How a host starts this program: by its name if `PATH` leads here, which a team can share.

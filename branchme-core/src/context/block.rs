@@ -80,6 +80,15 @@ impl Context {
                 )
             }
         }];
+        if self.is_protected {
+            lines.push(
+                "- Protected: this checkout is read-only; make a worktree and work there"
+                    .to_owned(),
+            );
+        }
+        lines.extend(
+            self.port.map(|port| format!("- Port: {port}, this worktree's own for a server")),
+        );
         lines.extend(self.base.iter().map(|(base, by)| {
             let doubt = if base.is_guess { " (a guess)" } else { "" };
             format!(
@@ -98,7 +107,11 @@ impl Context {
                 quote(target)
             )
         }));
-        lines.extend(self.paused.iter().map(|paused| format!("- Operation in progress: {paused}")));
+        let conflicts = self.status.as_ref().map_or(0, |status| status.conflicts().len());
+        lines.extend(self.paused.iter().map(|paused| {
+            let conflicts = text::count(conflicts, "file");
+            format!("- Operation in progress: {paused}; {conflicts} in conflict; finish or abort it before other work")
+        }));
         lines.extend(self.interrupted.iter().take(LISTED_INTERRUPTIONS).map(|entry| {
             format!(
                 "- Interrupted operation: {} ({}); undo_operation with this id rolls it back",

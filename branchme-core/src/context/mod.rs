@@ -42,6 +42,10 @@ pub struct Context {
     pub root: Utf8PathBuf,
     /// What is checked out.
     pub head: Head,
+    /// Whether the branch is protected, which makes this checkout read-only.
+    pub is_protected: bool,
+    /// The worktree's own port, where there are other worktrees that a server could clash with.
+    pub port: Option<u16>,
     /// The branch's upstream.
     pub upstream: Option<Upstream>,
     /// How far the branch is ahead of and behind its upstream, unless the upstream is gone.
@@ -102,10 +106,15 @@ impl Query for BranchStatus {
         let (github_repository, wait_for_pull_request) =
             pull_request::ask(repo, head.branch.as_ref(), self.pull_request);
         let upstream = head.branch.as_ref().and_then(|branch| repo.upstream(branch));
-        let status = repo.root().is_ok().then(|| repo.status()).transpose()?;
+        let status = repo.root().is_ok().then(|| repo.quick_status()).transpose()?;
         let overlaps = status.clone().filter(|_| self.overlaps).map(|it| overlaps_here(repo, it));
         Ok(Context {
             root: repo.location().to_owned(),
+            is_protected: repo.root().is_ok()
+                && head.branch.iter().any(|it| repo.policy().protects(it)),
+            port: Some(repo.ports())
+                .filter(|all| all.len() > 1 && repo.root().is_ok())
+                .and_then(|mut all| all.remove(repo.git_dir())),
             ancestry: self
                 .ancestry
                 .as_ref()

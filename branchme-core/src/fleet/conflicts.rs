@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
-use branchme_git::repo::Scratch;
+use branchme_git::repo::{Scratch, Side};
 
 use super::Standing;
 use super::overlap::{self, Work};
@@ -123,18 +123,22 @@ fn forecast_group(
         pairs.truncate(MOST_MERGES);
     }
 
-    let scratch = Scratch::new(repo)?;
-    let involved = BTreeSet::from_iter(pairs.iter().flatten().copied());
-    let commits = snapshots(
-        repo,
-        &scratch,
-        involved.iter().filter_map(|at| Some((*at, all.get(*at)?))),
-        gaps,
-    );
-    let commit = |at| commits.get(&at).copied().unwrap_or(root.tip);
     let name = |at| all.get(at).map_or_else(|| root.name.to_string(), Work::name);
     let head = |at| all.get(at).map_or(root.tip, |work: &Work<'_>| work.head);
     let mut merge = |pairs: Vec<[usize; 2]>, replaced: &[Replaced]| {
+        // Rewritten commits need a merge base of their own, which only Git can be given.
+        let (mut found, pairs) = match replaced {
+            [] => merge_in_process(repo, root, all, pairs),
+            _ => (Vec::new(), pairs),
+        };
+        if pairs.is_empty() {
+            return Ok(found);
+        }
+        let scratch = Scratch::new(repo)?;
+        let involved = BTreeSet::from_iter(pairs.iter().flatten().copied());
+        let involved = involved.iter().filter_map(|at| Some((*at, all.get(*at)?)));
+        let commits = snapshots(repo, &scratch, involved, gaps);
+        let commit = |at| commits.get(&at).copied().unwrap_or(root.tip);
         let side = |own, other| {
             replaced::bridge(repo, &scratch, replaced, [head(own), head(other)], commit(own))
         };
@@ -152,8 +156,9 @@ fn forecast_group(
             };
             pairs.iter().zip(&commits).map(alone).collect()
         });
-        let found = pairs.into_iter().zip(merges).filter_map(|(pair, paths)| Some((pair, paths?)));
-        Result::<_>::Ok(Vec::from_iter(found))
+        found.extend(pairs.into_iter().zip(merges).filter_map(|(pair, it)| Some((pair, it?))));
+        found.sort();
+        Result::<_>::Ok(found)
     };
     let mut found = merge(pairs, replaced)?;
 
@@ -170,6 +175,28 @@ fn forecast_group(
         .into_iter()
         .map(|(pair, paths)| Conflict { paths, branches: pair.map(name) })
         .collect())
+}
+
+/// Two positions among the work, with the paths in which they conflict.
+type Clash = ([usize; 2], Vec<RepoPath>);
+
+/// The conflicts that are plain to see, and the pairs that only Git can merge.
+fn merge_in_process(
+    repo: &Repo,
+    root: &BaseBranch,
+    all: &[Work<'_>],
+    pairs: Vec<[usize; 2]>,
+) -> (Vec<Clash>, Vec<[usize; 2]>) {
+    let sides = all.iter().map(|it| Side::new(it.head, Some((&it.worktree.path, &it.status))));
+    let sides = Vec::from_iter(sides.chain([Side::new(root.tip, None)]));
+    let (mut found, mut rest) = (Vec::new(), Vec::new());
+    for (verdict, pair) in repo.plain_conflicts(&sides, &pairs).into_iter().zip(pairs) {
+        match verdict {
+            Some(paths) => found.extend((!paths.is_empty()).then_some((pair, paths))),
+            None => rest.push(pair),
+        }
+    }
+    (found, rest)
 }
 
 /// The indices of the worktrees whose paths the root has also changed since their merge base.

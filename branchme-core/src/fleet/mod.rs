@@ -4,6 +4,7 @@ pub(crate) mod activity;
 mod conflicts;
 mod overlap;
 mod overview;
+mod paged;
 mod pull_requests;
 mod replaced;
 mod words;
@@ -17,3 +18,4 @@ pub use pull_requests::BranchPullRequest;
 
 /// The default branch, which other branches are compared with unless they have another base.
 pub type Trunk = crate::repo::BaseBranch;
+pub(crate) use paged::PagedOverview;

@@ -138,7 +138,8 @@ pub(crate) fn overlaps_here(repo: &Repo, status: Arc<Status>) -> Result<Vec<Over
         return Ok(Vec::new());
     };
 
-    let statuses = repo.within_each(&others, |worktree| &worktree.path, |there, _| there.status());
+    let statuses =
+        repo.within_each(&others, |worktree| &worktree.path, |there, _| there.quick_status());
     let overlap = |(worktree, status): (_, Result<_>)| {
         let (with, theirs) = work(worktree, status.ok()?).ok()??;
         let paths = Vec::from_iter(shared(&ours, &theirs));

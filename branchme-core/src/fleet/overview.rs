@@ -1,12 +1,14 @@
 use std::sync::Arc;
 
 use branchme_git::RunningProcess;
+use branchme_git::checkpoint::{Agent, Timelines};
 use jiff::Timestamp;
 
 use super::{BranchPullRequest, Conflict, Trunk, activity, conflicts, pull_requests};
 use crate::ops::MergedInto;
 use crate::repo::{
-    BaseBranch, Divergence, Head, Lineage, LongLived, Paused, Status, Upstream, Worktree,
+    BaseBranch, ChangeSize, Divergence, Head, Lineage, LongLived, Paused, Status, Upstream,
+    Worktree,
 };
 use crate::{Code, Effect, Error, Query, Repo, Result};
 
@@ -51,6 +53,12 @@ pub struct Standing {
     pub last_active: Option<Timestamp>,
     /// The other processes that work in it; `None` where the system doesn't tell.
     pub processes: Option<Vec<RunningProcess>>,
+    /// The agent that last worked in it, by the checkpoints, and when.
+    pub last_agent: Option<(Agent, Timestamp)>,
+    /// Its own port.
+    pub port: Option<u16>,
+    /// The size of its commits since it left its base, unless they are merged.
+    pub size: Option<ChangeSize>,
     /// Its branch's pull request.
     pub pull_request: Option<BranchPullRequest>,
 }
@@ -110,6 +118,18 @@ impl Overview {
         paths.into_iter().map(|(path, position)| (path.len() - 1, &all[position])).collect()
     }
 
+    /// Takes over what GitHub told an `earlier` overview, for a caller that asks it less often.
+    pub fn keep_pull_requests_of(&mut self, earlier: Self) {
+        self.github_error = earlier.github_error;
+        for Standing { worktree, pull_request, .. } in earlier.worktrees {
+            let same = self
+                .worktrees
+                .iter_mut()
+                .find(|it| it.worktree.head.branch == worktree.head.branch);
+            same.into_iter().for_each(|it| it.pull_request = pull_request.clone());
+        }
+    }
+
     /// Warnings about what is missing. A repository without GitHub, or without a token, gets no
     /// warning for that.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
@@ -138,6 +158,7 @@ impl Query for WorktreeOverview {
         let asking = self.pull_requests.then(|| pull_requests::ask(repo, branches.collect()));
 
         let mut worktrees = survey(&lineage, worktrees)?;
+        add_details(&lineage, &mut worktrees);
         let mut gaps = Vec::new();
         let conflicts =
             conflicts::forecast(&lineage, &worktrees, &mut gaps).unwrap_or_else(|error| {
@@ -161,7 +182,31 @@ impl Query for WorktreeOverview {
     }
 }
 
-/// Reads the state of each worktree, except for its pull request.
+/// Adds what only the overview shows. A size that can't be read is left out.
+fn add_details(lineage: &Lineage<'_>, standings: &mut [Standing]) {
+    let repo = lineage.repo();
+    let (ports, timelines) = (repo.ports(), Timelines::of(repo));
+    let (mut sizes, mut changes) = (Vec::new(), Vec::new());
+    for Standing { worktree, history, last_agent, port, size, .. } in standings {
+        *port = ports.get(&worktree.git_dir).copied().filter(|_| !worktree.is_bare);
+        let event = timelines.of_git_dir(repo, &worktree.git_dir).last_event();
+        let event = event.filter(|(event, _)| event.agent.host.is_some());
+        *last_agent = event.and_then(|(event, time)| Some((event.agent, time.try_into().ok()?)));
+
+        let unmerged = history.as_ref().ok().filter(|history| history.merged.is_none());
+        let fork = unmerged.and_then(|it| lineage.fork(&worktree.head, it.base.as_ref()?).ok());
+        if let Some((from, to)) = fork.and_then(|fork| fork.real_point()).zip(worktree.head.commit)
+        {
+            sizes.push(size);
+            changes.push([from, to]);
+        }
+    }
+    for (size, found) in sizes.into_iter().zip(repo.change_sizes(&changes).unwrap_or_default()) {
+        *size = Some(found);
+    }
+}
+
+/// Reads the state of each worktree, without the [details](add_details) and the pull request.
 pub(crate) fn survey(lineage: &Lineage<'_>, worktrees: Vec<Worktree>) -> Result<Vec<Standing>> {
     let repo = lineage.repo();
     // Processes are listed first, so that our own Git processes are not among them.
@@ -170,7 +215,7 @@ pub(crate) fn survey(lineage: &Lineage<'_>, worktrees: Vec<Worktree>) -> Result<
         &worktrees,
         |worktree| &worktree.path,
         |there, _| {
-            let status = there.status()?;
+            let status = there.quick_status()?;
             let last_active = activity::in_checkout(there, &status)?;
             Ok(Changes { status, paused: there.paused()?, last_active })
         },
@@ -184,6 +229,9 @@ pub(crate) fn survey(lineage: &Lineage<'_>, worktrees: Vec<Worktree>) -> Result<
             history: history(lineage, &worktree),
             last_active: activity::on_head(repo, &worktree.head).ok().flatten().max(in_checkout),
             processes: processes.as_mut().and_then(Iterator::next),
+            last_agent: None,
+            port: None,
+            size: None,
             pull_request: None,
             changes,
             worktree,

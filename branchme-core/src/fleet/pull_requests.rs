@@ -14,7 +14,7 @@ pub struct BranchPullRequest {
     pub url: String,
     /// `open`, `draft`, `merged` or `closed`.
     pub state: &'static str,
-    /// `passed`, `failed`, `pending` or `no-checks`, by GitHub's own summary.
+    /// `passed`, `failed`, `pending`, `no-checks` or `unknown`, as `pull_request_checks` has it.
     pub checks: &'static str,
 }
 
@@ -26,16 +26,19 @@ pub(super) fn ask(
     repo: &Repo,
     branches: Vec<BranchName>,
 ) -> Result<impl FnOnce() -> Result<Found>> {
-    use crate::github::{Site, background};
+    use branchme_github::Wanted;
+
+    use crate::github::{Site, background, survey};
 
     let site = Site::of(repo)?;
     let access = site.access(repo)?;
-    let heads = Vec::from_iter(branches.iter().map(|branch| {
+    let wanted = Vec::from_iter(branches.iter().map(|branch| {
         let (owner, name) = site.head_of(repo, branch);
-        (owner, name.to_string())
+        site.pull_request_of(repo, branch)
+            .map_or_else(|| Wanted::OfBranch(owner, name.to_string()), Wanted::Number)
     }));
     background::start(repo, site, access, move |hub| {
-        let found = hub.read_briefly(hub.client.latest_pull_requests(hub.repository(), &heads))?;
+        let found = survey::pull_requests(hub, &wanted)?;
         let describe =
             |(branch, pull): (_, Option<_>)| Some((branch, BranchPullRequest::of(pull?)));
         Ok(branches.into_iter().zip(found).filter_map(describe).collect())
@@ -49,19 +52,15 @@ pub(super) fn ask(_: &Repo, _: Vec<BranchName>) -> Result<fn() -> Result<Found>>
 
 #[cfg(feature = "github")]
 impl BranchPullRequest {
-    fn of(pull: branchme_github::LatestPullRequest) -> Self {
+    fn of(
+        (pull, checks): (branchme_github::LatestPullRequest, crate::github::ChecksState),
+    ) -> Self {
         let state = match pull.state.as_str() {
             "OPEN" if pull.is_draft => "draft",
             "OPEN" => "open",
             "MERGED" => "merged",
             _ => "closed",
         };
-        let checks = match pull.rollup() {
-            None => "no-checks",
-            Some("SUCCESS") => "passed",
-            Some("FAILURE" | "ERROR") => "failed",
-            Some(_) => "pending",
-        };
-        Self { number: pull.number, url: pull.url, state, checks }
+        Self { number: pull.number, url: pull.url, state, checks: checks.as_str() }
     }
 }

@@ -65,6 +65,13 @@ impl Standing {
         Some(history.from_upstream.map_or_else(|| "gone".to_owned(), distance))
     }
 
+    /// Names the last agent, for example as "claude, 5 minutes ago". The name is the host's own word.
+    pub fn agent_in_words(&self, now: SystemTime) -> Option<String> {
+        let (agent, time) = self.last_agent.as_ref()?;
+        let since = now.duration_since((*time).try_into().ok()?).unwrap_or_default();
+        Some(format!("{}, {}", agent.host.as_ref()?, crate::text::ago(since)))
+    }
+
     /// How long before `now` it was last active.
     pub fn idle_for(&self, now: SystemTime) -> Option<Duration> {
         Some(now.duration_since(self.last_active?.try_into().ok()?).unwrap_or_default())

@@ -2,6 +2,7 @@ use branchme_github::{CheckRun, CommitStatus, PullRequest, Readiness};
 use serde::Serialize;
 
 use super::hub::{Hub, github_query};
+use super::readiness::{self, Assessment, ChecksState, Evidence};
 use crate::{Query, Repo, Result};
 
 /// Reads all checks of a pull request's head. It neither waits for them nor reruns them.
@@ -26,7 +27,9 @@ pub struct Checks {
     pub statuses: Result<Vec<CommitStatus>>,
     /// GitHub's own judgement of whether the pull request can be merged.
     pub readiness: Result<Readiness>,
-    /// The overall result.
+    /// Where the checks stand, and what keeps it from being merged.
+    pub assessment: Assessment,
+    /// The same in fewer words.
     pub verdict: ChecksVerdict,
 }
 
@@ -40,8 +43,7 @@ pub enum ChecksVerdict {
     /// No check is reported. This is not a pass: checks start late, and a required one may never
     /// start.
     NoChecks,
-    /// Every check has passed, GitHub agrees, and no merge conflict keeps other checks from
-    /// running.
+    /// All that should have run has run and passed.
     Passed,
     /// Some checks are pending or have failed.
     InspectStates,
@@ -60,52 +62,57 @@ impl Query for PullRequestChecks {
 
     fn read(&self, repo: &Repo) -> Result<Checks> {
         let hub = Hub::connect(repo)?;
-        let (client, repository) = (&hub.client, hub.repository());
-        let pull_request = hub.pull_request(self.number)?;
-        let head = &pull_request.head.sha;
-        let runs = hub.read(client.check_runs(repository, head));
-        let mut statuses = hub.read(client.commit_statuses(repository, head));
-        let readiness = hub.read(client.readiness(repository, self.number));
-        let now = hub.pull_request(self.number)?;
-
-        let judgement = readiness.as_ref().ok().filter(|readiness| readiness.head_ref_oid == *head);
-        let is_green =
-            judgement.is_some_and(|readiness| readiness.rollup.as_deref() == Some("SUCCESS"));
-        let has_conflict = judgement.is_some_and(|readiness| readiness.mergeable == "CONFLICTING");
-        let runs = runs.map(|runs| newest(&runs, is_green));
-        statuses
-            .iter_mut()
-            .for_each(|statuses| statuses.sort_by_key(|status| status.state == "success"));
-
-        let has_head_moved = now.head.sha != *head;
-        let verdict = match (&runs, &statuses) {
-            _ if has_head_moved || now.base != pull_request.base => ChecksVerdict::Unknown,
-            (Ok(runs), Ok(statuses)) if runs.is_empty() && statuses.is_empty() => {
-                ChecksVerdict::NoChecks
-            }
-            (Ok(runs), Ok(statuses)) => {
-                let have_passed = runs.iter().all(CheckRun::has_passed)
-                    && statuses.iter().all(|status| status.state == "success");
-                if have_passed && is_green && !has_conflict {
-                    ChecksVerdict::Passed
-                } else {
-                    ChecksVerdict::InspectStates
-                }
-            }
-            _ => ChecksVerdict::Unknown,
-        };
-        Ok(Checks { pull_request, has_head_moved, runs, statuses, readiness, verdict })
+        Checks::read(&hub, hub.pull_request(self.number)?)
     }
 }
 
-/// Keeps the newest run of each check. REST doesn't say which workflow a suite belongs to. But if
-/// GitHub's combined state is green, a failed run must have been superseded by a later run of the
-/// same name.
-fn newest(runs: &[CheckRun], is_green: bool) -> Vec<CheckRun> {
-    let is_superseded = |run: &CheckRun| {
-        runs.iter().any(|later| later.supersedes(run, is_green && !run.has_passed()))
-    };
-    let mut newest: Vec<_> = runs.iter().filter(|run| !is_superseded(run)).cloned().collect();
-    newest.sort_by_key(|run| (run.has_passed(), run.status != "completed", run.id));
-    newest
+impl Checks {
+    pub(super) fn read(hub: &Hub, pull_request: PullRequest) -> Result<Self> {
+        let (client, repository) = (&hub.client, hub.repository());
+        let (number, head) = (pull_request.number, &pull_request.head.sha);
+        let is_worked_out = |it: &Readiness| {
+            it.state != "OPEN" || it.mergeable != "UNKNOWN" && it.merge_state_status != "UNKNOWN"
+        };
+        let readiness =
+            hub.settled(|| hub.read(client.readiness(repository, number)), is_worked_out);
+        let known = readiness.as_ref().ok();
+        let runs = hub.read(client.check_runs(repository, head));
+        let runs = runs.map(|runs| readiness::newest(&runs, known));
+        let mut statuses = hub.read(client.commit_statuses(repository, head));
+        statuses.iter_mut().for_each(|all| all.sort_by_key(|status| status.state == "success"));
+        let now = hub.pull_request(number)?;
+
+        let has_head_moved =
+            now.head.sha != *head || known.is_some_and(|it| it.head_ref_oid != *head);
+        let evidence = Evidence {
+            runs: runs.as_deref().ok(),
+            statuses: statuses.as_deref().ok(),
+            readiness: known,
+        };
+        let mut assessment = evidence.assess();
+        if has_head_moved || now.base != pull_request.base {
+            assessment = Assessment {
+                state: ChecksState::Unknown,
+                blockers: vec![super::Blocker::Computing],
+            };
+        }
+        let verdict = match assessment.state {
+            ChecksState::Passed => ChecksVerdict::Passed,
+            ChecksState::NoChecks => ChecksVerdict::NoChecks,
+            ChecksState::Unknown => ChecksVerdict::Unknown,
+            ChecksState::Failed | ChecksState::Pending => ChecksVerdict::InspectStates,
+        };
+        Ok(Self { pull_request, has_head_moved, runs, statuses, readiness, assessment, verdict })
+    }
+
+    /// Each source that could not be read, with its error.
+    pub fn gaps(&self) -> impl Iterator<Item = (&'static str, &crate::Error)> {
+        [
+            ("check runs", self.runs.as_ref().err()),
+            ("commit statuses", self.statuses.as_ref().err()),
+            ("merge readiness", self.readiness.as_ref().err()),
+        ]
+        .into_iter()
+        .filter_map(|(what, error)| Some((what, error?)))
+    }
 }

@@ -70,6 +70,15 @@ impl ProposePullRequest {
     fn complete(&self, repo: &Repo, hub: &Hub) -> Result<(NewPullRequest, ObjectId)> {
         let (lineage, position) = (repo.lineage()?, self.head(repo)?);
         let (branch, commit) = (position.require_branch()?.clone(), position.require_commit()?);
+        if let Some(number) = repo.pull_request_of(&branch) {
+            return Err(Error::new(
+                Code::PullRequestMismatch,
+                format_args!("{branch} is a checkout of #{number}"),
+            )
+            .with_hint(format_args!(
+                r#"Read that with pull_request_status {{"number":{number}}}."#
+            )));
+        }
         let known = self.find_base(&lineage, &position, hub)?;
         let base = known.branch.clone();
         let (head_repo, head) = hub.head_of(repo, &branch)?;

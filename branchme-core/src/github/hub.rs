@@ -47,7 +47,8 @@ impl Hub {
         let first_of =
             |names: &[&str]| names.iter().find_map(|name| environment.get(name)).map(str::to_owned);
         let mut network = Network::default();
-        network.proxy = first_of(&["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]);
+        let usual = || first_of(&["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]);
+        network.proxy = site.proxy.clone().or_else(usual).filter(|proxy| !proxy.is_empty());
         network.no_proxy = first_of(&["no_proxy", "NO_PROXY"]);
         (network.timeout, network.patience) =
             (network.timeout.min(deadline), network.patience.min(deadline));
@@ -65,6 +66,12 @@ impl Hub {
             cancel: environment.cancel().clone(),
             runtime: Some(runtime),
         })
+    }
+
+    /// The same connection, for [reading the same things](Client::polling) again and again.
+    pub(crate) fn polling(mut self) -> Self {
+        self.client = self.client.clone().polling();
+        self
     }
 
     pub(crate) fn repository(&self) -> &RepoId {

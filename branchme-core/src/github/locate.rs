@@ -5,19 +5,60 @@ use branchme_git::process::Command;
 use branchme_git::repo::Direction;
 use branchme_github::{Endpoints, RemoteLocation, RepoId};
 
-use crate::{BranchName, Code, Environment, Error, Repo, Result};
+use crate::{BranchName, Code, Environment, Error, RemoteName, Repo, Result};
 
 const GITHUB: &str = "github.com";
 
 /// The GitHub repository that a checkout's pull requests go to.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Site {
     /// `host[:port]` of the GitHub.
     host: String,
     repository: RepoId,
+    /// Git's `http.proxy`, which wins over the environment's.
+    pub(super) proxy: Option<String>,
+}
+
+/// It leaves out the proxy, whose URL may hold a password.
+impl std::fmt::Debug for Site {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Site({}/{})", self.host, self.repository)
+    }
 }
 
 impl Site {
+    fn new(repo: &Repo, host: String, repository: RepoId) -> Self {
+        let keys = [
+            format!("http.https://{host}/.proxy"),
+            format!("http.https://{host}.proxy"),
+            "http.proxy".to_owned(),
+        ];
+        let proxy = keys.iter().find_map(|key| repo.config().get(key)).map(str::to_owned);
+        Self { host, repository, proxy }
+    }
+
+    /// The number of the pull request that `branch` is a checkout of, unless that is of another
+    /// repository, whose numbers mean nothing here.
+    pub(crate) fn pull_request_of(&self, repo: &Repo, branch: &BranchName) -> Option<u64> {
+        let remote = repo.config().get(&format!("branch.{branch}.remote"));
+        let home = || Self::of_remote(repo, remote?, Direction::Fetch);
+        repo.pull_request_of(branch)
+            .filter(|_| home().is_none_or(|it| it.repository == self.repository))
+    }
+
+    /// What `gh repo set-default` has noted on `remote`: that it is the one, or else a repository
+    /// that has no remote.
+    fn chosen_by_gh(repo: &Repo, remote: &str) -> Option<Self> {
+        let resolved = repo.config().get(&format!("remote.{remote}.gh-resolved"))?;
+        let site = Self::of_remote(repo, remote, Direction::Fetch)?;
+        if resolved == "base" {
+            return Some(site);
+        }
+        // A host before the name is dropped, as `gh` drops it.
+        let name = resolved.split_once('/').filter(|(_, rest)| rest.contains('/'));
+        Some(Self { repository: name.map_or(resolved, |(_, name)| name).parse().ok()?, ..site })
+    }
+
     /// Finds the GitHub repository. It takes the first of these remotes that is on a GitHub: the
     /// one that `gh repo set-default` chose, `upstream`, and the default remote. If
     /// `GITHUB_REPOSITORY` is set, it picks the remote instead. It is used as it is if no remote is
@@ -33,16 +74,12 @@ impl Site {
         })?;
 
         let remotes = repo.remotes();
-        let chosen = remotes.iter().copied().filter(|name| {
-            repo.config().get(&format!("remote.{name}.gh-resolved")) == Some("base")
-        });
+        let chosen = remotes.iter().filter_map(|name| Self::chosen_by_gh(repo, name));
         let usual = remotes.get("upstream").copied().into_iter().chain(repo.default_remote());
         let others = remotes.iter().copied().filter(|_| named.is_some());
-        let mut sites = chosen
-            .chain(usual)
-            .chain(others)
-            .filter_map(|name| Self::of_remote(repo, name, Direction::Fetch))
-            .peekable();
+        let usual =
+            usual.chain(others).filter_map(|name| Self::of_remote(repo, name, Direction::Fetch));
+        let mut sites = chosen.chain(usual).peekable();
         match (sites.peek().cloned(), &named) {
             (Some(first), None) => Ok(first),
             (Some(first), Some(named)) => {
@@ -55,7 +92,7 @@ impl Site {
             }
             (None, Some(named)) => {
                 let host = named_hosts(environment).next().unwrap_or_else(|| GITHUB.to_owned());
-                Ok(Self { host, repository: named.clone() })
+                Ok(Self::new(repo, host, named.clone()))
             }
             (None, None) => Err(Error::new(
                 Code::NotOnGithub,
@@ -69,18 +106,27 @@ impl Site {
         &self.repository
     }
 
+    /// A remote that leads to it.
+    pub(crate) fn remote_in(&self, repo: &Repo) -> Option<RemoteName> {
+        let leads_here = |name: &&str| {
+            Self::of_remote(repo, name, Direction::Fetch)
+                .is_some_and(|it| it.repository == self.repository)
+        };
+        repo.default_remote().into_iter().chain(repo.remotes()).find(leads_here)?.parse().ok()
+    }
+
     /// Where `remote` leads, if that is a GitHub. A rewrite may lead to a mirror, so the URL as
     /// it is configured counts too.
     pub(crate) fn of_remote(repo: &Repo, remote: &str, direction: Direction) -> Option<Self> {
         let configured =
-            repo.config().all(&format!("remote.{remote}.url")).next().map(str::to_owned);
-        let mut urls = repo.remote_urls(remote, direction).into_iter().take(1).chain(configured);
+            repo.config().all(&format!("remote.{remote}.url")).next().unwrap_or(remote).to_owned();
+        let mut urls = repo.remote_urls(remote, direction).into_iter().take(1).chain([configured]);
         urls.find_map(|url| {
             let location = RemoteLocation::parse(&url)?;
             let aliased = || recognise(repo.environment(), &resolve_alias(repo, &location.host)?);
             let host = recognise(repo.environment(), &location.host)
                 .or_else(|| location.is_ssh.then(aliased)?)?;
-            Some(Self { host, repository: location.repo })
+            Some(Self::new(repo, host, location.repo))
         })
     }
 
@@ -118,7 +164,15 @@ impl Site {
         };
         match repo.github_token(&host)? {
             Some(token) => Ok((endpoints, token)),
-            None if host == GITHUB || is_loopback(&host) => Err(Error::new(Code::NoToken, "no GitHub token is set")),
+            None if host == GITHUB || is_loopback(&host) => {
+                let error = Error::new(Code::NoToken, "no GitHub token is set");
+                Err(match environment.token_from_gh() {
+                    Some(cure) => error
+                        .with_hint(format_args!("Ask the user to start this with {cure}, or to set GITHUB_TOKEN."))
+                        .with_fact("cure", cure),
+                    None => error,
+                })
+            }
             None => Err(Error::new(Code::NoToken, format_args!("no token is set for {host}"))
                 .with_hint(format_args!("Ask the user to set GH_HOST={host}, with GH_ENTERPRISE_TOKEN for a server or GH_TOKEN for ghe.com."))),
         }

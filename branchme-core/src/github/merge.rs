@@ -2,10 +2,11 @@ use branchme_git::{Plan, Transaction, verify_that};
 use branchme_github::{MergeMethod, PullRequest, Readiness};
 
 use super::hub::{Hub, github_write, plan_write, uncertain};
-use crate::{Code, Error, ObjectId, Operation, Repo, Result};
+use super::{Blocker, Checks};
+use crate::{Code, Error, ObjectId, Operation, Repo, Result, text};
 
-/// Merges a pull request that GitHub reports as ready. It bypasses no rule, deletes no branch and
-/// changes nothing locally. It can't be undone.
+/// Merges a pull request that nothing [blocks](super::Blocker), or adds it to its base's merge queue.
+/// It bypasses no rule, deletes no branch and changes nothing locally. It can't be undone.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct MergePullRequest {
@@ -13,16 +14,18 @@ pub struct MergePullRequest {
     pub number: u64,
     /// The commit that was reviewed.
     pub expected_head: ObjectId,
-    /// How to merge.
+    /// How to merge. A merge queue has a method of its own.
     pub method: MergeMethod,
 }
 
-/// A pull request that is merged.
+/// A pull request that is merged, or waits in a merge queue.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Merged {
     /// The pull request.
     pub pull_request: PullRequest,
+    /// Whether it is in the merge queue, and so not merged yet.
+    pub is_enqueued: bool,
     /// Whether it was merged before this call.
     pub was_already_merged: bool,
     /// Whether the reply was lost, and reading showed that the merge had happened.
@@ -48,60 +51,70 @@ impl MergePullRequest {
             .with_fact("head", head))
     }
 
-    fn require_ready(&self, readiness: &Readiness) -> Result<()> {
-        let Readiness { mergeable, merge_state_status: state, review_decision, rollup, .. } =
-            readiness;
-        let why = match (mergeable.as_str(), review_decision.as_deref(), rollup.as_deref()) {
-            ("CONFLICTING", ..) => "it conflicts with its base".to_owned(),
-            (_, Some(decision), _) if decision != "APPROVED" => {
-                format!("its review decision is {decision}")
-            }
-            (.., Some(checks)) if checks != "SUCCESS" => format!("its checks are {checks}"),
-            // HAS_HOOKS is Enterprise Server's word for clean.
-            ("MERGEABLE", ..) if state == "CLEAN" || state == "HAS_HOOKS" => return Ok(()),
-            _ => format!("GitHub has it as {mergeable}, {state}"),
+    /// GitHub's judgement, unless something blocks the merge.
+    fn require_ready(&self, checks: Checks) -> Result<Readiness> {
+        let readiness = checks.readiness?;
+        self.require_head(&readiness.head_ref_oid)?;
+        let blockers = &checks.assessment.blockers;
+        let Some(first) = blockers.first().filter(|_| !readiness.is_in_merge_queue) else {
+            return Ok(readiness);
         };
         Err(self
-            .not_mergeable(why)
-            .with_fact("mergeable", mergeable)
-            .with_fact("mergeState", state))
+            .not_mergeable(text::enumerate(blockers.iter().take(8), blockers.len()))
+            .with_hint(first.next_step(self.number))
+            .with_fact("blockers", Vec::from_iter(blockers.iter().take(50).map(Blocker::kind)))
+            .with_fact("mergeable", readiness.mergeable)
+            .with_fact("mergeState", readiness.merge_state_status))
+    }
+
+    fn enqueue(&self, hub: &Hub, before: &PullRequest) -> Result<Merged> {
+        let look = || {
+            let now =
+                hub.ignore_cancellation(hub.client.readiness(hub.repository(), self.number))?;
+            Ok((now.is_in_merge_queue || now.state == "MERGED").then_some(()))
+        };
+        let ((), was_reconciled) =
+            hub.write(hub.client.enqueue(&before.node_id, &before.head.sha), look)?;
+        Ok(Merged { was_reconciled, ..Merged::of(hub.reread(self.number)?) })
+    }
+}
+
+impl Merged {
+    fn of(pull_request: PullRequest) -> Self {
+        Self {
+            is_enqueued: !pull_request.is_merged(),
+            pull_request,
+            was_already_merged: false,
+            was_reconciled: false,
+        }
     }
 }
 
 impl Operation for MergePullRequest {
-    github_write!("merge_pull_request", PullRequest => Merged);
+    // The flag says whether it goes through a merge queue.
+    github_write!("merge_pull_request", (PullRequest, bool) => Merged);
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
         let (number, method) = (self.number, format!("{:?}", self.method).to_lowercase());
         let hub = Hub::connect(repo)?;
         let pull = hub.pull_request(number)?;
         self.require_head(&pull.head.sha)?;
-        if pull.is_merged() {
-            let merged = Merged {
-                pull_request: pull.clone(),
-                was_already_merged: true,
-                was_reconciled: false,
-            };
-            return Ok(Plan::new(
-                format_args!("leave the merged #{number} as it is"),
-                (hub, pull, Some(merged)),
-            ));
-        }
-        if !pull.is_open() || pull.draft {
-            return Err(self.not_mergeable(if pull.is_open() {
-                "it is a draft"
-            } else {
-                "it is closed"
-            }));
-        }
-        let is_worked_out = |readiness: &Readiness| {
-            readiness.mergeable != "UNKNOWN" && readiness.merge_state_status != "UNKNOWN"
+        let leave = |hub, pull: PullRequest, what| {
+            let found = Merged { was_already_merged: pull.is_merged(), ..Merged::of(pull.clone()) };
+            Ok(Plan::new(
+                format_args!("leave the {what} #{number} as it is"),
+                (hub, (pull, false), Some(found)),
+            ))
         };
-        let readiness = hub
-            .settled(|| hub.read(hub.client.readiness(hub.repository(), number)), is_worked_out)?;
-        self.require_head(&readiness.head_ref_oid)?;
-        self.require_ready(&readiness)?;
-        if !hub.read(hub.client.repository(hub.repository()))?.allows(self.method) {
+        if pull.is_merged() {
+            return leave(hub, pull, "merged");
+        }
+        let readiness = self.require_ready(Checks::read(&hub, pull.clone())?)?;
+        if readiness.is_in_merge_queue {
+            return leave(hub, pull, "queued");
+        }
+        let is_queued = readiness.is_merge_queue_enabled;
+        if !is_queued && !hub.read(hub.client.repository(hub.repository()))?.allows(self.method) {
             return Err(self
                 .not_mergeable(format_args!("the repository doesn't allow the method {method}"))
                 .with_hint("Pass another mergeMethod."));
@@ -117,21 +130,25 @@ impl Operation for MergePullRequest {
             .with_hint("Read it again with pull_request_checks."));
         }
         let summary = format!(
-            "merge #{number} at {} into {} of {} ({method})",
+            "merge #{number} at {} into {} of {} ({})",
             self.expected_head.short(),
             pull.base.branch,
-            hub.repository()
+            hub.repository(),
+            if is_queued { "through its merge queue" } else { &method }
         );
-        Ok(plan_write(summary, (hub, pull, None)))
+        Ok(plan_write(summary, (hub, (pull, is_queued), None)))
     }
 
     fn apply(
         &self,
         _: &mut Transaction<'_>,
-        (hub, before, outcome): &mut Self::Work,
+        (hub, (before, is_queued), outcome): &mut Self::Work,
     ) -> Result<()> {
         if outcome.is_some() {
             return Ok(());
+        }
+        if *is_queued {
+            return self.enqueue(hub, before).map(|enqueued| *outcome = Some(enqueued));
         }
         let (number, head) = (self.number, &before.head.sha);
         let once_merged = || hub.settled(|| hub.reread(number), PullRequest::is_merged);
@@ -149,7 +166,7 @@ impl Operation for MergePullRequest {
             format_args!("#{number} is merged at that head into that base"),
         )
         .map_err(uncertain)?;
-        *outcome = Some(Merged { pull_request: now, was_already_merged: false, was_reconciled });
+        *outcome = Some(Merged { was_reconciled, ..Merged::of(now) });
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use branchme_git::credentials::Token;
-use branchme_github::RepoId;
+use branchme_github::{PullRequest, RepoId};
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
@@ -24,13 +24,33 @@ pub(crate) fn start(
     site: Site,
     branch: &BranchName,
 ) -> Result<impl FnOnce() -> Result<RelatedPullRequest> + use<>> {
+    let number = site.pull_request_of(repo, branch);
     let (access, (head, branch)) = (site.access(repo)?, site.head_of(repo, branch));
     let question = format!("{} {} {head} {branch}", access.0.rest_url(), site.repository());
     // All branches share 256 cache files, so that the files don't pile up.
     let file =
         repo.state_dir().join(format!("pull-requests/{:.2}.json", Fingerprint::of([question])));
     let token = access.1.clone();
-    background::start(repo, site, access, move |hub| find(hub, &token, &head, &branch, &file))
+    background::start(repo, site, access, move |hub| match number {
+        Some(number) => {
+            let pull = hub.read_briefly(hub.client.pull_request(hub.repository(), number))?;
+            let open = pull.is_open().then(|| summarise(hub, &token, pull));
+            Ok(open.map_or(RelatedPullRequest::None, RelatedPullRequest::Found))
+        }
+        None => find(hub, &token, &head, &branch, &file),
+    })
+}
+
+fn summarise(hub: &Hub, token: &Token, pull: PullRequest) -> PullRequestSummary {
+    PullRequestSummary {
+        repository: pull.base.repo().unwrap_or(hub.repository()).to_string(),
+        number: pull.number,
+        url: pull.html_url,
+        title: text::line(&token.hide_in(&pull.title), text::VALUE_LIMIT),
+        is_draft: pull.draft,
+        head: pull.head.branch,
+        base: pull.base.branch,
+    }
 }
 
 fn find(
@@ -56,15 +76,7 @@ fn find(
     let found = match answer.pull_requests {
         None => cached.and_then(|cached| cached.found),
         Some(open) => {
-            let found = open.into_iter().next().map(|pull| PullRequestSummary {
-                repository: pull.base.repo().unwrap_or(hub.repository()).to_string(),
-                number: pull.number,
-                url: pull.html_url,
-                title: text::line(&token.hide_in(&pull.title), text::VALUE_LIMIT),
-                is_draft: pull.draft,
-                head: pull.head.branch,
-                base: pull.base.branch,
-            });
+            let found = open.into_iter().next().map(|pull| summarise(hub, token, pull));
             if let (Some(etag), Some(folder)) = (answer.etag, file.parent()) {
                 // A damaged or missing cache file only costs one full request.
                 let json = serde_json::to_vec(&(question, Cached { etag, found: found.clone() }))

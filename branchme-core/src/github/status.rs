@@ -7,10 +7,10 @@ use crate::{BranchName, Query, Repo, Result};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum Which {
-    /// The most recently updated pull request of the checkout's branch.
+    /// That of the checkout's branch.
     #[default]
     Current,
-    /// The most recently updated pull request of this branch.
+    /// This branch's open pull request, or else the one updated last.
     OfBranch(BranchName),
     /// The pull request with this number.
     Number(u64),
@@ -24,6 +24,9 @@ impl Which {
             Self::OfBranch(branch) => branch.clone(),
             Self::Current => repo.head()?.require_branch()?.clone(),
         };
+        if let Some(number) = hub.site.pull_request_of(repo, &branch) {
+            return hub.pull_request(number).map(Some);
+        }
         let (head, name) = hub.site.head_of(repo, &branch);
         let found = hub.read(hub.client.find_pull_requests(
             hub.repository(),

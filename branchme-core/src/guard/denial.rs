@@ -13,6 +13,14 @@ impl Denial {
         ))
     }
 
+    /// Says that the denial is about one of the paths that a command may mean.
+    pub(super) fn of_unknown_path(self) -> Self {
+        Self(format!(
+            "There is no telling which path this names, so write it out. At worst: {}",
+            self.0
+        ))
+    }
+
     pub(super) fn too_deep() -> Self {
         Self::too_complex("it nests too deeply")
     }

@@ -18,7 +18,7 @@ pub(super) fn judge(shell: &mut Shell<'_>, call: &Invocation) -> Judged {
         .values("-C")
         .iter()
         .fold(call.folder.clone(), |folder, next| resolve(&folder, next.as_ref(), true));
-    let git = GitCall::new(subcommand, arguments, folder);
+    let git = GitCall::new(subcommand, arguments, folder, global.values("-c"));
     let path = |path: &str| resolve(&git.folder, path.as_ref(), true);
     if subcommand.is_empty() || git.options.has("--help") {
         return Ok(());
@@ -50,28 +50,29 @@ pub(super) fn judge(shell: &mut Shell<'_>, call: &Invocation) -> Judged {
         owners.of(&told("--git-dir", "GIT_DIR").unwrap_or_else(|| git.folder.clone()))
     else {
         // The repository may be one that the script has yet to make.
-        return if subcommand == "push" && owners.guards_all_work() {
-            push::require_no_force(&git.options)
-        } else {
-            Ok(())
-        };
+        let verdict =
+            if subcommand == "push" { push::require_no_force(&git.options) } else { Ok(()) };
+        return verdict.or_else(|denial| if owners.guards_work() { Err(denial) } else { Ok(()) });
     };
     let key = format!("alias.{subcommand}");
-    let given_alias = global
-        .values("-c")
-        .into_iter()
-        .rev()
-        .find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
+    let given_alias =
+        git.settings.iter().rev().find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
     if !git.is_builtin()
         && let Some(alias) = given_alias.or(owner.repo.config().get(&key))
     {
         return judge_alias(shell, alias, call, arguments, &owner);
     }
+    if let Some((script, is_recursive)) = git.foreach_script() {
+        return owners.submodules(&owner, &[], is_recursive).iter().try_for_each(|submodule| {
+            let root = [submodule.repo.location().into()].into();
+            shell.subshell(|shell| shell.walker.script(shell, &script, &root))
+        });
+    }
     if git.changes_checkout() {
         // With its Git directory named, Git takes the current folder for the working tree.
         let tree = told("--work-tree", "GIT_WORK_TREE").unwrap_or_else(|| git.folder.clone());
         protection::change_by(&owner, subcommand)
-            .and_then(|()| owners.of(&tree).map_or(Ok(()), |tree| protection::change(&tree)))?;
+            .and_then(|()| protection::change_at(owners, &tree))?;
     }
     git.moved_branches().iter().try_for_each(|branch| protection::move_branch(&owner, branch))?;
     match (subcommand, &git.options.operands[..]) {
@@ -79,14 +80,13 @@ pub(super) fn judge(shell: &mut Shell<'_>, call: &Invocation) -> Judged {
         ("fetch" | "pull", _) | ("remote", ["update", ..]) => {
             owner.earlier.borrow_mut().has_fetched = true
         }
-        ("tag", [name, ..]) => owner.earlier.borrow_mut().tags.push((*name).to_owned()),
         ("worktree", [] | ["list", ..]) => {}
         ("worktree", [action, operands @ ..]) => {
             protection::change_worktrees(&owner)?;
             let removed = operands.first().filter(|_| matches!(*action, "remove" | "move"));
-            removed.map_or(Ok(()), |removed| {
-                protection::write(owners, &lost_work::worktree_named(&owner, &git, removed))
-            })?;
+            for worktree in removed.iter().flat_map(|name| git.worktrees_named(&owner, name)) {
+                protection::write(owners, worktree.path.as_ref())?;
+            }
         }
         ("config", _)
             if git.sets_configuration()

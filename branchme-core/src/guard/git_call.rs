@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::options::Options;
 use super::owner::Owner;
-use super::paths::resolve;
+use super::paths::{UNKNOWN, resolve};
+use crate::repo::{Config, Worktree};
 
 /// The options that take a value, of all the subcommands below together.
 const VALUED: &str = "--message --source --orphan --conflict --pathspec-from-file --exclude --format --sort --points-at --repo --push-option --reason --file --output";
@@ -26,7 +27,7 @@ const CHANGING: &[(&str, &str, &[&str])] = &[
     ("stash", "", &["list", "show"]),
     ("bisect", "", &["log", "view", "visualize", "terms"]),
     ("notes", "", &["", "list", "show"]),
-    ("submodule", "", &["", "status", "summary"]),
+    ("submodule", "", &["", "status", "summary", "foreach"]),
     ("sparse-checkout", "", &["list", "check-rules"]),
     ("remote", "", &["", "show", "get-url", "update", "prune"]),
 ];
@@ -37,6 +38,8 @@ pub(super) struct GitCall<'a> {
     pub options: Options<'a>,
     /// The folder that its relative paths start from.
     pub folder: PathBuf,
+    /// The settings that `-c` gives it.
+    pub settings: Vec<&'a str>,
 }
 
 fn is_among(names: &str, name: &str) -> bool {
@@ -50,6 +53,7 @@ fn valued_for(subcommand: &str) -> String {
         "commit" | "merge" | "tag" | "stash" | "update-ref" | "symbolic-ref" => "-m -F",
         "restore" => "-s",
         "clean" => "-e",
+        "submodule" => "-j --jobs --depth --reference --filter",
         "push" => "-o",
         "worktree" | "clone" => "-b -B --branch --depth",
         "config" => "-f",
@@ -60,8 +64,14 @@ fn valued_for(subcommand: &str) -> String {
 }
 
 impl<'a> GitCall<'a> {
-    pub(super) fn new(subcommand: &'a str, arguments: &'a [String], folder: PathBuf) -> Self {
-        Self { subcommand, options: Options::parse(arguments, &valued_for(subcommand)), folder }
+    pub(super) fn new(
+        subcommand: &'a str,
+        arguments: &'a [String],
+        folder: PathBuf,
+        settings: Vec<&'a str>,
+    ) -> Self {
+        let options = Options::parse(arguments, &valued_for(subcommand));
+        Self { subcommand, options, folder, settings }
     }
 
     /// Whether the subcommand never changes a checkout or a branch.
@@ -90,6 +100,8 @@ impl<'a> GitCall<'a> {
             "reflog" => matches!(o.first(), "expire" | "delete" | "drop"),
             "config" => self.sets_configuration() && !o.has("--global --system -f --file"),
             "apply" if o.has("--apply") => true,
+            // Ignored files are no part of the checkout, but `-e` makes others count as ignored.
+            "clean" if o.has("-X") && !o.has("-e --exclude") => false,
             subcommand => CHANGING.iter().any(|(names, flags, words)| {
                 is_among(names, subcommand) && !o.has(flags) && !words.contains(&o.first())
             }),
@@ -162,6 +174,54 @@ impl<'a> GitCall<'a> {
             }
             _ => None,
         }
+    }
+
+    /// Whether a checkout that it makes goes into submodules too.
+    pub(super) fn recurses(&self, owner: &Owner) -> bool {
+        const KEY: &str = "submodule.recurse";
+        let given =
+            self.settings.iter().rev().find_map(|it| it.strip_prefix(KEY)?.strip_prefix('='));
+        let by_default = given.or(owner.repo.config().get(KEY)).and_then(Config::parse_bool);
+        is_among("checkout read-tree reset restore switch", self.subcommand)
+            && !self.options.has("--no-recurse-submodules")
+            && (self.options.has("--recurse-submodules") || by_default == Some(true))
+    }
+
+    /// The paths that `pathspecs` name. It is empty, which means all, if one is not a plain path.
+    pub(super) fn scope(&self, pathspecs: &[&str]) -> Vec<PathBuf> {
+        if pathspecs.iter().any(|it| it.contains(['*', '?', '[', ':']) || it.contains(UNKNOWN)) {
+            return Vec::new();
+        }
+        pathspecs.iter().map(|path| resolve(&self.folder, path.as_ref(), false)).collect()
+    }
+
+    /// The script that `git submodule foreach` runs in each submodule, and whether it recurses.
+    pub(super) fn foreach_script(&self) -> Option<(String, bool)> {
+        let words = self.options.all.iter().skip_while(|word| *word != "foreach").skip(1);
+        let own = Vec::from_iter(words.clone().take_while(|word| word.starts_with('-')));
+        let script = Vec::from_iter(words.skip(own.len()).map(String::as_str)).join(" ");
+        (self.subcommand == "submodule" && self.options.first() == "foreach")
+            .then(|| (script, own.iter().any(|word| *word == "--recursive")))
+    }
+
+    /// The worktrees that `name` may refer to. Git accepts a path, or the last parts of one.
+    pub(super) fn worktrees_named(&self, owner: &Owner, name: &str) -> Vec<Worktree> {
+        let mut worktrees = owner.repo.worktrees().unwrap_or_default();
+        let path = resolve(&self.folder, name.as_ref(), true);
+        if let Some((typed, _)) = name.split_once(UNKNOWN) {
+            let path = path.to_string_lossy();
+            let known = path.split(UNKNOWN).next().unwrap_or_default();
+            let may_be_meant = |it: &Worktree| {
+                it.path.as_str().starts_with(known)
+                    || it.path.iter().any(|part| part.starts_with(typed))
+            };
+            worktrees.retain(|it| !it.is_main && may_be_meant(it));
+        } else {
+            let by_suffix = worktrees.iter().filter(|it| it.path.ends_with(name)).count() == 1;
+            worktrees
+                .retain(|it| if by_suffix { it.path.ends_with(name) } else { it.path == path });
+        }
+        worktrees
     }
 
     fn is_tracked(&self, owner: &Owner, name: &str) -> bool {

@@ -6,18 +6,21 @@
 
 // Each module uses only those that come after it in this list:
 //
+// - `observe` joins the guard and the checkpoints, for one event of an agent.
 // - `walk` follows the control flow of a script.
 // - `run` and `git` judge one command, `words` expands its words, and `shell` holds the state.
 // - `push`, `lost_work` and `protection` are the rules.
-// - `git_call`, `programs` and `owner` say what a command does, and to which worktree.
+// - `git_call`, `programs`, `owner` and `ignored` say what a command does, and to which worktree.
 // - `syntax`, `lift` and `options` parse text. `paths`, `rules` and `denial` use no other module.
 
 mod denial;
 mod git;
 mod git_call;
+mod ignored;
 mod lease;
 mod lift;
 mod lost_work;
+mod observe;
 mod options;
 mod owner;
 mod paths;
@@ -36,6 +39,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use denial::{Denial, Judged};
+pub use observe::Observed;
 use owner::Owners;
 pub use rules::Rules;
 
@@ -85,24 +89,30 @@ impl Decision {
 impl Session {
     /// See [`Toolbox::guard`].
     pub fn guard(&self, command: &str, rules: Rules) -> Decision {
-        self.decide(rules, |owners| walk::judge(command, owners))
+        self.decide(&Owners::new(&self.toolbox, Some(rules)), |owners| walk::judge(command, owners))
     }
 
     /// See [`Toolbox::guard_write`].
     pub fn guard_write(&self, path: impl AsRef<Path>, rules: Rules) -> Decision {
-        self.decide(rules, |owners| {
-            protection::write(owners, &paths::resolve(owners.start(), path.as_ref(), true))
-        })
+        self.decide(&Owners::new(&self.toolbox, Some(rules)), |owners| edit(owners, path.as_ref()))
     }
 
-    fn decide(&self, rules: Rules, judge: impl FnOnce(&Owners) -> Judged) -> Decision {
-        match contain_panic(|| Ok(judge(&Owners::new(&self.toolbox, rules)))) {
-            Ok(Err(Denial(reason))) => {
-                let reason = self.toolbox.environment.hide_tokens(&reason);
-                Decision::Deny { reason: text::line(&reason, text::SUMMARY_LIMIT) }
-            }
+    fn decide(&self, owners: &Owners, judge: impl FnOnce(&Owners) -> Judged) -> Decision {
+        let judged = || judge(owners).and_then(|()| lost_work::require_within_limits(owners));
+        match contain_panic(|| Ok(judged())) {
+            Ok(Err(Denial(reason))) => Decision::Deny { reason: self.one_safe_line(&reason) },
             // A bug in the guard must not block every command.
             Ok(Ok(())) | Err(_) => Decision::Allow,
         }
     }
+
+    fn one_safe_line(&self, text: &str) -> String {
+        text::line(&self.toolbox.environment.hide_tokens(text), text::SUMMARY_LIMIT)
+    }
+}
+
+fn edit(owners: &Owners, path: &Path) -> Judged {
+    let file = paths::resolve(owners.start(), path, true);
+    owners.note_run_in(&file);
+    run::overwrite(owners, &file)
 }

@@ -5,6 +5,10 @@ use std::path::{Component, Path, PathBuf};
 /// Stands for text that can't be known without running the script. In a path it counts as some file
 /// in the folder before it, so `$X` is in the current folder and `/tmp/$X` is not.
 pub(super) const UNKNOWN: &str = "\u{fffd}";
+/// An unknown name that is never empty, such as one that `find` picks out.
+pub(super) const SOME_NAME: &str = "\u{fffd}some";
+/// Stands for each name in a folder, as an unfiltered `find` prints them.
+pub(super) const EVERY_NAME: &str = "\u{fffd}every";
 const MOST_LINKS: usize = 40;
 /// No system call accepts a longer path.
 const LONGEST_PATH: usize = 4096;

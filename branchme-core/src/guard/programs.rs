@@ -3,16 +3,28 @@
 //! A program that is not here is taken to change nothing, so that builds and tests pass.
 
 use super::options::Options;
-use super::paths::UNKNOWN;
+use super::paths::{EVERY_NAME, SOME_NAME};
 
 /// Something that a program does. Paths are as its arguments give them.
 pub(super) enum Action {
     /// Writes this file or below this folder, through any link.
     Write(String),
+    /// Changes this file through any link, and keeps all that is in it.
+    Amend(String),
     /// Makes this folder.
     MakeFolder(String),
-    /// Deletes or renames this entry and everything below it, without following a final link.
+    /// Deletes this file, link or empty folder.
+    Unlink(String),
+    /// Deletes this entry and everything below it, without following a final link.
     Remove(String),
+    /// Deletes the files below this folder whose name matches that glob.
+    RemoveNamed(String, String),
+    /// Deletes the checkpoints and all that is saved for undo.
+    Forget,
+    /// Merges with another check than the user's.
+    ReplaceCheck,
+    /// Renames this entry to that path, or moves it there if that is a folder.
+    Move(String, String),
     /// Runs this argv, in that folder or else here.
     Run(Vec<String>, Option<String>),
     /// Runs this argv with the paths from standard input added, or put in place of that marker.
@@ -33,14 +45,17 @@ type Program = (&'static [&'static str], &'static str, fn(&Options<'_>) -> Vec<A
 #[rustfmt::skip]
 const PROGRAMS: &[Program] = &[
     // Files.
-    (&["rm", "rmdir", "unlink", "trash"], "", |o| each(o.after(0), Remove)),
-    (&["touch", "truncate", "tee", "shred", "mkfifo", "sponge", "dos2unix"], "-d -r -s -t -n --date --reference --size", |o| each(o.after(0), Write)),
+    (&["rm"], "", |o| each(o.after(0), if o.has("-r -R --recursive") { Remove } else { Unlink })),
+    (&["rmdir", "unlink"], "", |o| each(o.after(0), Unlink)),
+    (&["trash"], "", |o| each(o.after(0), Remove)),
+    (&["touch", "mkfifo"], "-d -r -t --date --reference", |o| each(o.after(0), Amend)),
+    (&["truncate", "tee", "shred", "sponge", "dos2unix"], "-r -s -n --reference --size", |o| each(o.after(0), if o.has("-a --append") { Amend } else { Write })),
     (&["mkdir"], "-m --mode", |o| each(o.after(0), MakeFolder)),
     (&["chmod", "chown", "chgrp"], "", change_mode),
     (&["cp"], "-t -S --target-directory", copy),
     (&["install"], "-t -m -o -g -S --target-directory --mode", |o| if o.has("-d --directory") { each(o.after(0), MakeFolder) } else { copy(o) }),
     (&["ln"], "-t -S --target-directory", |o| if o.operands.len() == 1 { here() } else { copy(o) }),
-    (&["mv"], "-t -S --target-directory", |o| copy(o).into_iter().chain(each(sources(o), Remove)).collect()),
+    (&["mv"], "-t -S --target-directory", rename),
     (&["rsync", "scp"], "-e -f -P -i -o --exclude --include --filter --rsh", remote_copy),
     (&["dd"], "", |o| o.operands.iter().filter_map(|operand| operand.strip_prefix("of=")).map(|file| Write(file.into())).collect()),
     (&["find"], "", find),
@@ -56,8 +71,8 @@ const PROGRAMS: &[Program] = &[
     (&["wget"], "-O -P -o --output-document --directory-prefix", |o| when(!o.has("--spider"), each(&[o.value("-O --output-document -P --directory-prefix").unwrap_or(".")], Write))),
     (&["tar", "bsdtar"], "", tar),
     (&["unzip"], "-d", |o| when(!o.has("-l -t -p -v -Z"), each(&[o.value("-d").unwrap_or(".")], Write))),
-    (&["zip"], "", |o| each(&[o.first()], Write)),
-    (&["gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz", "zstd"], "", |o| when(!o.has("-c -t -l --stdout --test --list"), each(o.after(0), Write))),
+    (&["zip"], "", |o| each(&[o.first()], Amend)),
+    (&["gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz", "zstd"], "", |o| when(!o.has("-c -t -l --stdout --test --list"), each(o.after(0), Amend))),
     // Formatters.
     (&["cargo"], "-p -C --package --manifest-path", cargo),
     (&["rustfmt", "black", "isort"], "--edition --config --config-path", |o| when(!o.has("--check --check-only --diff --version --help"), each(o.after(0), Write))),
@@ -81,6 +96,11 @@ const PROGRAMS: &[Program] = &[
     // Other front ends of Git.
     (&["gh"], "-R --repo", |o| when(matches!(o.operands[..], ["pr", "checkout", ..] | ["co", ..]), vec![Switch])),
     (&["gt"], "", graphite),
+    (&["branchme"], "-C --check", |o| match o.first() {
+        "gc" => when(o.has("--all"), vec![Forget]),
+        "merge" => when(o.has("--check"), vec![ReplaceCheck]),
+        _ => Vec::new(),
+    }),
 ];
 
 /// What the program `name` does with `arguments`.
@@ -120,19 +140,30 @@ fn run(argv: &[&str]) -> Vec<Action> {
 
 /// A mode such as `-x` looks like an option, and then every operand is a file.
 fn change_mode(o: &Options<'_>) -> Vec<Action> {
-    each(o.after(usize::from(!o.has("-r -w -x --reference"))), Write)
+    each(o.after(usize::from(!o.has("-r -w -x --reference"))), Amend)
 }
 
 fn sources<'o, 'a>(o: &'o Options<'a>) -> &'o [&'a str] {
     &o.operands[..o.operands.len().saturating_sub(usize::from(!o.has("-t --target-directory")))]
 }
 
+fn destination<'a>(o: &Options<'a>) -> Option<&'a str> {
+    o.value("-t --target-directory").or(o.operands.last().copied())
+}
+
+fn rename(o: &Options<'_>) -> Vec<Action> {
+    let destination = destination(o).unwrap_or_default();
+    let sources = sources(o).iter().filter(|source| !source.is_empty());
+    copy(o)
+        .into_iter()
+        .chain(sources.map(|source| Move(source.to_string(), destination.into())))
+        .collect()
+}
+
 /// If the destination is a folder, each source is written inside it. That path is checked too,
 /// because it may be a link or a checkout.
 fn copy(o: &Options<'_>) -> Vec<Action> {
-    let Some(destination) = o.value("-t --target-directory").or(o.operands.last().copied()) else {
-        return Vec::new();
-    };
+    let Some(destination) = destination(o) else { return Vec::new() };
     let inside =
         sources(o).iter().filter_map(|source| std::path::Path::new(source).file_name()?.to_str());
     inside
@@ -220,22 +251,50 @@ fn shell(o: &Options<'_>) -> Vec<Action> {
     }
 }
 
-/// The paths that `find` would print: an unknown file below each of its starting points.
+/// The paths that `find` would print: some or all of what is below each of its starting points.
 pub(super) fn found_paths(arguments: &[String]) -> Vec<String> {
+    let name = if finds_everything(arguments) { EVERY_NAME } else { SOME_NAME };
     let starts = arguments.iter().skip_while(|word| matches!(word.as_str(), "-H" | "-L" | "-P"));
     let mut paths: Vec<_> = starts
         .take_while(|word| !word.starts_with(['-', '(', '!']))
-        .map(|start| format!("{start}/{UNKNOWN}"))
+        .map(|start| format!("{start}/{name}"))
         .collect();
-    paths.extend(paths.is_empty().then(|| UNKNOWN.to_owned()));
+    paths.extend(paths.is_empty().then(|| name.to_owned()));
     paths
+}
+
+/// Whether no test of `find` spares a file.
+fn finds_everything(arguments: &[String]) -> bool {
+    let has = |word: &str| arguments.iter().any(|argument| argument == word);
+    // An action that another follows is a test.
+    if arguments.iter().filter(|word| word.starts_with("-exec") || *word == "-delete").count() > 1 {
+        return false;
+    }
+    let mut expression =
+        arguments.iter().enumerate().take_while(|(_, word)| !word.starts_with("-exec"));
+    expression.all(|(position, word)| match word.as_str() {
+        "-type" => arguments.get(position + 1).is_some_and(|kind| kind == "f"),
+        // What lies deeper still goes if the folders above it are handed to `rm -r`.
+        "-maxdepth" => !has("-type") && !has("-delete"),
+        "-H" | "-L" | "-P" | "-depth" | "-mindepth" | "-mount" | "-xdev" => true,
+        "-delete" | "-print" | "-print0" => true,
+        word => !word.starts_with('-'),
+    })
 }
 
 fn find(o: &Options<'_>) -> Vec<Action> {
     let (found, mut actions, mut words) = (found_paths(o.all), Vec::new(), o.all.iter());
+    let has = |names: &[&str]| o.all.iter().any(|word| names.contains(&word.as_str()));
+    if has(&["-delete", "rm"]) && !has(&["!", "-not", "-prune"]) {
+        let globs = o.all.windows(2).filter(|pair| pair[0] == "-name").map(|pair| &pair[1]);
+        let starts =
+            || found.iter().map(|path| path.rsplit_once('/').map_or(".", |(start, _)| start));
+        actions
+            .extend(globs.flat_map(|glob| starts().map(|it| RemoveNamed(it.into(), glob.clone()))));
+    }
     while let Some(word) = words.next() {
         match word.as_str() {
-            "-delete" => actions.extend(found.iter().cloned().map(Remove)),
+            "-delete" => actions.extend(found.iter().cloned().map(Unlink)),
             "-fprint" | "-fprintf" | "-fls" => actions.extend(words.next().cloned().map(Write)),
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 let argv: Vec<_> =

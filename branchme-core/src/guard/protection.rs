@@ -1,6 +1,7 @@
 //! The rules of protection: neither a protected branch nor its checkout may change.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use serde_json::json;
 
@@ -16,14 +17,19 @@ fn worktree_hint(owner: &Owner) -> String {
         |name: &BranchName| owner.repo.find_branch(name).is_ok_and(|found| found.is_some());
     let names = ["my-task".to_owned()].into_iter().chain((2..100).map(|n| format!("my-task-{n}")));
     let branch = names.filter_map(|name| name.parse().ok()).find(|name| !is_taken(name));
+    let path = branch.as_ref().and_then(|branch| default_path(&owner.repo, branch).ok());
     let call = if owner.is_bare_layout {
         format!("worktree {}", json!({ "action": "create", "branch": branch }))
     } else {
-        let path = branch.as_ref().and_then(|branch| default_path(&owner.repo, branch).ok());
         let call = json!({ "worktreePath": path, "branchName": branch, "branchMode": "new" });
         format!("create_worktree {call}")
     };
-    format!("Call {call}, with a name that fits the task, and work there.")
+    let way_in =
+        owner.way_in.map(|way| format!(": {}", way.replace("{path}", &json!(path).to_string())));
+    format!(
+        "Call {call}, with a name that fits the task, and work there{}.",
+        way_in.unwrap_or_default()
+    )
 }
 
 /// Judges a change to the worktree's files, index or `HEAD`.
@@ -68,13 +74,28 @@ pub(super) fn write(owners: &Owners, path: &Path) -> Judged {
     if path == Path::new("/dev/null") {
         return Ok(());
     }
+    change_entry(owners, path, path, owners.is_folder(path))
+}
+
+/// Judges a change to `path`, in the checkout that holds `place`. Ignored files are no part of it.
+fn change_entry(owners: &Owners, place: &Path, path: &Path, may_be_folder: bool) -> Judged {
+    let is_ignored =
+        |owner: Rc<Owner>| owner.ignored.borrow_mut().contains(&owner.repo, path, may_be_folder);
+    change_at(owners, place).or_else(|denial| {
+        if owners.of(place).is_some_and(is_ignored) { Ok(()) } else { Err(denial) }
+    })
+}
+
+/// Judges a change to the checkout that holds `path`.
+pub(super) fn change_at(owners: &Owners, path: &Path) -> Judged {
     let Some(owner) = owners.of(path) else { return Ok(()) };
+    owner.is_written.set(true);
     change(&owner)?;
     // A submodule is part of the checkout around it.
-    let is_submodule = owner.repo.git_dir() == owner.repo.common_dir()
-        && owner.repo.git_dir().iter().any(|part| part == "modules");
+    let is_submodule =
+        !owner.is_linked() && owner.repo.git_dir().iter().any(|part| part == "modules");
     match owner.repo.root().ok().and_then(|root| root.parent()).filter(|_| is_submodule) {
-        Some(around) => write(owners, around.as_ref()),
+        Some(around) => change_at(owners, around.as_ref()),
         None => Ok(()),
     }
 }
@@ -82,9 +103,9 @@ pub(super) fn write(owners: &Owners, path: &Path) -> Judged {
 /// Judges the removal of `path`, and of any worktree of the caller's repository below it.
 pub(super) fn remove(owners: &Owners, path: &Path) -> Judged {
     if path.is_symlink() {
-        return write(owners, path.parent().unwrap_or(path));
+        return change_entry(owners, path.parent().unwrap_or(path), path, false);
     }
-    write(owners, path)?;
+    change_entry(owners, path, path, true)?;
     let Some(own) = path.is_dir().then(|| owners.of(owners.start())).flatten() else {
         return Ok(());
     };
@@ -97,7 +118,7 @@ pub(super) fn remove(owners: &Owners, path: &Path) -> Judged {
 
 /// Judges a script that starts in `folder` and has a syntax error.
 pub(super) fn unreadable(owners: &Owners, folder: &Path) -> Judged {
-    write(owners, folder).map_err(|Denial(reason)| {
+    change_at(owners, folder).map_err(|Denial(reason)| {
         Denial(format!("This command has a syntax error, so it can't be checked. {reason}"))
     })
 }

@@ -3,7 +3,8 @@
 use super::denial::{Denial, Judged};
 use super::options::Options;
 use super::owner::Owner;
-use super::{lease, protection};
+use super::paths::UNKNOWN;
+use super::{lease, lost_work, protection};
 use crate::BranchName;
 use crate::text::quoted;
 
@@ -25,7 +26,7 @@ pub(super) fn judge(owner: &Owner, push: &Options<'_>) -> Judged {
 
     let destinations = destinations(owner, push, &refspecs, current.as_ref());
     destinations.iter().try_for_each(|branch| protection::move_branch(owner, branch))?;
-    if !only_adds_tags(owner, push, &refspecs) {
+    if !is_plain(owner, push, &refspecs) {
         protection::change_by(owner, "push")?;
     }
     if !owner.guards_work {
@@ -41,10 +42,7 @@ pub(super) fn judge(owner: &Owner, push: &Options<'_>) -> Judged {
     {
         return Err(forced());
     }
-    let deleted = refspecs.iter().filter_map(|refspec| {
-        if push.has("-d --delete") { Some(*refspec) } else { refspec.strip_prefix(':') }
-    });
-    deleted.into_iter().try_for_each(|branch| {
+    deleted(push, &refspecs).try_for_each(|branch| {
         require_kept_elsewhere(owner, &remote, branch.trim_start_matches("refs/heads/"))
     })
 }
@@ -59,17 +57,25 @@ fn forced() -> Denial {
     Denial(r#"A force push can destroy others' work. To publish a branch that was rebased or amended, call push_branch {"replace": true}."#.to_owned())
 }
 
-/// Whether it publishes tags and nothing else. One that an earlier command makes counts too.
-fn only_adds_tags(owner: &Owner, push: &Options<'_>, refspecs: &[&str]) -> bool {
-    let is_tag = |name: &&str| {
-        let name = name.strip_prefix("refs/tags/").unwrap_or(name);
-        *name == *"tag"
-            || owner.earlier.borrow().tags.iter().any(|tag| tag == name)
+/// Whether it names all that it pushes, forces nothing and deletes no tag. Such a push is as
+/// harmless from a protected checkout as from any other.
+fn is_plain(owner: &Owner, push: &Options<'_>, refspecs: &[&str]) -> bool {
+    let is_tag = |name: &str| {
+        name == "tag"
+            || name.starts_with("refs/tags/")
             || owner.repo.find_ref(&format!("refs/tags/{name}")).is_ok_and(|found| found.is_some())
     };
-    (push.has("--tags") || !refspecs.is_empty())
-        && refspecs.iter().all(is_tag)
-        && !push.has("-f --force --force-with-lease -d --delete --all --branches --mirror --prune")
+    !push.has("-f --force --force-with-lease --mirror --prune")
+        && !refspecs.iter().any(|refspec| refspec.starts_with('+') || refspec.contains(UNKNOWN))
+        && !deleted(push, refspecs).any(is_tag)
+}
+
+/// The names of the remote's refs that it deletes.
+fn deleted<'a>(push: &Options<'_>, refspecs: &[&'a str]) -> impl Iterator<Item = &'a str> {
+    let deletes_all = push.has("-d --delete");
+    refspecs.iter().filter_map(
+        move |refspec| if deletes_all { Some(*refspec) } else { refspec.strip_prefix(':') },
+    )
 }
 
 /// The remote's branches that it may move.
@@ -117,6 +123,11 @@ fn destinations(
 
 fn require_kept_elsewhere(owner: &Owner, remote: &str, branch: &str) -> Judged {
     let tracking = format!("{remote}/{branch}");
+    let is_merged = || {
+        let tip = owner.repo.find_ref(&format!("refs/remotes/{tracking}")).ok()??.target;
+        let going = [tracking.parse().ok()?];
+        Some(lost_work::is_merged(&owner.repo, &branch.parse().ok()?, tip, &going))
+    };
     let only_there = owner.repo.git([
         "rev-list",
         "--max-count=1",
@@ -130,6 +141,7 @@ fn require_kept_elsewhere(owner: &Owner, remote: &str, branch: &str) -> Judged {
         .read()
         .unwrap_or_default()
         .is_empty()
+        || is_merged().unwrap_or(false)
     {
         return Ok(());
     }

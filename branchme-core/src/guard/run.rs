@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::denial::Judged;
 use super::options::Options;
-use super::paths::{UNKNOWN, resolve};
+use super::owner::Owners;
+use super::paths::{EVERY_NAME, SOME_NAME, UNKNOWN, resolve};
 use super::programs::{self, Action};
 use super::shell::{Flow, Folders, Input, Invocation, STEP, Shell};
 use super::{git, lost_work, protection};
@@ -36,6 +37,9 @@ pub(super) fn judge(shell: &mut Shell<'_>, call: Invocation) -> Judged<Flow> {
     }
 
     let name = program.rsplit('/').next().unwrap_or(program);
+    if !matches!(name, "cd" | "pushd" | "popd" | "exit") {
+        shell.owners.note_run_in(&call.folder);
+    }
     match (name, arguments) {
         ("exit", _) => return Ok(Flow::default()),
         ("cd" | "pushd" | "popd", _) => {
@@ -61,7 +65,8 @@ pub(super) fn judge(shell: &mut Shell<'_>, call: Invocation) -> Judged<Flow> {
                 .first()
                 .filter(|_| name == "read")
                 .map_or(UNKNOWN, String::as_str)
-                .to_owned();
+                // A loop that reads names usually picks among them.
+                .replace(EVERY_NAME, SOME_NAME);
             shell.variables.extend(arguments.iter().map(|name| (name.clone(), value.clone())));
         }
         ("git", _) => git::judge(shell, &call)?,
@@ -80,14 +85,52 @@ fn judge_action(shell: &mut Shell<'_>, action: Action, call: &Invocation) -> Jud
     let (owners, folder) = (shell.owners, &call.folder);
     let path = |path: &str, follows| resolve(folder, path.as_ref(), follows || path.ends_with('/'));
     match action {
-        Action::Write(file) => protection::write(owners, &path(&file, true)),
+        Action::Write(file) => overwrite(owners, &path(&file, true)),
+        Action::Amend(file) => protection::write(owners, &path(&file, true)),
+        Action::MakeFolder(new) if path(&new, true).is_dir() => Ok(()),
         Action::MakeFolder(new) => {
             owners.expect_folder(path(&new, true));
             protection::write(owners, &path(&new, true))
         }
-        Action::Remove(entry) => {
-            let entry = path(&entry, false);
-            protection::remove(owners, &entry).and_then(|()| lost_work::remove(owners, &entry))
+        Action::Unlink(entry) => delete(shell, &path(&entry, false)),
+        Action::Remove(typed) => {
+            let entry = path(&typed, false);
+            delete(shell, &entry)?;
+            owners.note_deletion(&entry);
+            if let Some(parent) = entry.parent().filter(|parent| shell.globbed.contains(*parent)) {
+                lost_work::remove_all_in(owners, parent)?;
+            }
+            if typed.contains(UNKNOWN) {
+                lost_work::remove_unknown(owners, folder, &typed)?;
+            }
+            lost_work::remove(owners, &entry)
+        }
+        Action::RemoveNamed(start, glob) => {
+            lost_work::remove_named(owners, &path(&start, true), &glob)
+        }
+        Action::ReplaceCheck => {
+            let settings = owners.of(folder).and_then(|owner| owner.repo.settings().ok());
+            settings.and_then(|settings| settings.check).map_or(Ok(()), |_| {
+                Err(super::Denial(
+                    "The user has set the check in branchme.check. Merge without --check."
+                        .to_owned(),
+                ))
+            })
+        }
+        Action::Forget => {
+            let state = owners.of(folder).map(|owner| owner.repo.state_dir());
+            state.iter().for_each(|state| owners.note_deletion(state.as_ref()));
+            Ok(())
+        }
+        Action::Move(source, destination) => {
+            let (source, mut destination) = (path(&source, false), path(&destination, true));
+            protection::remove(owners, &source)?;
+            lost_work::rename(owners, &source)?;
+            if owners.is_folder(&destination) {
+                destination.extend(source.file_name());
+            }
+            owners.note_move(source, destination);
+            Ok(())
         }
         Action::Switch => owners.of(folder).map_or(Ok(()), |owner| protection::switch(&owner)),
         Action::Commit => owners.of(folder).map_or(Ok(()), |owner| protection::change(&owner)),
@@ -125,6 +168,29 @@ fn judge_action(shell: &mut Shell<'_>, action: Action, call: &Invocation) -> Jud
                 shell.walker.script(shell, &text, &[folder.clone()].into())
             })
         }
+    }
+}
+
+/// Judges a write that may replace what is in `file`.
+pub(super) fn overwrite(owners: &Owners, file: &Path) -> Judged {
+    owners.note_overwrite(file);
+    protection::write(owners, file)
+}
+
+/// Judges the deletion of one entry, which may stand for all that `find` finds in a folder.
+fn delete(shell: &Shell<'_>, entry: &Path) -> Judged {
+    let owners = shell.owners;
+    protection::remove(owners, entry)?;
+    owners.note_overwrite(entry);
+    match entry.parent() {
+        Some(folder) if entry.ends_with(EVERY_NAME) => {
+            owners.note_deletion(folder);
+            protection::remove(owners, folder).and_then(|()| lost_work::remove(owners, folder))
+        }
+        Some(folder) if shell.globbed.contains(folder) => {
+            lost_work::require_home_kept(owners, folder)
+        }
+        _ => Ok(()),
     }
 }
 
@@ -172,7 +238,8 @@ fn printed_by(shell: &Shell<'_>, name: &str, arguments: &[String], folder: &Path
         ("mktemp", _) | ("branchme", ["new", ..])
             if !arguments.iter().any(|word| word.contains("XXX") || word == "-p") =>
         {
-            let made = resolve(folder, &std::env::temp_dir().join(UNKNOWN), true);
+            let made =
+                resolve(folder, &std::env::temp_dir().join(format!("tmp.{SOME_NAME}")), true);
             shell.owners.expect_folder(made.clone());
             text(made.to_string_lossy().into_owned())
         }
@@ -193,8 +260,9 @@ fn printed_by(shell: &Shell<'_>, name: &str, arguments: &[String], folder: &Path
             let named = operands
                 .iter()
                 .filter(|operand| operand.contains('/'))
-                .map(|path| format!("{path}/{UNKNOWN}"));
-            Input { text: None, paths: named.chain(shell.input.paths.iter().cloned()).collect() }
+                .map(|path| format!("{path}/{SOME_NAME}"));
+            let passed = shell.input.paths.iter().map(|path| path.replace(EVERY_NAME, SOME_NAME));
+            Input { text: None, paths: named.chain(passed).collect() }
         }
         ("env" | "sudo" | "command" | "sh" | "bash", _) => return None,
         _ => Input::default(),

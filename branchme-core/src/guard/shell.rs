@@ -91,6 +91,8 @@ pub(super) struct Shell<'a> {
     pub output: Input,
     pub previous_folders: Folders,
     pub pushed_folders: Vec<PathBuf>,
+    /// The folders whose every entry a glob of the present command names, as `folder/*` does.
+    pub globbed: Folders,
     /// What the marks in words stand for.
     pub pieces: Vec<Rc<Piece>>,
     /// Whether the shell may skip the code that is being followed.
@@ -110,6 +112,7 @@ impl<'a> Shell<'a> {
             output: Input::default(),
             previous_folders: Folders::new(),
             pushed_folders: Vec::new(),
+            globbed: Folders::new(),
             pieces: Vec::new(),
             is_conditional: false,
             depth: 0,

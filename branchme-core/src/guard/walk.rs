@@ -241,6 +241,7 @@ impl Shell<'_> {
     }
 
     fn simple(&mut self, command: &SimpleCommand, folder: &Path) -> Judged<Flow> {
+        self.globbed.clear();
         let mut call = Invocation::new(Vec::new(), folder.to_owned());
         let name = command.word_or_name.clone().map(Item::Word);
         let (prefix, suffix) = (
@@ -309,9 +310,15 @@ impl Shell<'_> {
                 return Ok(());
             }
         };
+        let write = match redirect {
+            IoRedirect::File(_, Redirection::Append, _) | IoRedirect::OutputAndError(_, true) => {
+                protection::write
+            }
+            _ => run::overwrite,
+        };
         for path in words::fields(self, &word.value, folder)?.iter().filter(|_| is_written) {
             self.spend(STEP)?;
-            protection::write(self.owners, &resolve(folder, path.as_ref(), true))?;
+            write(self.owners, &resolve(folder, path.as_ref(), true))?;
         }
         Ok(())
     }

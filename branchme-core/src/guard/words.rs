@@ -1,10 +1,10 @@
 //! Expands words as the shell would, as far as can be known without running anything.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::denial::Judged;
 use super::lift::{MARK, Piece, is_in_name};
-use super::paths::UNKNOWN;
+use super::paths::{SOME_NAME, UNKNOWN, resolve};
 use super::shell::{Folders, Shell};
 
 /// The most matches of one glob that are followed.
@@ -59,6 +59,9 @@ pub(super) fn fields(shell: &mut Shell<'_>, word: &str, folder: &Path) -> Judged
             for (plain, pattern) in expand(shell, &word, folder, false)?.finish() {
                 let is_plain = pattern == glob::Pattern::escape(&plain);
                 let matches = if is_plain { Vec::new() } else { matches(&pattern, folder) };
+                if !matches.is_empty() {
+                    shell.globbed.extend(globbed_whole(&plain, folder));
+                }
                 arguments.extend(if matches.is_empty() { vec![plain] } else { matches });
             }
         }
@@ -160,26 +163,49 @@ fn parameter(shell: &mut Shell<'_>, expression: &str, folder: &Path) -> Judged<S
         _ if name.is_empty() => UNKNOWN.to_owned(),
         Some('-' | '=') if value.is_empty() => operand,
         Some('-' | '=') if name != "PWD" && shell.known_variable(name).is_none() => operand,
+        Some('?') if value == UNKNOWN => SOME_NAME.to_owned(),
         None | Some('?' | '-' | '=') => value,
         // A path with its suffix removed still names some file in the same folder.
         Some('%') if let Some((parent, _)) = value.rsplit_once('/') => {
-            format!("{parent}/{UNKNOWN}")
+            format!("{parent}/{SOME_NAME}")
         }
         _ => UNKNOWN.to_owned(),
     })
 }
 
+/// The folder whose visible or hidden entries the glob names without exception, if there is one.
+fn globbed_whole(glob: &str, folder: &Path) -> Option<PathBuf> {
+    let glob = Path::new(glob);
+    let is_whole = matches!(glob.file_name()?.to_str()?, "*" | "**" | ".*" | ".[!.]*" | ".??*");
+    glob.parent().filter(|_| is_whole).map(|parent| resolve(folder, parent, true))
+}
+
+/// The glob crate's own walk misses hidden names, and panics on one that is not UTF-8.
 fn matches(pattern: &str, folder: &Path) -> Vec<String> {
-    // `**` is no more than `*` unless the shell is told otherwise.
-    let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy()))
-        .join(pattern.replace("**", "*"));
     let options = glob::MatchOptions { require_literal_leading_dot: true, ..Default::default() };
-    let found =
-        glob::glob_with(&pattern.to_string_lossy(), options).into_iter().flatten().flatten();
-    found
-        .take(MOST_MATCHES)
-        .map(|path| path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().into_owned())
-        .collect()
+    // `**` is no more than `*` unless the shell is told otherwise.
+    let pattern = pattern.replace("**", "*");
+    let mut found = vec![PathBuf::new()];
+    for part in Path::new(&pattern).iter().map(|part| part.to_string_lossy()) {
+        if !part.contains(['*', '?', '[']) {
+            found.iter_mut().for_each(|path| path.push(&*part));
+            continue;
+        }
+        let Ok(part) = glob::Pattern::new(&part) else { return Vec::new() };
+        let below = |parent: &PathBuf| {
+            let entries = folder.join(parent).read_dir().into_iter().flatten().flatten();
+            let names = entries.map(|entry| entry.file_name());
+            let names = names.filter(|name| part.matches_with(&name.to_string_lossy(), options));
+            Vec::from_iter(names.map(|name| parent.join(name)))
+        };
+        found = found.iter().flat_map(below).take(MOST_MATCHES).collect();
+    }
+    found.retain(|path| match pattern.ends_with('/') {
+        true => folder.join(path).is_dir(),
+        false => folder.join(path).symlink_metadata().is_ok(),
+    });
+    found.sort();
+    found.iter().map(|path| path.to_string_lossy().into_owned()).collect()
 }
 
 /// What comes before, in and after the first innermost pair of braces that holds choices.

@@ -46,7 +46,7 @@ fn simplify(schema: &mut Map<String, Value>, is_required: bool) {
         }
     }
     schema.retain(|key, value| match key.as_str() {
-        "title" | "format" => false,
+        "title" | "format" | "writeOnly" => false,
         "default" => !matches!(value, Value::Null | Value::Bool(false)),
         _ => true,
     });

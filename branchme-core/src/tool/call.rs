@@ -1,9 +1,14 @@
+use std::cell::RefCell;
+
 use branchme_git::Driver;
 use branchme_git::ops::{InitRepository, Initialised};
 
+use camino::Utf8PathBuf;
+
 use crate::session::Place;
 use crate::{
-    AbsolutePath, Effect, Host, Operation, Preview, Query, Reply, Result, Session, Toolset,
+    AbsolutePath, Effect, Host, Operation, Preview, Query, Reply, Repo, Result, Session, Toolset,
+    text,
 };
 
 /// What a tool answers. [`Call`]'s methods make one, and so does `reply.into()`.
@@ -38,11 +43,35 @@ pub struct Call<'a> {
     toolset: Toolset,
     session: &'a Session,
     is_dry_run: bool,
+    /// The worktree that was selected, and whether anyone named it.
+    selected: RefCell<Option<(Utf8PathBuf, bool)>>,
 }
 
 impl<'a> Call<'a> {
     pub(crate) fn new(tool: &dyn super::Listing, session: &'a Session, is_dry_run: bool) -> Self {
-        Self { tool: tool.name(), toolset: tool.toolset(), session, is_dry_run }
+        Self {
+            tool: tool.name(),
+            toolset: tool.toolset(),
+            session,
+            is_dry_run,
+            selected: None.into(),
+        }
+    }
+
+    /// Has `reply` say where the call acted, since its agent may have believed itself elsewhere.
+    pub(crate) fn name_the_place(&self, reply: Reply) -> Reply {
+        let is_worth_saying =
+            |(_, is_named): &(_, bool)| *is_named || self.session.toolbox.can_change(self.tool);
+        let place = self.selected.take().filter(is_worth_saying).map(|(root, _)| {
+            let there = Repo::discover(&root, &self.session.toolbox.environment);
+            let head = match there.and_then(|there| there.head()).map(|head| head.branch) {
+                Ok(Some(branch)) => format!(", on branch {}", text::quoted(branch)),
+                Ok(None) => ", on no branch".to_owned(),
+                Err(_) => String::new(),
+            };
+            format!("Worktree: {}{head}", text::quoted_within(root, text::PATH_LIMIT))
+        });
+        Reply { place, ..reply }
     }
 
     /// The session that the call runs in. Its methods make real changes even in a dry run.
@@ -62,7 +91,10 @@ impl<'a> Call<'a> {
 
     /// The worktree that a `worktreePath` selector names, or else the caller's own.
     pub fn select(&self, worktree_path: Option<&AbsolutePath>) -> Result<Place> {
-        self.session.place(worktree_path)
+        let place = self.session.place(worktree_path)?;
+        self.selected
+            .replace(place.root().ok().map(|root| (root.to_owned(), worktree_path.is_some())));
+        Ok(place)
     }
 
     /// The repository that `folder` is in, which need not be the caller's.

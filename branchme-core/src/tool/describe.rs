@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Envelope, Operation, Receipt, Reply, Repo, Session};
+use crate::{Envelope, Operation, Preview, Receipt, Reply, Repo, Session};
 
 /// An operation whose outcome can be worded as its tool words it.
 pub trait Describe: Operation {
@@ -20,6 +20,11 @@ impl Session {
                 .warning([format!("the repository could not be read afterwards: {error}")]),
         };
         self.seal(Ok(reply.with_receipt(receipt)))
+    }
+
+    /// What a dry run by name would have answered, for a `plan` that this session has made.
+    pub fn report_plan(&self, plan: Preview) -> Envelope {
+        self.seal(Ok(Reply::of_preview(plan)))
     }
 
     /// Makes a result safe to show, and hides this session's tokens in it.

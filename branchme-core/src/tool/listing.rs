@@ -48,6 +48,8 @@ pub(crate) trait Listing: Send + Sync {
     fn toolset(&self) -> Toolset;
     fn effects(&self) -> &'static [Effect];
     fn required_effects(&self) -> &'static [Effect];
+    /// Whether an optional `worktreePath` says where it acts.
+    fn has_selector(&self) -> bool;
     fn info(&self) -> ToolInfo;
     fn run(&self, call: &Call<'_>, arguments: Value) -> Result<Reply>;
 }
@@ -67,6 +69,13 @@ impl<T: Tool> Listing for T {
 
     fn required_effects(&self) -> &'static [Effect] {
         T::REQUIRED_EFFECTS
+    }
+
+    fn has_selector(&self) -> bool {
+        let (schema, name) = (arguments::schema::<T::Arguments>(), "worktreePath");
+        let is_required =
+            schema["required"].as_array().is_some_and(|all| all.contains(&name.into()));
+        schema["properties"][name].is_object() && !is_required
     }
 
     fn info(&self) -> ToolInfo {

@@ -3,6 +3,7 @@
 
 mod bare;
 mod branch;
+mod checkpoint;
 mod fleet;
 #[cfg(feature = "github")]
 mod github;
@@ -45,6 +46,7 @@ pub(crate) const GROUPS: &[&[&dyn Listing]] = &[
     #[cfg(any(feature = "graphite", feature = "herdr"))]
     programs::TOOLS,
     journal::TOOLS,
+    checkpoint::TOOLS,
 ];
 
 /// What every tool's file needs.

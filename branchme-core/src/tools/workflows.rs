@@ -40,13 +40,6 @@ impl Report for Started {
         Ok(match &self.made {
             Made::Plain(made) => made.0.describe(&session.repo()?, &made.1),
             Made::InLayout(made) => made.0.describe(&session.repo()?, &made.1),
-            Made::Earlier => Reply::new(
-                format!(
-                    "Worktree {} has that branch already.",
-                    super::shapes::quoted_path(&self.path)
-                ),
-                json!({ "worktree": { "path": self.path } }),
-            ),
         })
     }
 }
@@ -147,7 +140,9 @@ impl Report for crate::ops::PullRequestReport {
         for (key, part) in [("checks", checks), ("review", review)] {
             if let Ok(part) = part {
                 reply.details[key] = part.details;
-                reply.warnings.extend(part.warnings);
+                let is_new = |warning: &String| !reply.warnings.contains(warning);
+                let new = Vec::from_iter(part.warnings.into_iter().filter(is_new));
+                reply.warnings.extend(new);
             }
         }
         Ok(reply)

@@ -20,8 +20,6 @@ pub struct FinishWork {
     pub delete_ignored: bool,
     /// Whether uncommitted changes may go. They are kept for undo.
     pub discard_changes: bool,
-    /// Whether it may be the caller's own worktree. The caller must then move elsewhere.
-    pub from_inside: bool,
 }
 
 /// When a removed worktree's branch is deleted. A protected or default branch never is, and
@@ -34,8 +32,6 @@ pub enum BranchDeletion {
     /// If it is merged.
     #[default]
     IfMerged,
-    /// If it is merged and its name begins with this, as the names do that a host makes up.
-    IfMergedAndPrefixed(String),
     /// Even if it is not merged.
     Always,
 }
@@ -73,7 +69,6 @@ impl FinishWork {
             into: None,
             delete_ignored: false,
             discard_changes: false,
-            from_inside: false,
         }
     }
 
@@ -82,14 +77,6 @@ impl FinishWork {
         match (by_branch.transpose()?.flatten(), &self.path) {
             (None, Some(path)) => repo.find_worktree(&path.resolved()?),
             (found, _) => Ok(found),
-        }
-    }
-
-    fn deletes(&self, branch: &BranchName) -> bool {
-        match &self.deletion {
-            BranchDeletion::Never => false,
-            BranchDeletion::IfMergedAndPrefixed(prefix) => branch.as_str().starts_with(prefix),
-            BranchDeletion::IfMerged | BranchDeletion::Always => true,
         }
     }
 
@@ -104,7 +91,10 @@ impl FinishWork {
     }
 
     fn remove(&self, session: &Session, repo: &Repo, found: Worktree) -> Result<Receipt<Finished>> {
-        let branch = found.head.branch.filter(|it| found.head.commit.is_some() && self.deletes(it));
+        let branch = found
+            .head
+            .branch
+            .filter(|_| found.head.commit.is_some() && self.deletion != BranchDeletion::Never);
         let retirement = branch.as_ref().map(|branch| self.retirement(repo, branch));
         let removal = RemoveWorktree::new(AbsolutePath::new(found.path)?)
             .delete_ignored(self.delete_ignored)
@@ -118,28 +108,20 @@ impl FinishWork {
             request,
         }))
     }
-
-    /// The session to call from. No call may come from the worktree that it removes.
-    fn caller(&self, session: &Session) -> Result<Session> {
-        if !self.from_inside {
-            return Ok(session.clone());
-        }
-        let inside = self.path.clone().and_then(|path| session.moved_to(path).repo().ok());
-        let repo = inside.map_or_else(|| session.repo(), Ok)?;
-        Ok(session.moved_to(super::way_out(&repo)?))
-    }
 }
 
 impl Request for FinishWork {
     type Outcome = Finished;
 
     fn run_in(&self, session: &Session) -> Result<Receipt<Finished>> {
-        let session = self.caller(session)?;
         let repo = session.repo()?;
         self.into.as_ref().map(|into| repo.lineage()?.require(into)).transpose()?;
         match (self.find_worktree(&repo)?, &self.branch) {
-            (Some(worktree), _) => self.remove(&session, &repo, worktree),
-            (None, Some(branch)) if self.deletes(branch) && repo.find_branch(branch)?.is_some() => {
+            (Some(worktree), _) => self.remove(session, &repo, worktree),
+            (None, Some(branch))
+                if self.deletion != BranchDeletion::Never
+                    && repo.find_branch(branch)?.is_some() =>
+            {
                 let retirement = self.retirement(&repo, branch)?;
                 Ok(session.run(&retirement)?.map(|retired| Finished {
                     removed: None,

@@ -15,6 +15,8 @@ pub struct LandWork {
     pub remote: Option<RemoteName>,
     /// The merged pull request; `None` for the branch's, if GitHub can be asked.
     pub pull_request: Option<u64>,
+    /// See [`LandBranch::retarget`].
+    pub retarget: bool,
 }
 
 /// A landing, which may be incomplete.
@@ -74,7 +76,7 @@ impl Request for LandWork {
         let way_out = is_inside.then(|| super::way_out(&repo)).transpose()?;
         let session = way_out.clone().map_or_else(|| session.clone(), |it| session.moved_to(it));
         let mut request = LandBranch::new(source, target);
-        request.remote = self.remote.clone();
+        (request.remote, request.retarget) = (self.remote.clone(), self.retarget);
         request.pull_request = self.pull_request.or(number);
 
         let mut receipt = session.run(&request)?;

@@ -3,7 +3,9 @@
 
 mod clean;
 mod commit;
+mod fetch;
 mod finish;
+pub(crate) mod integrate;
 pub(crate) mod land;
 mod land_work;
 mod merge;
@@ -11,12 +13,14 @@ pub(crate) mod prune;
 #[cfg(feature = "github")]
 mod review;
 mod start;
+mod start_review;
 mod switch;
 pub(crate) mod sync;
 pub(crate) mod undo;
 
 pub use clean::{LayoutCleanup, StaleCause, StaleWorktree};
 pub use commit::{CommitWork, CommittedWork};
+pub use fetch::FetchBases;
 pub use finish::{BranchDeletion, FinishWork, Finished};
 pub use land_work::{LandWork, LandedWork};
 pub(crate) use merge::is_in_a_sequence;
@@ -25,6 +29,7 @@ pub use merge::{EndMerge, EndedMerge, MergeWork, MergedWork};
 pub use review::{PullRequestReport, ShowPullRequest};
 pub(crate) use start::Made;
 pub use start::{StartWork, Started, StartedFrom};
+pub use start_review::StartReview;
 pub use switch::FindWorktree;
 
 use crate::repo::{BaseBranch, Head};

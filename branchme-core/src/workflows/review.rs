@@ -1,6 +1,8 @@
+use std::time::Duration;
+
 use crate::github::{
     Checks, FeedbackReport, ProposePullRequest, PullRequest, PullRequestChecks,
-    PullRequestFeedback, PullRequestStatus, Which,
+    PullRequestFeedback, PullRequestStatus, WaitForChecks, Which,
 };
 use crate::{Receipt, Request, Result, Session};
 
@@ -12,6 +14,8 @@ pub struct ShowPullRequest {
     pub number: Option<u64>,
     /// What a new one is opened with.
     pub proposal: ProposePullRequest,
+    /// How long to [wait for its checks](WaitForChecks) first.
+    pub wait: Duration,
 }
 
 /// Where a pull request stands. A part that could not be read holds its error.
@@ -48,8 +52,20 @@ impl Request for ShowPullRequest {
         if !is_new && (title.is_some() || body.is_some() || base.is_some() || *is_draft) {
             receipt.warnings.push("the pull request exists already, and is left as it is".into());
         }
-        let checks = session.read(&PullRequestChecks::new(number));
+        let theirs = &receipt.outcome.0.head.sha;
+        if let Some(ours) = head.filter(|ours| self.number.is_none() && ours != theirs) {
+            receipt.warnings.push(format!(
+                "the checks are those of {theirs:.12}, but this branch is at {ours:.12}"
+            ));
+        }
+        if !self.wait.is_zero() {
+            receipt.warnings.extend(session.run(&WaitForChecks::new(number, self.wait))?.warnings);
+        }
         let feedback = session.read(&PullRequestFeedback(Which::Number(number)));
+        let checks = match &feedback {
+            Ok(Some(report)) => report.checks.clone(),
+            _ => session.read(&PullRequestChecks::new(number)),
+        };
         for (part, error) in
             [("checks", checks.as_ref().err()), ("review", feedback.as_ref().err())]
         {

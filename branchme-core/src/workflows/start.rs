@@ -10,8 +10,8 @@ use crate::{
 /// Gives a branch a worktree that is ready to work in, and creates the branch if there is none.
 /// If a remote has a branch of that name, the new one follows it.
 ///
-/// The worktree gets the shared env files and what `.worktreeinclude` names. In a bare layout it
-/// follows that layout's settings.
+/// The worktree gets the shared env files, what `.worktreeinclude` names and its submodules, and
+/// then `branchme.setup` runs there. In a bare layout it follows that layout's settings too.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct StartWork {
@@ -21,10 +21,10 @@ pub struct StartWork {
     pub from: Option<Revision>,
     /// Where the worktree goes; `None` for its [usual place](default_path).
     pub path: Option<AbsolutePath>,
-    /// Whether a worktree that has the branch already will do. Otherwise that is a refusal.
-    pub resume: bool,
     /// Whether the uncommitted changes of the caller's worktree move to the new one.
     pub move_changes: bool,
+    /// Whether to run no setup command.
+    pub skips_setup: bool,
 }
 
 /// A worktree that is ready to work in.
@@ -67,13 +67,12 @@ impl StartedFrom {
 pub(crate) enum Made {
     Plain(Box<(CreateWorktree, Created)>),
     InLayout(Box<(CreateInLayout, Entered)>),
-    Earlier,
 }
 
 impl StartWork {
     /// Starts work on `branch`, in its usual place.
     pub fn new(branch: BranchName) -> Self {
-        Self { branch, from: None, path: None, resume: false, move_changes: false }
+        Self { branch, from: None, path: None, move_changes: false, skips_setup: false }
     }
 
     /// The local name, and the remote that the caller has put before it.
@@ -121,7 +120,7 @@ impl StartWork {
     ) -> Result<Receipt<Started>> {
         let mut request = CreateInLayout::new(branch.clone());
         (request.from, request.remote) = (self.from.clone(), remote);
-        request.move_changes = self.move_changes;
+        (request.move_changes, request.skips_setup) = (self.move_changes, self.skips_setup);
         let receipt = session.run(&request)?;
         let from = StartedFrom::of(receipt.outcome.start.as_ref(), &session.repo()?, &branch);
         Ok(receipt.map(|entered| Started {
@@ -147,7 +146,7 @@ impl StartWork {
         request.upstream = followed.map(|(remote, _)| (remote, branch.clone()));
         // A removed `feat/x` leaves the empty folder `feat`.
         request.takes_empty_folder = self.path.is_none();
-        request.move_changes = self.move_changes;
+        (request.move_changes, request.skips_setup) = (self.move_changes, self.skips_setup);
         let receipt = session.run(&request)?;
         let from = StartedFrom::of(receipt.outcome.start.as_ref(), &session.repo()?, &branch);
         Ok(receipt.map(|created| Started {
@@ -166,17 +165,6 @@ impl Request for StartWork {
     fn run_in(&self, session: &Session) -> Result<Receipt<Started>> {
         let repo = session.repo()?;
         let (branch, remote) = self.names(&repo)?;
-        let holder = self.resume.then(|| repo.worktree_with(&branch)).transpose()?.flatten();
-        if let Some(holder) = holder.filter(|it| !it.is_missing && !it.is_half_made()) {
-            let started = Started {
-                path: holder.path,
-                branch,
-                from: None,
-                moved: Vec::new(),
-                made: Made::Earlier,
-            };
-            return Ok(Receipt::unchanged(started));
-        }
         if self.path.is_none() && Layout::of(&repo).is_some() {
             return self.in_layout(session, branch, remote);
         }

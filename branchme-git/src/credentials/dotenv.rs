@@ -23,10 +23,9 @@ pub(super) fn value(path: Utf8PathBuf, key: &str) -> Result<Option<String>> {
     };
     match fs::symlink_metadata(&path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
-        // Python's virtual environments are often called that.
-        Ok(found) if found.is_dir() => return Ok(None),
-        Ok(found) if found.is_symlink() => return Err(refuse(&"is a symbolic link")),
-        Ok(found) if !found.is_file() => return Err(refuse(&"is no regular file")),
+        // A Python environment may have that name, a password manager serves a pipe that must not be
+        // waited for, and a checkout could link to any file. None of them is a mistake.
+        Ok(found) if !found.is_file() => return Ok(None),
         Ok(found) if found.len() > LARGEST => return Err(refuse(&"is larger than 64 KiB")),
         _ => {}
     }

@@ -3,8 +3,11 @@
 //! Only the process's environment names a host. A remote, a redirect or a file never does.
 
 mod dotenv;
+mod helper;
 
 use secrecy::{ExposeSecret, SecretString};
+
+pub use helper::Offer;
 
 use crate::{Code, Environment, Error, Repo, Result};
 
@@ -76,17 +79,19 @@ pub fn gh_host(environment: &Environment) -> Option<String> {
     secure_host(value).or_else(|| secure_host(&format!("https://{value}")))
 }
 
-impl Repo {
-    /// The token for the GitHub at `host[:port]`, from the environment or else the root's `.env`.
-    /// It is also `None` unless the host is github.com or the environment names it.
-    pub fn github_token(&self, host: &str) -> Result<Option<Token>> {
-        let environment = self.environment();
-        let host_in = |variable| secure_host(environment.get(variable)?);
+impl Environment {
+    /// The token for the GitHub at `host[:port]`, from the variables or else from `dotenv`.
+    fn github_token(
+        &self,
+        host: &str,
+        dotenv: impl Fn(&str) -> Result<Option<String>>,
+    ) -> Result<Option<Token>> {
+        let host_in = |variable| secure_host(self.get(variable)?);
         let server = host_in("GITHUB_SERVER_URL");
         let api = host_in("GITHUB_API_URL");
         let is_named_by_url = server.as_deref() == Some(host)
             || api.iter().any(|api| api == host || api.strip_prefix("api.") == Some(host));
-        let is_gh_host = gh_host(environment).as_deref() == Some(host);
+        let is_gh_host = gh_host(self).as_deref() == Some(host);
 
         let is_enterprise = host != GITHUB && !host.ends_with(".ghe.com");
         if is_enterprise
@@ -107,13 +112,33 @@ impl Repo {
             return Ok(Some(token));
         }
         for key in USUAL_VARIABLES {
-            let value = self.dotenv(key)?.unwrap_or_default();
+            let value = dotenv(key)?.unwrap_or_default();
             if let Some(token) = Token::new(&value, format!("{key} (.env)"), Code::InvalidEnvFile)?
             {
                 return Ok(Some(token));
             }
         }
         Ok(None)
+    }
+
+    fn token_in_environment(&self, names: [&str; 2]) -> Result<Option<Token>> {
+        let token = |name: &&str| {
+            Token::new(self.get(name)?, name.to_string(), Code::InvalidSetting).transpose()
+        };
+        names.iter().find_map(token).transpose()
+    }
+
+    /// How to get a token from `gh`, if that is installed.
+    pub fn token_from_gh(&self) -> Option<&'static str> {
+        self.find_program("gh").ok().map(|_| "GH_TOKEN=$(gh auth token)")
+    }
+}
+
+impl Repo {
+    /// The token for the GitHub at `host[:port]`, from the environment or else the root's `.env`.
+    /// It is also `None` unless the host is github.com or the environment names it.
+    pub fn github_token(&self, host: &str) -> Result<Option<Token>> {
+        self.environment().github_token(host, |key| self.dotenv(key))
     }
 
     /// Whether `BRANCHME_PR_AUTOFILL` is on, in the environment or else the root's `.env`.
@@ -134,14 +159,6 @@ impl Repo {
             )
             .with_hint("Ask the user to set it to true or false.")),
         }
-    }
-
-    fn token_in_environment(&self, names: [&str; 2]) -> Result<Option<Token>> {
-        let token = |name: &&str| {
-            Token::new(self.environment().get(name)?, name.to_string(), Code::InvalidSetting)
-                .transpose()
-        };
-        names.iter().find_map(token).transpose()
     }
 
     fn dotenv(&self, key: &str) -> Result<Option<String>> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::checkpoint::Timelines;
 use crate::journal::Journal;
 use crate::{Result, Transaction};
 
@@ -9,9 +10,11 @@ impl Transaction<'_> {
     /// Counts the bytes that this operation `added` to the journal, and sweeps if that is due.
     pub(super) fn expire_if_due(&self, added: u64) {
         let (settings, now) = (self.settings(), self.repo().environment().now());
-        if !Journal::of(self.repo()).try_count(added, settings, now)
-            && let Err(error) = self.sweep(settings.journal_age)
-        {
+        if Journal::of(self.repo()).try_count(added, settings, now) {
+            return;
+        }
+        Timelines::of(self.repo()).expire(&settings.checkpoints, now);
+        if let Err(error) = self.sweep(settings.journal_age) {
             tracing::warn!("expiry failed: {error}");
         }
     }

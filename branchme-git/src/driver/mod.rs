@@ -1,7 +1,7 @@
 //! The one way in which anything is changed:
 //!
 //! ```text
-//! judge -> lock -> plan -> (unlock, confirm, lock, plan) -> record -> apply -> verify -> receipt
+//! judge -> lock -> plan -> (unlock, confirm or try, lock, plan) -> record -> apply -> verify -> receipt
 //! ```
 //!
 //! The plan is made under the locks. Without them it would see another agent's merge half done,
@@ -10,6 +10,7 @@
 mod carry;
 mod edits;
 mod expiry;
+mod fetch;
 mod network;
 mod operation;
 mod pins;
@@ -26,16 +27,19 @@ mod transaction;
 use camino::Utf8Path;
 
 pub use carry::Carry;
-pub use network::{Fetched, RefUpdate};
+pub use fetch::{Fetched, RefUpdate};
 pub use operation::{Operation, Preview, Query, Receipt, finished};
 pub use plan::Plan;
 pub use transaction::Transaction;
 
 use crate::journal::{self, Journal};
+use crate::merge_queue::{Findings, Provision, Trial, Turn};
 use crate::{Answer, Cancel, Code, Effect, Error, Host, Lock, Policy, Repo, Result, Step, Toolset};
 
 /// How often the locks that an operation needs may change under it.
 const ATTEMPTS: usize = 3;
+/// How often a trial is run, if its target keeps moving under it.
+const TRIALS: usize = 5;
 
 /// Runs operations and queries under one policy, for one host.
 ///
@@ -51,12 +55,19 @@ pub struct Driver<'a> {
     host: &'a dyn Host,
     cancel: &'a Cancel,
     origin: Option<&'a Utf8Path>,
+    provision: Option<Provision>,
 }
 
 impl<'a> Driver<'a> {
     /// A driver whose calls stop when `cancel` is raised.
     pub fn new(policy: &'a Policy, host: &'a dyn Host, cancel: &'a Cancel) -> Self {
-        Self { policy, host, cancel, origin: None }
+        Self { policy, host, cancel, origin: None, provision: None }
+    }
+
+    /// Has `provision` make the merge queue's worktree ready. Otherwise that has only tracked files.
+    #[must_use]
+    pub fn provisioning_with(self, provision: Provision) -> Self {
+        Self { provision: Some(provision), ..self }
     }
 
     /// Records `origin` in the journal as the worktree that the caller is in, for a call that
@@ -71,7 +82,10 @@ impl<'a> Driver<'a> {
         let _span = tracing::info_span!("read", tool = Q::NAME).entered();
         self.cancel.check()?;
         self.judge(repo, Q::NAME, Q::TOOLSET, &query.effects())?;
-        repo.under(self.policy, |repo| repo.read_until_cancelled(self.cancel, |it| query.read(it)))
+        repo.under(self.policy, |repo| {
+            let answer = repo.read_until_cancelled(self.cancel, |repo| query.read(repo));
+            answer.map_err(|error| repo.blame_missing_objects(error))
+        })
     }
 
     /// Says what `operation` would do, or why it would be refused. It takes no lock.
@@ -80,7 +94,7 @@ impl<'a> Driver<'a> {
         self.judge(repo, O::NAME, O::TOOLSET, &operation.effects())?;
         repo.under(self.policy, |repo| {
             operation.locks(repo)?;
-            Ok(self.plan(repo, operation)?.intent.question(operation).preview)
+            Ok(self.plan(repo, operation, None)?.intent.question(operation).preview)
         })
     }
 
@@ -89,62 +103,120 @@ impl<'a> Driver<'a> {
         let _span = tracing::info_span!("run", tool = O::NAME).entered();
         self.judge(repo, O::NAME, O::TOOLSET, &operation.effects())?;
         self.cancel.check()?;
-        repo.under(self.policy, |repo| self.run_judged(repo, operation))
+        repo.under(self.policy, |repo| {
+            self.run_judged(repo, operation).map_err(|error| repo.blame_missing_objects(error))
+        })
     }
 
     fn run_judged<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Receipt<O::Outcome>> {
-        let mut confirmed = None;
-        let remarks = operation.fetch_first(self, repo);
-        loop {
+        let (mut confirmed, mut is_prepared) = (None, false);
+        // The turn is kept until the target has moved, so that the next caller starts from there.
+        let (mut turn, mut tried) = (None, None::<(Trial, Findings)>);
+        let mut remarks = operation.fetch_first(self, repo);
+        for _ in 0..=TRIALS {
             let mut tx = self.begin(repo, operation)?;
             self.report(O::NAME, Step::Plan);
-            let plan = self.plan(tx.repo(), operation)?;
+            let findings = match tried.take() {
+                Some((trial, findings)) if trial.is_answered_by(tx.repo(), &findings)? => {
+                    Some(findings)
+                }
+                _ => None,
+            };
+            let mut plan = self.plan(tx.repo(), operation, findings.as_ref())?;
 
             let question = plan.intent.question(operation);
             let is_required = self.policy.wants_confirmation(&question.preview.effects);
             let asks = is_required || plan.intent.has_question();
-            match &confirmed {
-                Some(confirmed) if *confirmed != question => {
-                    return Err(Error::new(
-                        Code::ConcurrentChange,
-                        "the repository changed while the user was being asked, or a script ran",
-                    ));
-                }
-                None if asks || plan.intent.prepares => {
-                    drop(tx);
-                    if asks {
-                        self.confirm(&question.preview, is_required, plan.intent.unless_confirmed)?;
-                    }
-                    if plan.intent.prepares {
-                        tracing::debug_span!("prepare")
-                            .in_scope(|| operation.prepare(self.host, repo, &plan.work))?;
-                    }
-                    confirmed = Some(question);
-                }
-                _ => {
-                    remarks.iter().for_each(|remark| tx.warn(remark));
-                    tx.asked = confirmed.filter(|_| asks);
-                    let follows_up = plan.intent.follows_up;
-                    let result = tx.carry_out(operation, plan);
-                    let mut receipt =
-                        tx.finish(result).map_err(|error| blame_a_crash(repo, error))?;
-                    if follows_up
-                        && let Err(error) = tracing::debug_span!("follow_up")
-                            .in_scope(|| operation.follow_up(self.host, repo, &mut receipt))
-                    {
-                        return Err(error
-                            .with_state(crate::State::Partial)
-                            .with_fact("operationId", receipt.operation_id));
-                    }
-                    return Ok(receipt);
-                }
+            // A yes to a trial covers what the trial finds, but no further question.
+            let is_covered = findings.is_some() && !plan.intent.has_question();
+            if !is_covered && confirmed.as_ref().is_some_and(|confirmed| *confirmed != question) {
+                return Err(Error::new(
+                    Code::ConcurrentChange,
+                    "the repository changed while the user was being asked, or a script ran",
+                ));
+            }
+            let must_ask = asks && confirmed.is_none();
+            let must_prepare = plan.intent.prepares && !is_prepared;
+            let trial = plan.intent.trial.take();
+            if !must_ask && !must_prepare && trial.is_none() {
+                remarks.extend(findings.into_iter().flat_map(|findings| findings.warnings));
+                remarks.iter().for_each(|remark| tx.warn(remark));
+                tx.asked = confirmed.filter(|_| asks);
+                return self.carry_out(repo, tx, operation, plan);
+            }
+
+            drop(tx);
+            if must_ask {
+                self.confirm(&question.preview, is_required, plan.intent.unless_confirmed)?;
+            }
+            if must_ask || must_prepare {
+                confirmed = Some(question);
+            }
+            if must_prepare {
+                tracing::debug_span!("prepare")
+                    .in_scope(|| operation.prepare(self.host, repo, &plan.work))?;
+                is_prepared = true;
+            }
+            if let Some(trial) = trial {
+                let findings = self.try_out(repo, O::NAME, &trial, &mut turn)?;
+                tried = Some((trial, findings));
             }
         }
+        Err(Error::new(Code::ConcurrentChange, "the target kept moving while the check ran"))
+    }
+
+    fn try_out(
+        &self,
+        repo: &Repo,
+        tool: &str,
+        trial: &Trial,
+        turn: &mut Option<Turn>,
+    ) -> Result<Findings> {
+        let _span = tracing::debug_span!("trial").entered();
+        let turn = match turn {
+            Some(turn) => turn,
+            None => {
+                self.report(tool, Step::Lock);
+                turn.insert(Turn::take(repo, tool, self.cancel)?)
+            }
+        };
+        repo.reopen()?.read_until_cancelled(self.cancel, |repo| {
+            trial.run(repo, turn, self.host, self.provision)
+        })
+    }
+
+    fn carry_out<O: Operation>(
+        &self,
+        repo: &Repo,
+        mut tx: Transaction<'_>,
+        operation: &O,
+        plan: Plan<O::Work>,
+    ) -> Result<Receipt<O::Outcome>> {
+        let follows_up = plan.intent.follows_up;
+        let result = tx.carry_out(operation, plan);
+        let mut receipt = tx.finish(result).map_err(|error| blame_a_crash(repo, error))?;
+        if follows_up
+            && let Err(error) = tracing::debug_span!("follow_up")
+                .in_scope(|| operation.follow_up(self.host, repo, &mut receipt))
+        {
+            return Err(error
+                .with_state(crate::State::Partial)
+                .with_fact("operationId", receipt.operation_id));
+        }
+        Ok(receipt)
     }
 
     /// Makes `operation`'s plan, and holds it against the policy.
-    fn plan<O: Operation>(&self, repo: &Repo, operation: &O) -> Result<Plan<O::Work>> {
-        let plan = repo.read_until_cancelled(self.cancel, |repo| operation.plan(repo))?;
+    fn plan<O: Operation>(
+        &self,
+        repo: &Repo,
+        operation: &O,
+        findings: Option<&Findings>,
+    ) -> Result<Plan<O::Work>> {
+        let plan = repo.read_until_cancelled(self.cancel, |repo| match findings {
+            Some(findings) => operation.plan_after(repo, findings),
+            None => operation.plan(repo),
+        })?;
         plan.intent.judge(O::NAME, self.policy, operation.undoes().is_some())?;
         Ok(plan)
     }

@@ -1,4 +1,5 @@
 use crate::journal::{OperationId, Undoable};
+use crate::merge_queue::Findings;
 use crate::{Code, Driver, Effect, Error, Host, Lock, Plan, Repo, Result, Toolset, Transaction};
 
 /// A request that only reads.
@@ -61,6 +62,11 @@ pub trait Operation {
     /// Checks the request against the repository, and refuses it or says what will change. It
     /// must only read: a preview calls it too, and so does a second try after a confirmation.
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>>;
+
+    /// The plan that follows a [trial](Plan::after). The target is still where `findings` have it.
+    fn plan_after(&self, repo: &Repo, _findings: &Findings) -> Result<Plan<Self::Work>> {
+        self.plan(repo)
+    }
 
     /// Runs a user's script with no lock held, once a [preparing](Plan::preparing) plan is
     /// confirmed. The plan is then made again.

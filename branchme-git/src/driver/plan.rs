@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use super::{Operation, Preview};
 use crate::journal::Change;
+use crate::merge_queue::Trial;
 use crate::{BranchName, Code, Effect, Error, Fingerprint, ObjectId, Policy, Result, text};
 
 /// What an operation is about to do. The driver judges it, has it confirmed and records it.
@@ -28,6 +29,7 @@ pub(super) struct Intent {
     pub warnings: Vec<String>,
     pub prepares: bool,
     pub follows_up: bool,
+    pub trial: Option<Trial>,
     pub lacks_reflog_action: bool,
     pub unless_confirmed: Option<Error>,
     moves: Vec<BranchName>,
@@ -79,6 +81,7 @@ impl<W> Plan<W> {
         intent.warnings.extend(next.intent.warnings);
         intent.prepares |= next.intent.prepares;
         intent.follows_up |= next.intent.follows_up;
+        intent.trial = intent.trial.or(next.intent.trial);
         intent.lacks_reflog_action |= next.intent.lacks_reflog_action;
         Plan { work: (work, next.work), intent }
     }
@@ -193,6 +196,13 @@ impl<W> Plan<W> {
         self
     }
 
+    /// Has `trial` run in the merge queue instead of this plan. What is carried out is the plan that
+    /// [`Operation::plan_after`] makes of its findings.
+    pub fn after(mut self, trial: Trial) -> Self {
+        self.intent.trial = Some(trial);
+        self
+    }
+
     /// Has [`Operation::follow_up`] run after the change.
     pub fn following_up(mut self) -> Self {
         self.intent.follows_up = true;
@@ -253,7 +263,7 @@ impl Intent {
     }
 
     pub(super) fn require_no_script(&self, tool: &str) -> Result<()> {
-        if !self.prepares && !self.follows_up {
+        if !self.prepares && !self.follows_up && self.trial.is_none() {
             return Ok(());
         }
         let message =

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::network::refspec;
+use super::fetch::refspec;
 use crate::repo::{Direction, records};
 use crate::{BranchName, ObjectId, RemoteName, Repo, Result, Transaction};
 

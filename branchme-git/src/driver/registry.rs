@@ -4,6 +4,7 @@
 //! That is how recovery knows a half-made one for ours.
 
 use std::fs;
+use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -31,6 +32,29 @@ impl Worktree {
 }
 
 impl Repo {
+    /// git-crypt looks for its keys in each worktree's own Git directory, and its filter fails
+    /// without them.
+    pub(crate) fn share_git_crypt_keys(&self) -> Result<()> {
+        const KEYS: &str = "git-crypt";
+
+        let own = self.git_dir().join(KEYS);
+        if !self.config().entries().any(|(key, _)| key.starts_with("filter.git-crypt"))
+            || own.exists()
+        {
+            return Ok(());
+        }
+        let holder = self.worktrees()?.into_iter().find(|it| it.git_dir.join(KEYS).is_dir());
+        match holder {
+            // A link leaves no key behind after `git-crypt lock`.
+            Some(main) if main.is_main && crate::IS_POSIX => {
+                crate::symlink(&Path::new("../..").join(KEYS), own.as_ref())
+            }
+            Some(other) => folders::duplicate(other.git_dir.join(KEYS).as_ref(), own.as_ref()),
+            None => Ok(()),
+        }
+        .doing("write", &own)
+    }
+
     /// The Git directory of the worktree that operation `id` began and has not released.
     pub(crate) fn half_made_git_dir(&self, id: &OperationId) -> Option<Utf8PathBuf> {
         let reason = lock_reason(id);
@@ -79,6 +103,7 @@ impl Transaction<'_> {
         {
             let _repository = self.lock_repository()?;
             self.run(add)?;
+            repo.record_ports();
         }
         let git_dir = repo.worktree_at(root)?.git_dir;
         if let Head { branch: Some(branch), commit: None } = head {
@@ -122,6 +147,7 @@ impl Transaction<'_> {
 
     /// Checks out the files of a worktree that was just registered.
     pub fn fill_worktree(&self, there: &Repo) -> Result<()> {
+        there.share_git_crypt_keys()?;
         self.run(there.git(["reset", "--hard", "--quiet", "--no-recurse-submodules"])).map(drop)
     }
 

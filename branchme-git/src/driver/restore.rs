@@ -11,7 +11,7 @@ use crate::journal::{
     Contents, FileState, Files, MERGE_FILES, Position, SEQUENCE_FILES, SEQUENCE_REFS, SavedFiles,
     Span, Uncommitted, WorktreeState, differing,
 };
-use crate::repo::{Index, IndexFlag};
+use crate::repo::{Index, IndexEntry, IndexFlag};
 use crate::{IoContext, ObjectId, Repo, RepoPath, Result, Transaction, folders, platform};
 
 impl Transaction<'_> {
@@ -173,7 +173,7 @@ impl Transaction<'_> {
         }
         self.intend_to_add(
             there,
-            flagged(IndexFlag::IntentToAdd).map(|(path, entries)| (path, entries[0].mode)),
+            flagged(IndexFlag::IntentToAdd).map(|(path, entries)| (path, entries[0])),
         )
     }
 
@@ -181,18 +181,21 @@ impl Transaction<'_> {
     fn intend_to_add<'a>(
         &self,
         there: &Repo,
-        paths: impl Iterator<Item = (&'a RepoPath, u32)>,
+        paths: impl Iterator<Item = (&'a RepoPath, IndexEntry)>,
     ) -> Result<()> {
         let mut paths = paths.peekable();
         if paths.peek().is_none() {
             return Ok(());
         }
         let scratch = folders::scratch()?;
-        for (path, mode) in paths {
+        for (path, entry) in paths {
             let file = scratch.path().join(platform::path_from_bytes(path.as_bytes()));
             fs::create_dir_all(file.parent().unwrap_or(scratch.path()))
-                .and_then(|()| fs::write(&file, ""))
-                .and_then(|()| platform::set_mode(&file, mode | 0o600))
+                .and_then(|()| match entry.is_symlink() {
+                    true => platform::symlink("target".as_ref(), &file),
+                    false => fs::write(&file, "")
+                        .and_then(|()| platform::set_mode(&file, entry.mode | 0o600)),
+                })
                 .doing("write", &file)?;
         }
         let add = crate::repo::git_in(
@@ -342,8 +345,7 @@ impl Transaction<'_> {
 /// Deletes a file or link, and the folders that this leaves empty.
 fn delete(root: &Utf8Path, path: &RepoPath) -> Result<()> {
     let file = path.under(root);
-    let is_behind_a_link = path.folders().any(|folder| folder.under(root).is_symlink());
-    if !is_behind_a_link && file.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
+    if !path.is_behind_a_link(root) && file.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
         fs::remove_file(&file).doing("delete", &file)?;
         let _ = path.folders().rev().try_for_each(|folder| fs::remove_dir(folder.under(root)));
     }

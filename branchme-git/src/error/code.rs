@@ -76,6 +76,8 @@ codes! {
     JournalUnavailable = "journal_unavailable", "Free disk space or make the Git directory writable, then call again.";
     /// The journal has no readable entry with this id.
     OperationNotFound = "operation_not_found", "Pick an id from the journal.";
+    /// No checkpoint has this id, is that old, or differs from the files as they are.
+    CheckpointNotFound = "checkpoint_not_found", "Pick one from the list of checkpoints.";
     /// The operation can't be undone.
     NotUndoable = "not_undoable", "See the journal for what can be undone.";
     /// Something that the operation touched has changed since.
@@ -136,6 +138,8 @@ codes! {
     UnreachableCommits = "unreachable_commits", "Keep them on a branch.";
     /// The path is not a worktree of this repository.
     WorktreeNotFound = "worktree_not_found", "Name a worktree of this repository.";
+    /// The call names no worktree, and its agent has been in several.
+    UnclearWorktree = "unclear_worktree", "Name the worktree that the call is meant for.";
     /// The worktree is registered, but its folder is gone.
     WorktreeMissing = "worktree_missing", "Remove its entry, discarding its changes.";
     /// The worktree is locked.
@@ -154,8 +158,10 @@ codes! {
     NotBareLayout = "not_bare_layout", "Work in a bare layout, or make an ordinary worktree.";
     /// The project's setup script has not been approved as it is now.
     SetupNotApproved = "setup_not_approved", "Have the user review the script, then approve it by its id.";
-    /// The project's setup script failed, or can't be run here.
+    /// A setup command or the project's setup script failed, or can't be run here.
     SetupFailed = "setup_failed", "Ask the user to mend the script.";
+    /// The check failed on the result of a merge, so the merge was not made.
+    CheckFailed = "check_failed", "Mend what the check's output names, commit that, and merge again.";
     /// The changes would conflict, so the rebase, cherry-pick, revert or move was not made.
     Conflict = "conflict", "Make the change by editing the files instead.";
     /// There is nothing to commit, or a named path has no change.
@@ -189,7 +195,7 @@ codes! {
     /// No remote is on github.com, or on a host that the environment names.
     NotOnGithub = "not_on_github", "Ask the user to add the remote, or to set GH_HOST for GitHub Enterprise or GITHUB_REPOSITORY.";
     /// There is no token for this GitHub, so no request was made.
-    NoToken = "no_token", "Ask the user to set GITHUB_TOKEN, in the environment or in the root's .env.";
+    NoToken = "no_token", "Ask the user to set GITHUB_TOKEN, in the environment or in the root's .env, which must be no link or pipe.";
     /// GitHub turned the token down.
     GithubUnauthorized = "github_unauthorized", "Ask the user for a new token; this one is wrong or has expired.";
     /// The token lacks a permission.

@@ -82,6 +82,8 @@ pub enum NextStep {
     UndoWhatWasDone { id: String },
     /// Copy the files that operation `id` saved `into` a folder.
     CopySaved { id: String, into: Utf8PathBuf },
+    /// Restore checkpoint `id` in its own `worktree`, or copy it `into` a folder if that is gone.
+    RestoreElsewhere { id: String, worktree: Utf8PathBuf, into: Option<Utf8PathBuf> },
     /// Look in the journal for the undo that took a kept worktree.
     FindKeptWorktree,
 }
@@ -174,6 +176,12 @@ impl fmt::Display for NextStep {
                 f,
                 "To get the files that {id} saved and leave the rest as it is, copy them into {into}."
             ),
+            Self::RestoreElsewhere { id, into: Some(into), .. } => {
+                write!(f, "Copy the files of checkpoint {id} into {into}.")
+            }
+            Self::RestoreElsewhere { id, worktree, .. } => {
+                write!(f, "Restore checkpoint {id} in {worktree}.")
+            }
             Self::FindKeptWorktree => {
                 f.write_str("An earlier undo took it, or another user has it. See the journal.")
             }

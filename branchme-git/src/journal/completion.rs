@@ -1,7 +1,7 @@
 //! Works out, by reading, how far an operation got before its caller was killed.
 
 use super::snapshot::differing_for_git;
-use super::{Change, Entry, Position, Span};
+use super::{Change, Entry, FileState, Position, Span};
 use crate::repo::Head;
 use crate::{BranchName, Code, Error, NextStep, Repo, Result};
 
@@ -83,6 +83,16 @@ pub(crate) fn assess(
         // Git writes an index in one step, but files one by one.
         (Change::Files { span, .. }, _) if planned.is_unchanged() => {
             reached_if(now.paths().len() == span.before.len(), HalfDone)
+        }
+        (Change::Files { span, .. }, Change::Files { span: now, .. }) => {
+            let is_reached = |(path, file): (_, &FileState)| match span.after.get(path) {
+                // Git writes it, so its bytes were not known.
+                Some(FileState::Indexed) => {
+                    *file != FileState::Missing && span.before.get(path) != Some(file)
+                }
+                goal => goal == Some(file),
+            };
+            reached_if(now.after.iter().all(is_reached), HalfDone)
         }
         _ => reached_if(planned.is_unchanged() || planned == now, HalfDone),
     }))

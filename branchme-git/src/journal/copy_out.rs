@@ -7,7 +7,7 @@ use camino::Utf8Path;
 
 use super::saved_files::Manifest;
 use super::{Change, FileState, SavedFiles};
-use crate::{RepoPath, folders};
+use crate::folders;
 
 /// The folder among the copies that has staged content, where that differs from the file.
 const STAGED: &str = ".staged";
@@ -45,7 +45,7 @@ impl SavedFiles {
             let Some(blob) = self.blob(entry.id) else { continue };
             let blob = self.lfs_object(&blob).unwrap_or(blob);
             let place = match path.under(folder) {
-                file if file.symlink_metadata().is_err() && !is_behind_a_link(folder, path) => file,
+                file if file.symlink_metadata().is_err() && !path.is_behind_a_link(folder) => file,
                 file if crate::repo::hash_as_it_is(entry.id, &file) == Some(entry.id) => continue,
                 _ if entry.stage == 0 => path.under(&folder.join(STAGED)),
                 _ => path.under(&folder.join(format!("{STAGED}-{}", entry.stage))),
@@ -53,10 +53,6 @@ impl SavedFiles {
             let _ = folders::copy(blob.as_ref(), &place, &mut note);
         }
     }
-}
-
-fn is_behind_a_link(root: &Utf8Path, path: &RepoPath) -> bool {
-    path.folders().any(|folder| folder.under(root).is_symlink())
 }
 
 /// What is at the top of a kept folder, apart from its link to the repository.

@@ -97,7 +97,11 @@ impl Journal {
         std::iter::successors(undone(later), undone).any(|id| id == *earlier)
     }
 
-    fn saved_files_with(&self, id: &OperationId, blobs: super::saved_files::Blobs) -> SavedFiles {
+    pub(crate) fn saved_files_with(
+        &self,
+        id: &OperationId,
+        blobs: super::saved_files::Blobs,
+    ) -> SavedFiles {
         let mut folders = self.store().folders();
         folders.push(self.version_1_copies().join(id.as_str()));
         SavedFiles { folders, blobs, kept: self.kept().join(id.as_str()) }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::entries::{file_of, ids_in};
 use super::kept::KeptWorktree;
 use super::{Journal, OperationId};
-use crate::{Settings, folders, text};
+use crate::{Settings, checkpoint, folders, text};
 
 /// How often an ordinary change looks at every entry, and how long half-written files are left alone.
 const INTERVAL: Duration = Duration::from_secs(60 * 60);
@@ -25,7 +25,7 @@ const GRACE: Duration = Duration::from_secs(24 * 60 * 60);
 pub struct Holdings {
     /// Finished entries.
     pub operations: usize,
-    /// Their size, with saved files and what is kept of removed worktrees.
+    /// Their size, with saved files, those of checkpoints, and what is kept of removed worktrees.
     pub bytes: u64,
 }
 
@@ -187,10 +187,14 @@ impl Journal {
         }
     }
 
-    /// Deletes the content that no entry names. If that can't be told, it deletes nothing.
-    fn sweep_store(&self) -> Option<()> {
+    /// Deletes the content that no entry and no checkpoint names. If that can't be told, or a writer
+    /// is at work, it deletes nothing and returns `None`.
+    pub(crate) fn sweep_store(&self) -> Option<()> {
         let store = self.store();
-        let _writers_wait = store.folder.exists().then(|| store.lock_for_sweep())??;
+        if !store.folder.exists() {
+            return Some(());
+        }
+        let _writers_wait = store.lock_for_sweep()?;
         let mut named = HashSet::new();
         // An entry moves from the first folder to the second, so this order misses none.
         for folder in [self.unfinished(), self.finished()] {
@@ -206,6 +210,13 @@ impl Journal {
                     Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {}
                     Err(_) => return None,
                 }
+            }
+        }
+        for log in checkpoint::logs_in(&self.folder).ok()? {
+            match fs::read(log) {
+                Ok(json) => named.extend(digests(&json).map(<[u8]>::to_vec)),
+                Err(cause) if cause.kind() == ErrorKind::NotFound => {}
+                Err(_) => return None,
             }
         }
         for (file, _) in store.files() {

@@ -46,9 +46,7 @@ impl FileState {
     pub fn read(root: &Utf8Path, path: &RepoPath) -> Result<Self> {
         let file = path.under(root);
         let metadata = match fs::symlink_metadata(&file) {
-            Ok(_) if path.folders().any(|folder| folder.under(root).is_symlink()) => {
-                return Ok(Self::Missing);
-            }
+            _ if path.is_behind_a_link(root) => return Ok(Self::Missing),
             Ok(metadata) => metadata,
             Err(cause)
                 if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
@@ -106,7 +104,7 @@ pub(super) fn git_dir_files(repo: &Repo) -> Result<Files> {
 }
 
 /// The SHA-256 and the length of what was copied.
-pub(super) fn copy_and_hash(mut from: impl Read, to: impl Write) -> io::Result<(String, u64)> {
+pub(crate) fn copy_and_hash(mut from: impl Read, to: impl Write) -> io::Result<(String, u64)> {
     let mut to = Hashing::new(to);
     io::copy(&mut from, &mut to)?;
     Ok(to.finish())

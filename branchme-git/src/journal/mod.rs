@@ -43,8 +43,10 @@ pub use worktree_state::{KeptState, WorktreeState};
 pub(crate) use completion::{Completion, assess};
 pub(crate) use edits::{present, sort_differences};
 pub(crate) use entries::OpenEntry;
+pub(crate) use file::copy_and_hash;
 pub(crate) use kept::KeptWorktree;
 pub(crate) use position::{MERGE_FILES, SEQUENCE_FILES, SEQUENCE_REFS};
+pub(crate) use saved_files::Blobs;
 pub(crate) use snapshot::differing;
 pub(crate) use store::Writer;
 
@@ -65,7 +67,7 @@ pub(crate) fn unavailable(error: Error) -> Error {
 }
 
 /// A number of bytes for people.
-fn size(bytes: u64) -> String {
+pub(crate) fn size(bytes: u64) -> String {
     let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
     match units.into_iter().find(|(shift, _)| bytes >> shift > 0) {
         Some((shift, unit)) => format!("{:.1} {unit}", bytes as f64 / (1u64 << shift) as f64),

@@ -15,7 +15,7 @@ use crate::repo::IndexEntry;
 use crate::{Code, Error, IoContext, NextStep, ObjectId, Repo, RepoPath, Result, platform};
 
 /// The SHA-256 under which each staged blob is stored.
-pub(super) type Blobs = BTreeMap<ObjectId, String>;
+pub(crate) type Blobs = BTreeMap<ObjectId, String>;
 
 /// The private copies of what one operation destroyed.
 #[derive(Debug)]
@@ -140,7 +140,8 @@ impl Writer {
 }
 
 impl SavedFiles {
-    fn find(&self, name: &str) -> Option<Utf8PathBuf> {
+    /// The copy that is stored under `name`.
+    pub(crate) fn find(&self, name: &str) -> Option<Utf8PathBuf> {
         self.folders.iter().map(|folder| folder.join(name)).find(|copy| copy.exists())
     }
 
@@ -196,7 +197,7 @@ impl SavedFiles {
     pub(crate) fn write(&self, root: &Utf8Path, path: &RepoPath, state: &FileState) -> Result<()> {
         let file = path.under(root);
         let make_folder = || {
-            if path.folders().any(|folder| folder.under(root).is_symlink()) {
+            if path.is_behind_a_link(root) {
                 return Err(io::Error::other("a folder above it is a symbolic link"));
             }
             // An empty folder may be left where the file belongs.

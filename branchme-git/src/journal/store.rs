@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use camino::Utf8PathBuf;
@@ -35,6 +35,8 @@ pub(crate) struct Writer {
     lock: Option<Held>,
     drafts: HashMap<String, NamedTempFile>,
     added: u64,
+    /// Whether the content must survive a power cut.
+    is_durable: bool,
 }
 
 impl Store {
@@ -50,13 +52,24 @@ impl Store {
     }
 
     /// Every file that can be seen, with its length.
-    pub(super) fn files(&self) -> Vec<(PathBuf, u64)> {
+    pub(crate) fn files(&self) -> Vec<(PathBuf, u64)> {
         let files = self.folders().into_iter().flat_map(fs::read_dir).flatten().flatten();
         files.filter_map(|file| Some((file.path(), file.metadata().ok()?.len()))).collect()
     }
 
     pub(crate) fn writer(&self) -> Writer {
-        Writer { store: self.clone(), lock: None, drafts: HashMap::new(), added: 0 }
+        Writer {
+            store: self.clone(),
+            lock: None,
+            drafts: HashMap::new(),
+            added: 0,
+            is_durable: true,
+        }
+    }
+
+    /// A writer that leaves flushing to the system, for a caller that destroys nothing.
+    pub(crate) fn writer_without_flush(&self) -> Writer {
+        Writer { is_durable: false, ..self.writer() }
     }
 
     fn lock_file(&self) -> io::Result<File> {
@@ -76,14 +89,26 @@ impl Writer {
     }
 
     /// Whether the content with this digest and length is stored already.
-    pub(super) fn has(&mut self, sha256: &str, size: u64) -> Result<bool> {
-        let stored = self.open()?.join(sha256).metadata();
-        Ok(self.drafts.contains_key(sha256) || stored.is_ok_and(|found| found.len() == size))
+    pub(crate) fn has(&mut self, sha256: &str, size: u64) -> Result<bool> {
+        let stored = self.open()?.join(sha256);
+        if self.drafts.contains_key(sha256) {
+            return Ok(true);
+        }
+        let is_whole = stored.metadata().is_ok_and(|found| found.len() == size);
+        if is_whole && self.is_durable {
+            // A checkpoint may have stored it, without a flush.
+            File::open(&stored).and_then(|copy| copy.sync_data()).doing("flush", &stored)?;
+        }
+        Ok(is_whole)
     }
 
     /// Stores the file as it reads now, and returns its digest and length.
     pub(super) fn add_file(&mut self, file: &Path) -> Result<(String, u64)> {
-        let original = File::open(file).doing("read", file)?;
+        self.add_from(File::open(file).doing("read", file)?, file)
+    }
+
+    /// Stores all that `original` gives of `file`, and returns its digest and length.
+    pub(crate) fn add_from(&mut self, original: impl Read, file: &Path) -> Result<(String, u64)> {
         let mut draft = self.draft()?;
         let (sha256, size) = copy_and_hash(original, &mut draft).doing("save", file)?;
         self.keep(draft, sha256, size)
@@ -99,7 +124,7 @@ impl Writer {
     }
 
     /// Stores what `fill` hands to its sink, and returns the digest and length.
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         fill: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>,
     ) -> Result<(String, u64)> {
@@ -113,7 +138,7 @@ impl Writer {
     /// Puts all that was added on the disk, and returns by how much the store has grown.
     pub(crate) fn flush(&mut self) -> Result<u64> {
         self.name_drafts()?;
-        if self.added > 0 {
+        if self.is_durable && self.is_used() {
             platform::flush_folder(self.store.own().as_ref()).doing("flush", self.store.own())?;
         }
         Ok(std::mem::take(&mut self.added))
@@ -146,11 +171,13 @@ impl Writer {
         Ok((sha256, size))
     }
 
-    /// A copy is flushed before it gets its name, so a name always stands for whole content.
+    /// A durable copy is flushed before it gets its name, so that the name stands for whole content.
     fn name_drafts(&mut self) -> Result<()> {
         let own = self.store.own();
         for (sha256, draft) in self.drafts.drain() {
-            draft.as_file().sync_data().doing("write to", &own)?;
+            if self.is_durable {
+                draft.as_file().sync_data().doing("write to", &own)?;
+            }
             draft.persist(own.join(sha256)).doing("write to", &own)?;
         }
         Ok(())

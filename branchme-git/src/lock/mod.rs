@@ -5,10 +5,10 @@
 
 mod queue;
 
-use std::fmt;
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::time::{Duration, Instant};
+use std::{fmt, mem};
 
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
@@ -43,6 +43,8 @@ pub enum Lock {
     Remote(String),
     /// The worktree registry and the configuration, held around single commands.
     Repository,
+    /// The merge queue and its worktree. It is taken before all others, and never by a transaction.
+    MergeQueue,
 }
 
 impl Lock {
@@ -58,7 +60,7 @@ impl Lock {
 
     /// The lock of `remote`'s tracking refs.
     pub fn remote(remote: &crate::RemoteName) -> Self {
-        Self::Remote(remote.to_string())
+        Self::Remote(remote.label())
     }
 
     fn file_name(&self) -> String {
@@ -67,6 +69,7 @@ impl Lock {
             Self::Branch(name) => ("branch", name.as_str()),
             Self::Remote(name) => ("remote", name.as_str()),
             Self::Stacks => return "stacks".to_owned(),
+            Self::MergeQueue => return "merge-queue".to_owned(),
             Self::Repository => return "repository".to_owned(),
         };
         format!("{kind}-{}", hex::encode(&Sha256::digest(key)[..12]))
@@ -80,6 +83,7 @@ impl fmt::Display for Lock {
             Self::Branch(name) => write!(f, "branch {name}"),
             Self::Remote(name) => write!(f, "remote {name}"),
             Self::Stacks => f.write_str("the Graphite stacks"),
+            Self::MergeQueue => f.write_str("the merge queue"),
             Self::Repository => f.write_str("the repository"),
         }
     }
@@ -145,6 +149,7 @@ impl Locker {
             .map_err(crate::journal::unavailable)?;
         let holder = || serde_json::from_slice(&fs::read(&path).ok()?).ok();
         let mut place = Place::behind_all(self.folder.join("waiting"), name, self.sharing);
+        let mut last_sign = None;
         self.poll(lock, holder, cancel, || {
             let ahead = place.count_ahead();
             if ahead == 0 {
@@ -155,6 +160,10 @@ impl Locker {
                 }
             }
             place.hold();
+            let sign = (*lock == Lock::MergeQueue).then(|| file.metadata().ok()?.modified().ok());
+            if mem::replace(&mut last_sign, sign) != sign {
+                return Ok(Attempt::WaitAnew);
+            }
             Ok(Attempt::Wait(SHORTEST_PAUSE.saturating_mul(ahead + 1).min(LONGEST_PAUSE)))
         })?;
         // The name is a courtesy: the lock holds on a full disk too. Padding overwrites the last one.
@@ -183,9 +192,17 @@ impl Locker {
         cancel: &Cancel,
         mut attempt: impl FnMut() -> Result<Attempt>,
     ) -> Result<()> {
-        let started = Instant::now();
+        let mut started = Instant::now();
         let mut ancestor_since = None;
-        while let Attempt::Wait(pause) = attempt()? {
+        loop {
+            let pause = match attempt()? {
+                Attempt::Won => return Ok(()),
+                Attempt::Wait(pause) => pause,
+                Attempt::WaitAnew => {
+                    started = Instant::now();
+                    SHORTEST_PAUSE
+                }
+            };
             cancel.check()?;
             let is_over = started.elapsed() >= self.wait;
             let holder = (is_over || !self.ancestors.is_empty()).then(&holder).flatten();
@@ -213,13 +230,14 @@ impl Locker {
             }
             std::thread::sleep(pause);
         }
-        Ok(())
     }
 }
 
 enum Attempt {
     Won,
     Wait(Duration),
+    /// The holder has touched the lock's file to show that it is at work.
+    WaitAnew,
 }
 
 fn held(code: Code, lock: &Lock, holder: Option<Holder>, remark: &str) -> Error {

@@ -2,7 +2,9 @@ use std::ffi::OsString;
 use std::fmt;
 use std::str::FromStr;
 
-use super::{RepoPath, serde_as_text};
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+
+use super::{AbsolutePath, RepoPath, serde_as_text};
 use crate::text::{self, PATH_LIMIT};
 use crate::{Error, Result};
 
@@ -15,6 +17,24 @@ impl LiteralPath {
     /// The path as Git stores it; `None` for `.`, the whole worktree.
     pub(crate) fn to_repo_path(&self) -> Option<RepoPath> {
         (!self.0.is_empty()).then(|| RepoPath::from_git(self.0.as_bytes()))
+    }
+
+    /// The `path` that a person typed in the folder `start`, in the worktree at `root`. It need not
+    /// exist, and if it is a link it means the link.
+    pub fn typed(root: &Utf8Path, start: &Utf8Path, path: &std::path::Path) -> Result<Self> {
+        let mut whole = Utf8PathBuf::new();
+        for part in AbsolutePath::new(start.as_std_path().join(path))?.components() {
+            match part {
+                Utf8Component::ParentDir => drop(whole.pop()),
+                part => whole.push(part),
+            }
+        }
+        // The root may be reached through a link, as `$PWD` often has it.
+        let is_root = |folder: &&Utf8Path| AbsolutePath::resolve_or_keep(folder) == root;
+        match whole.ancestors().find(is_root).and_then(|root| whole.strip_prefix(root).ok()) {
+            Some(inside) => Vec::from_iter(["."].into_iter().chain(inside)).join("/").parse(),
+            None => Err(Error::invalid(format_args!("{whole} is outside the worktree {root}"))),
+        }
     }
 
     /// Whether `path` is this one or lies below it.

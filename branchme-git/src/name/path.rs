@@ -47,6 +47,22 @@ impl RepoPath {
         slashes.map(|(end, _)| Self(self.0[..end].to_vec()))
     }
 
+    /// Whether a folder above it is a symbolic link in the worktree at `root`. Git then takes the
+    /// file for missing, whatever the link leads to.
+    pub(crate) fn is_behind_a_link(&self, root: &Utf8Path) -> bool {
+        self.folders().any(|folder| folder.under(root).is_symlink())
+    }
+
+    /// The path of what is called `name` in this folder.
+    pub(crate) fn join(&self, name: &[u8]) -> RepoPath {
+        Self([&self.0[..], b"/", name].concat())
+    }
+
+    /// The same path without the `/` that Git puts after a folder.
+    pub(crate) fn without_slash(&self) -> RepoPath {
+        Self(self.0.trim_end_with(|c| c == '/').to_vec())
+    }
+
     /// Its first part.
     pub fn top(&self) -> RepoPath {
         self.folders().next().unwrap_or_else(|| self.clone())

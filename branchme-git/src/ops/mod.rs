@@ -1,6 +1,7 @@
 //! Git operations and queries, one to a file.
 
 mod branch;
+mod checkpoint;
 mod index;
 mod init;
 mod inspect;
@@ -11,6 +12,7 @@ mod sequence;
 mod sync;
 
 pub use branch::*;
+pub use checkpoint::*;
 pub use index::*;
 pub use init::{InitRepository, Initialised};
 pub use inspect::*;

@@ -26,6 +26,28 @@ pub(crate) fn add_mode(path: &Path, bits: u32) -> io::Result<()> {
     if permissions == before { Ok(()) } else { fs::set_permissions(path, permissions) }
 }
 
+/// Opens what was seen to be a regular file. If a link or a pipe has taken its place meanwhile, this
+/// neither follows the one nor waits for the other.
+pub(crate) fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        libc::O_NOFOLLOW | libc::O_NONBLOCK,
+    );
+    let file = options.read(true).open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata)) } else { Err(io::Error::other("it is no file")) }
+}
+
+/// Fails unless this process may make files in `folder`. It writes nothing.
+pub(crate) fn require_writable(folder: &Path) -> io::Result<()> {
+    fs::read_dir(folder)?;
+    #[cfg(unix)]
+    rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)?;
+    Ok(())
+}
+
 /// Whether two files are on one file system. Windows is taken to have no mounts inside a folder.
 pub(crate) fn share_a_device(one: &Metadata, other: &Metadata) -> bool {
     #[cfg(unix)]

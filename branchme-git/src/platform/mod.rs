@@ -8,13 +8,15 @@ mod job;
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
 mod processes;
+mod stat;
 
 pub(crate) use files::*;
-pub(crate) use job::Job;
 pub use job::is_terminal_busy;
+pub(crate) use job::{Job, Tether};
 pub(crate) use os::*;
 pub use os::{IS_POSIX, symlink};
 pub use processes::{RunningProcess, all_processes, processes_in};
+pub(crate) use stat::{FileInfo, Stamp};
 
 /// The ways to end a [`Job`], from the gentlest.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,6 +1,10 @@
 //! Which processes work in which folder.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::Environment;
+use crate::process::Command;
 
 /// A live process, and where it works.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,10 +60,12 @@ pub(super) fn has_only_zombies(group: i32) -> bool {
 }
 
 fn ask_lsof() -> Option<Vec<RunningProcess>> {
-    let mut lsof = std::process::Command::new("/usr/sbin/lsof");
+    let lsof = Command::new("lsof", "/", &Environment::new([("PATH", "/usr/sbin")]));
+    // A stale network mount would hang it for good.
+    let lsof = lsof.args(["-w", "-n", "-d", "cwd", "-F", "pcn"]).deadline(Duration::from_secs(10));
     // In the C locale it would escape every letter that is not ASCII.
-    lsof.args(["-w", "-n", "-d", "cwd", "-F", "pcn"]).env("LC_ALL", "en_US.UTF-8");
-    Some(parse_lsof(&String::from_utf8_lossy(&lsof.current_dir("/").output().ok()?.stdout)))
+    let listing = lsof.env("LC_ALL", "en_US.UTF-8").output().ok()?.stdout;
+    Some(parse_lsof(&String::from_utf8_lossy(&listing)))
 }
 
 /// Each line is one field, after the letter that names it.

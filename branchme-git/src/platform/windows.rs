@@ -51,3 +51,27 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
 pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
 }
+
+/// A folder whose files are looked at by name.
+pub(crate) struct OpenFolder(PathBuf);
+
+impl OpenFolder {
+    pub(crate) fn at(path: &Path) -> io::Result<Self> {
+        Ok(Self(path.to_owned()))
+    }
+
+    pub(crate) fn metadata(&self) -> io::Result<Metadata> {
+        self.0.metadata()
+    }
+
+    pub(crate) fn look_at(&self, name: &[u8]) -> io::Result<super::FileInfo> {
+        Ok((&self.0.join(path_from_bytes(name)).symlink_metadata()?).into())
+    }
+}
+
+/// Git's daemons listen on named pipes here, whose reads can't be given a deadline.
+pub(crate) fn connect(_: &Path, _: std::time::Duration) -> io::Result<Connection> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(crate) type Connection = fs::File;

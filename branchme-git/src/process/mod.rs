@@ -4,6 +4,7 @@
 //! would point Git at another repository. It gets the terminal only if the caller offers that.
 
 mod output;
+mod script;
 mod supervise;
 
 use std::ffi::{OsStr, OsString};
@@ -16,6 +17,7 @@ use std::time::Duration;
 use std::{mem, thread};
 
 pub use output::Output;
+pub use script::Script;
 use supervise::{Event, Purpose};
 
 use crate::{Cancel, Code, Environment, Error, IoContext, Result, platform};
@@ -131,6 +133,12 @@ impl Command {
         self
     }
 
+    /// Names Git's directory, and gives it no worktree. `safe.bareRepository` may forbid Git to
+    /// find one that it merely starts in.
+    pub fn in_git_dir(self, git_dir: impl AsRef<OsStr>) -> Self {
+        self.env("GIT_DIR", git_dir.as_ref()).env("GIT_IMPLICIT_WORK_TREE", "0")
+    }
+
     /// Has Git run none of the user's hooks, for what is only our own bookkeeping.
     pub(crate) fn unhooked(self) -> Self {
         self.config(format!("core.hooksPath={}", platform::NULL_DEVICE))
@@ -238,8 +246,8 @@ impl Command {
         Ok(Output { code: status.code(), stdout: Vec::new(), stderr, label: self.label })
     }
 
-    /// Runs a user's script, or a change for which there is no repository yet, whatever its exit
-    /// code. No lock may be held.
+    /// Runs a change for which there is no repository yet, whatever its exit code. No lock may be
+    /// held.
     pub fn run_unlocked(self) -> Result<Output> {
         self.run_to_the_end(None)
     }

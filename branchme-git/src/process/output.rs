@@ -62,12 +62,17 @@ impl Output {
     /// How a program other than Git failed: its exit code, and the end of each stream, redacted.
     pub fn last_words(&self) -> String {
         let ending = self.code.map_or("was killed".into(), |code| format!("exited with {code}"));
+        format!("{} {ending}\n{}", self.label, self.end()).trim_end().to_owned()
+    }
+
+    /// The end of each stream, redacted.
+    pub(super) fn end(&self) -> String {
         let streams = [&self.stdout, &self.stderr].map(|bytes| {
             let text = crate::text::block(String::from_utf8_lossy(bytes).trim(), usize::MAX);
             let start = text.char_indices().nth_back(LAST_WORDS).map_or(0, |(start, _)| start);
             text[start..].to_owned()
         });
-        format!("{} {ending}\n{}", self.label, streams.join("\n").trim()).trim_end().to_owned()
+        streams.join("\n").trim().to_owned()
     }
 
     /// Refuses unless this answer to `--version` has one that `is_supported`. A suffix is ignored.

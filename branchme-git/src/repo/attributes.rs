@@ -33,6 +33,19 @@ pub(crate) struct LfsObject {
 }
 
 impl Repo {
+    /// Fails if gix would not find the user's own ignore rules and attributes.
+    pub(super) fn require_findable_rules(&self) -> super::InProcess<()> {
+        let files = ["core.excludesFile", "core.attributesFile"].map(|key| self.config.get(key));
+        if files
+            .iter()
+            .flatten()
+            .any(|file| Path::new(file).is_relative() && !file.starts_with('~'))
+        {
+            return Err("gix looks for a relative path in the process's directory".into());
+        }
+        Ok(())
+    }
+
     /// What `blob` points to, if it is a pointer of Git LFS.
     pub(crate) fn lfs_object(&self, blob: ObjectId) -> Option<LfsObject> {
         let mut text = Vec::new();
@@ -80,7 +93,7 @@ impl Repo {
         &self,
         paths: impl IntoIterator<Item = &'a RepoPath>,
     ) -> Result<Vec<RepoPath>> {
-        if self.filters().all(|driver| driver == "lfs") {
+        if !self.has_filters() {
             return Ok(Vec::new());
         }
         let mut converted = self.conversions(paths)?;
@@ -92,6 +105,11 @@ impl Repo {
     pub(crate) fn writes_crlf(&self) -> bool {
         let eol = self.config.get("core.eol").unwrap_or("native");
         self.config.is_true("core.autocrlf") || eol == "crlf" || cfg!(windows) && eol == "native"
+    }
+
+    /// Whether any [filter](Conversion::Filter) is configured.
+    pub(super) fn has_filters(&self) -> bool {
+        self.filters().any(|driver| driver != "lfs")
     }
 
     fn filters(&self) -> impl Iterator<Item = &str> {

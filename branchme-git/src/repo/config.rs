@@ -11,9 +11,21 @@ use crate::{IoContext, Result};
 ///
 /// Sections and names ignore case and subsections don't, as in Git.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Config(Arc<[(String, String)]>);
+pub struct Config {
+    entries: Arc<[(String, String)]>,
+    /// Positions in `entries`, sorted by key. Each branch may have a section and be asked about,
+    /// so a scan for each question would take quadratic time.
+    by_key: Arc<[usize]>,
+}
 
 impl Config {
+    fn new(entries: Vec<(String, String)>) -> Self {
+        let mut by_key = Vec::from_iter(0..entries.len());
+        // The sort is stable, so the values of one key stay in Git's order.
+        by_key.sort_by_key(|&at| &entries[at].0);
+        Self { entries: entries.into(), by_key: by_key.into() }
+    }
+
     pub(super) fn from_gix(file: &gix::config::File) -> Self {
         let mut entries = Vec::new();
         for section in file.sections() {
@@ -30,7 +42,7 @@ impl Config {
                 entries.push(([&*prefix, &name].concat(), value));
             }
         }
-        Self(entries.into())
+        Self::new(entries)
     }
 
     /// Reads the output of `git config --list -z`.
@@ -39,18 +51,30 @@ impl Config {
             let (key, value) = record.split_once_str("\n").unwrap_or((record, b"true"));
             (key.to_str_lossy().into_owned(), value.to_str_lossy().into_owned())
         };
-        Self(records(output, 0).map(entry).collect())
+        Self::new(records(output, 0).map(entry).collect())
     }
 
     /// Every key with its value.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()))
+        self.entries.iter().map(|(key, value)| (key.as_str(), value.as_str()))
+    }
+
+    /// The rest of each key that starts with `prefix`, such as `remote.`, in sorted order.
+    pub(super) fn keys_under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        let positions = self.sorted_from(prefix).iter();
+        positions.map_while(move |&at| self.entries[at].0.strip_prefix(prefix))
+    }
+
+    fn sorted_from(&self, key: &str) -> &[usize] {
+        &self.by_key[self.by_key.partition_point(|&at| self.entries[at].0.as_str() < key)..]
     }
 
     /// Every value of `key`.
     pub fn all<'a>(&'a self, key: &str) -> impl DoubleEndedIterator<Item = &'a str> + use<'a> {
         let key = normalise(key);
-        self.0.iter().filter(move |(name, _)| *name == key).map(|(_, value)| value.as_str())
+        let positions = self.sorted_from(&key);
+        let count = positions.iter().take_while(|&&at| self.entries[at].0 == key).count();
+        positions[..count].iter().map(|&at| self.entries[at].1.as_str())
     }
 
     /// The value of `key` that wins.

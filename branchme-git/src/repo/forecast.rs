@@ -118,19 +118,23 @@ impl Repo {
         let Some(base) = self.only_merge_base(ours, theirs) else { return Ok(None) };
         let our_changes = self.tree_changes(Some(base), Some(ours))?;
         let their_changes = self.tree_changes(Some(base), Some(theirs))?;
-        let may_meet = |one: &[TreeChange], other: &[TreeChange]| {
-            let paths = HashSet::<_>::from_iter(other.iter().map(|change| &change.path));
-            // Git moves a new file along with its folder, if the other side has renamed that.
-            let may_move = one.iter().any(|change| change.outgoing.is_none())
-                && other.iter().any(|change| change.incoming.is_none());
-            may_move
-                || one.iter().map(|change| &change.path).any(|path| {
-                    paths.contains(path) || path.folders().any(|folder| paths.contains(&folder))
-                })
-        };
-        let meet = may_meet(&our_changes, &their_changes) || may_meet(&their_changes, &our_changes);
-        Ok((!meet).then_some(their_changes))
+        Ok((!may_meet(&our_changes, &their_changes)).then_some(their_changes))
     }
+}
+
+/// Whether a merge of the two could do more than make each change, as it could through a rename.
+pub(super) fn may_meet(ours: &[TreeChange], theirs: &[TreeChange]) -> bool {
+    let may_reach = |one: &[TreeChange], other: &[TreeChange]| {
+        let paths = HashSet::<_>::from_iter(other.iter().map(|change| &change.path));
+        // Git moves a new file along with its folder, if the other side has renamed that.
+        let may_move = one.iter().any(|change| change.outgoing.is_none())
+            && other.iter().any(|change| change.incoming.is_none());
+        may_move
+            || one.iter().map(|change| &change.path).any(|path| {
+                paths.contains(path) || path.folders().any(|folder| paths.contains(&folder))
+            })
+    };
+    may_reach(ours, theirs) || may_reach(theirs, ours)
 }
 
 /// The tree and the conflicts that `git merge-tree` has printed.

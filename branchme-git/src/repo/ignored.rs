@@ -52,6 +52,28 @@ pub struct Ignored {
     pub precious: BTreeSet<RepoPath>,
 }
 
+/// The ignored files that may be someone's only copy.
+#[derive(Default)]
+pub(crate) struct Precious {
+    /// Files and links.
+    pub files: Vec<RepoPath>,
+    /// The folders that hold too much to look through. Nothing in them is listed.
+    pub crowded: Vec<RepoPath>,
+    /// The folders that can't be listed.
+    pub unreadable: Vec<RepoPath>,
+    /// The folders with a `.git` of their own.
+    pub repositories: Vec<RepoPath>,
+}
+
+impl Precious {
+    pub(crate) fn extend(&mut self, other: Self) {
+        self.files.extend(other.files);
+        self.crowded.extend(other.crowded);
+        self.unreadable.extend(other.unreadable);
+        self.repositories.extend(other.repositories);
+    }
+}
+
 impl Repo {
     /// Sorts the ignored paths of `checkouts`: this worktree and any of its submodules, each with
     /// its [full status](Self::full_status).
@@ -71,12 +93,24 @@ impl Repo {
     /// Those of the `ignored` paths that neither are disposable nor lie in a disposable folder.
     /// Unlike [`Self::sort_ignored`], it looks into no folder.
     pub(crate) fn not_disposable<'a>(&self, ignored: &'a [RepoPath]) -> Result<Vec<&'a RepoPath>> {
+        Ok(Rules::of(self)?.not_disposable(ignored))
+    }
+
+    /// The precious files among and below the `ignored` paths. It gives up on a folder once it has
+    /// seen `most` entries in it.
+    pub(crate) fn list_precious(&self, ignored: &[RepoPath], most: usize) -> Result<Precious> {
+        let mut all = Precious::default();
+        if ignored.is_empty() {
+            return Ok(all);
+        }
         let rules = Rules::of(self)?;
-        let is_disposable = |path: &&RepoPath| {
-            path.folders().any(|folder| rules.is_disposable(&folder.under(rules.root), true))
-                || rules.is_disposable(&path.under(rules.root), false)
-        };
-        Ok(ignored.iter().filter(|path| !is_disposable(path)).collect())
+        for top in rules.not_disposable(ignored) {
+            match rules.list(top, most) {
+                Some(found) => all.extend(found),
+                None => all.crowded.push(top.clone()),
+            }
+        }
+        Ok(all)
     }
 }
 
@@ -112,6 +146,49 @@ impl<'a> Rules<'a> {
         let globs = WELL_KNOWN.iter().copied().chain(repo.config.all("branchme.disposable"));
         let patterns = globs.filter_map(|glob| Pattern::from_bytes(glob.as_bytes())).collect();
         Ok(Self { root: repo.root()?, patterns })
+    }
+
+    fn not_disposable<'p>(&self, ignored: &'p [RepoPath]) -> Vec<&'p RepoPath> {
+        let mut judged = HashMap::new();
+        let mut is_cache = |folder: RepoPath| {
+            *judged
+                .entry(folder)
+                .or_insert_with_key(|it| self.is_disposable(&it.under(self.root), true))
+        };
+        let is_kept = |path: &&RepoPath| {
+            !path.folders().any(&mut is_cache) && !self.is_disposable(&path.under(self.root), false)
+        };
+        ignored.iter().filter(is_kept).collect()
+    }
+
+    /// `None` if there are more than `most` entries below `top`.
+    fn list(&self, top: &RepoPath, most: usize) -> Option<Precious> {
+        let (mut found, mut seen) = (Precious::default(), 0);
+        let mut walk = WalkDir::new(top.under(self.root)).follow_root_links(false).into_iter();
+        while let Some(entry) = walk.next() {
+            if seen > most {
+                return None;
+            }
+            seen += 1;
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(unread) => {
+                    let is_there = unread.path().filter(|path| path.symlink_metadata().is_ok());
+                    found.unreadable.extend(is_there.and_then(|it| RepoPath::below(self.root, it)));
+                    continue;
+                }
+            };
+            let (path, is_folder) =
+                (RepoPath::below(self.root, entry.path()), entry.file_type().is_dir());
+            let is_disposable = self.is_disposable(entry.path(), is_folder);
+            if !is_folder {
+                found.files.extend(path.filter(|_| !is_disposable));
+            } else if is_disposable || entry.path().join(".git").symlink_metadata().is_ok() {
+                found.repositories.extend(path.filter(|_| !is_disposable));
+                walk.skip_current_dir();
+            }
+        }
+        Some(found)
     }
 
     fn sort(&self, checkout: &Repo, status: &Status, sorted: &mut Ignored) -> Result<()> {

@@ -8,6 +8,7 @@ use super::{Repo, records, unexpected};
 use crate::{ObjectId, RepoPath, Result};
 
 const GITLINK: u32 = 0o160_000;
+const SYMLINK: u32 = 0o120_000;
 
 /// A mark on an index entry that changes how Git treats the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +49,11 @@ impl IndexEntry {
         self.mode == GITLINK
     }
 
+    /// Whether it stands for a symbolic link.
+    pub(crate) fn is_symlink(&self) -> bool {
+        self.mode == SYMLINK
+    }
+
     /// Whether `git status` is blind to edits of the file.
     pub(crate) fn hides_edits(&self) -> bool {
         matches!(self.flag, Some(IndexFlag::AssumeUnchanged | IndexFlag::SkipWorktree))
@@ -69,23 +75,12 @@ impl Repo {
         let in_process = self.in_process(|gix| {
             let mut index = Index::new();
             let file = read_index(gix)?;
+            if file.is_sparse() {
+                return Err("the index is sparse".into());
+            }
             for entry in file.entries() {
-                let flags = [
-                    (Flags::INTENT_TO_ADD, IndexFlag::IntentToAdd),
-                    (Flags::SKIP_WORKTREE, IndexFlag::SkipWorktree),
-                    (Flags::ASSUME_VALID, IndexFlag::AssumeUnchanged),
-                ];
-                index.entry(RepoPath::from_git(entry.path(&file).to_vec())).or_default().push(
-                    IndexEntry {
-                        mode: entry.mode.bits(),
-                        id: ObjectId(entry.id),
-                        stage: entry.stage_raw().try_into()?,
-                        flag: flags
-                            .into_iter()
-                            .find(|(bit, _)| entry.flags.contains(*bit))
-                            .map(|(_, flag)| flag),
-                    },
-                );
+                let path = RepoPath::from_git(entry.path(&file).to_vec());
+                index.entry(path).or_default().push(entry_of(entry)?);
             }
             Ok(index)
         });
@@ -164,16 +159,22 @@ pub(crate) fn parse_index(listing: &[u8]) -> Result<Index> {
     Ok(index)
 }
 
+pub(super) fn entry_of(entry: &gix::index::Entry) -> super::InProcess<IndexEntry> {
+    let flags = [
+        (Flags::INTENT_TO_ADD, IndexFlag::IntentToAdd),
+        (Flags::SKIP_WORKTREE, IndexFlag::SkipWorktree),
+        (Flags::ASSUME_VALID, IndexFlag::AssumeUnchanged),
+    ];
+    Ok(IndexEntry {
+        mode: entry.mode.bits(),
+        id: ObjectId(entry.id),
+        stage: entry.stage_raw().try_into()?,
+        flag: flags.into_iter().find(|(bit, _)| entry.flags.contains(*bit)).map(|(_, flag)| flag),
+    })
+}
+
 /// Reads the index anew: the copy that gix shares is refreshed by time alone.
 pub(super) fn read_index(gix: &gix::Repository) -> super::InProcess<gix::index::File> {
-    let file = gix::index::File::at_or_default(
-        gix.index_path(),
-        gix.object_hash(),
-        true,
-        Default::default(),
-    )?;
-    if file.is_sparse() {
-        return Err("the index is sparse".into());
-    }
-    Ok(file)
+    let (file, options) = (gix.index_path(), Default::default());
+    Ok(gix::index::File::at_or_default(file, gix.object_hash(), true, options)?)
 }

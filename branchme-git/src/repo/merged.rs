@@ -17,7 +17,7 @@ use super::{IndexEntry, Repo, TreeChange};
 use crate::{Code, Error, ObjectId, RepoPath, Result};
 
 /// A larger file must be equal as a whole.
-const LARGEST_TEXT: usize = 8 << 20;
+pub(super) const LARGEST_TEXT: usize = 8 << 20;
 /// The deleted files that are tried as the origin of a new one.
 const MOST_ORIGINS: usize = 50;
 
@@ -244,7 +244,7 @@ impl Repo {
     }
 
     /// `None` for a binary or a large file.
-    fn text(&self, file: IndexEntry) -> Result<Option<Vec<u8>>> {
+    pub(super) fn text(&self, file: IndexEntry) -> Result<Option<Vec<u8>>> {
         let mut text = Vec::new();
         let read = self.read_blob(file.id, |piece| {
             text.extend_from_slice(piece);
@@ -260,7 +260,7 @@ impl Repo {
     }
 }
 
-fn is_plain(file: &IndexEntry) -> bool {
+pub(super) fn is_plain(file: &IndexEntry) -> bool {
     matches!(file.mode, 0o100_644 | 0o100_755)
 }
 

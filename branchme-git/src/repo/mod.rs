@@ -12,6 +12,7 @@ mod forecast;
 mod history;
 mod hooks;
 mod ignored;
+mod includes;
 mod index;
 mod lfs;
 mod lineage;
@@ -19,7 +20,10 @@ mod memo;
 mod merged;
 mod obstacles;
 mod open;
+mod partial_clone;
 mod paused;
+mod plain_merge;
+mod ports;
 mod push_destination;
 mod reflog;
 mod refs;
@@ -28,6 +32,7 @@ mod require;
 mod reverted;
 mod scratch;
 mod sequence;
+mod size;
 mod status;
 mod upstream;
 mod worktrees;
@@ -49,22 +54,28 @@ pub use lineage::{
 };
 pub use merged::MergeProof;
 pub use paused::Paused;
+pub use plain_merge::Side;
 pub use refs::{Head, Ref};
 pub use remotes::Direction;
 pub use scratch::Scratch;
 pub use sequence::PausedSequence;
+pub use size::ChangeSize;
 pub use status::{Counts, Status, StatusEntry};
 pub use upstream::Upstream;
 pub use worktrees::Worktree;
 
 pub(crate) use attributes::{Conversion, hash_as_it_is};
-pub(crate) use diff::parse_changes;
 pub(crate) use forecast::MergeForecast;
-pub(crate) use ignored::listed;
+pub(crate) use ignored::{Precious, listed};
 pub(crate) use lfs::LfsStore;
 pub(crate) use push_destination::CHOSEN_UPSTREAM;
+pub(crate) use status::Look;
+pub(crate) use status::survey::{Modes, Scope, Survey};
 #[cfg(fuzzing)]
-pub(crate) use {index::parse_index, status::porcelain::parse as parse_status};
+pub(crate) use {
+    diff::parse_changes, index::parse_index, status::porcelain::parse as parse_status,
+    status::read_answer,
+};
 
 use crate::process::{Command, DEFAULT_DEADLINE};
 use crate::{Cancel, Code, Environment, Error, ObjectId, Policy, Result, Settings};
@@ -140,7 +151,9 @@ impl Repo {
     pub fn git<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> Command {
         // A short timeout is meant for hooks, so the setting only ever gives a read more time.
         let timeout = self.settings().map_or(DEFAULT_DEADLINE, |settings| settings.timeout);
-        git_in(self.location(), &self.environment, words).deadline(timeout.max(DEFAULT_DEADLINE))
+        let git = git_in(self.location(), &self.environment, words);
+        let git = if self.root.is_none() { git.in_git_dir(&self.git_dir) } else { git };
+        self.with_lazy_fetches(git).deadline(timeout.max(DEFAULT_DEADLINE))
     }
 
     /// Runs `read`, and stops it and the programs that it starts when `cancel` is raised.
@@ -197,6 +210,11 @@ impl Repo {
     /// Where our locks, journal and saved files are.
     pub fn state_dir(&self) -> Utf8PathBuf {
         self.common_dir.join("branchme")
+    }
+
+    /// The file that Graphite has here if it is set up.
+    pub fn graphite_config(&self) -> Utf8PathBuf {
+        self.common_dir.join(".graphite_repo_config")
     }
 
     /// Drops what may be out of date after a change.

@@ -16,7 +16,7 @@ impl Repo {
         self.require_clear_way_but(changes, |_| false)
     }
 
-    /// [`Self::require_clear_way`], where the untracked files that `is_saved` accepts may go.
+    /// [`Self::require_clear_way`], where the files that `is_saved` accepts may go.
     pub(crate) fn require_clear_way_but(
         &self,
         changes: &[TreeChange],
@@ -38,9 +38,8 @@ impl Repo {
             return Err(Error::about_paths(Code::FileCollision, message, obstacles)
                 .with_fact("worktreePath", root));
         }
-        self.require_no_hidden_edits(
-            changes.iter().filter_map(|change| index.get_key_value(&change.path)),
-        )
+        let unsaved = changes.iter().filter(|change| !is_saved(&change.path));
+        self.require_no_hidden_edits(unsaved.filter_map(|change| index.get_key_value(&change.path)))
     }
 }
 

@@ -14,6 +14,12 @@ impl Repo {
     /// whatever a branch was started from, so an upstream alone asks for nothing.
     pub fn push_destination(&self, branch: &BranchName) -> Result<(RemoteName, BranchName)> {
         let remote = self.push_remote(branch)?;
+        // Only a pull request's checkout follows a URL, and its name may differ from the fork's.
+        if let Some(upstream) =
+            self.remote_upstream(branch).filter(|(it, _)| it.is_url() && *it == remote)
+        {
+            return Ok(upstream);
+        }
         let asked =
             self.by_push_refspec(&remote, branch).or_else(|| self.chosen_upstream(&remote, branch));
         let Some(other) = asked.filter(|other| other != branch) else {
@@ -48,6 +54,12 @@ impl Repo {
         let is_chosen = marked == Some(&format!("{followed}/{upstream}"))
             || matches!(self.config.get("push.default"), Some("upstream" | "tracking"));
         (followed == *remote && is_chosen).then_some(upstream)
+    }
+
+    /// The number of the pull request that `branch` is a checkout of, by its [ref](Self::review_ref_of).
+    pub fn pull_request_of(&self, branch: &BranchName) -> Option<u64> {
+        let name = self.review_ref_of(branch).ok()??;
+        name.trim_start_matches("refs/").strip_prefix("pull/")?.split('/').next()?.parse().ok()
     }
 
     /// The ref such as `refs/pull/7/head` that `branch` is a checkout of.

@@ -34,9 +34,27 @@ impl Repo {
         ];
         match keys.iter().find_map(|key| self.config.get(key)) {
             None => self.require_remote(None),
-            Some(name) if self.remotes().contains(name) => name.parse(),
-            Some(_) => Err(no_remote_upstream(branch)),
+            Some(name) => self.configured_remote(name).ok_or_else(|| no_remote_upstream(branch)),
         }
+    }
+
+    /// The remote that a branch's setting means. A URL stands for the remote that has it, if any does.
+    fn configured_remote(&self, value: &str) -> Option<RemoteName> {
+        let remotes = self.remotes();
+        let has_url = |name: &&str| self.config.get(&format!("remote.{name}.url")) == Some(value);
+        match remotes.get(value).copied().or_else(|| remotes.iter().copied().find(has_url)) {
+            Some(name) => name.parse().ok(),
+            None => RemoteName::of_url(value),
+        }
+    }
+
+    /// What `branch` follows if that is no branch, as `refs/pull/7/head` is not. It has no tracking ref.
+    pub fn untracked_upstream(&self, branch: &BranchName) -> Option<(RemoteName, String)> {
+        let remote =
+            self.configured_remote(self.config.get(&format!("branch.{branch}.remote"))?)?;
+        let name = self.config.all(&format!("branch.{branch}.merge")).next()?;
+        let is_untracked = name.starts_with("refs/") && !name.starts_with("refs/heads/");
+        is_untracked.then(|| (remote, name.to_owned()))
     }
 
     /// The remote, and the branch on it, that `branch` follows.
@@ -47,18 +65,13 @@ impl Repo {
         self.remote_upstream(branch).ok_or_else(|| no_remote_upstream(branch))
     }
 
-    /// What `branch` follows, if that is a branch of a configured remote. Unlike
+    /// What `branch` follows, if that is a branch of a remote. Unlike
     /// [`Self::upstream`], it needs no refspec that maps it.
     pub fn remote_upstream(&self, branch: &BranchName) -> Option<(RemoteName, BranchName)> {
-        let remote = self
-            .config
-            .get(&format!("branch.{branch}.remote"))
-            .filter(|name| self.remotes().contains(name))?;
+        let remote =
+            self.configured_remote(self.config.get(&format!("branch.{branch}.remote"))?)?;
         let merge = self.config.all(&format!("branch.{branch}.merge")).next()?;
-        Some((
-            remote.parse().ok()?,
-            merge.strip_prefix("refs/heads/").unwrap_or(merge).parse().ok()?,
-        ))
+        Some((remote, merge.strip_prefix("refs/heads/").unwrap_or(merge).parse().ok()?))
     }
 
     /// The remote and the branch on it that a name such as `origin/fix` spells.
@@ -132,7 +145,8 @@ impl Repo {
                 .map(|url| self.rewrite(url, ".insteadof").unwrap_or_else(|| url.to_string()))
                 .collect()
         };
-        let (urls, push_urls) = (configured("url"), configured("pushurl"));
+        let (mut urls, push_urls) = (configured("url"), configured("pushurl"));
+        urls.extend(RemoteName::of_url(remote).filter(|_| urls.is_empty()).map(|_| remote));
         let for_pushing: Vec<_> =
             urls.iter().filter_map(|url| self.rewrite(url, ".pushinsteadof")).collect();
         match direction {

@@ -1,5 +1,6 @@
 //! Trial merges, in an object store of their own, so that the repository is not written to.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::Path;
 
@@ -55,39 +56,20 @@ impl Scratch {
             return Err(Error::new(Code::LimitExceeded, message));
         }
 
-        let folder =
-            tempfile::tempdir_in(self.0.path()).doing("make a folder in", self.0.path())?;
-        let (index, copy) = (there.git_dir.join("index"), folder.path().join("index"));
-        if index.exists() {
-            copy_with_time(index.as_ref(), &copy).doing("copy", &index)?;
-        }
         let lfs = LfsStore::new(there)?;
-        let git = |words: &[&str]| {
-            let git = lfs.apply(self.apply(there.git(words.iter().copied())));
-            let git = git.env("GIT_INDEX_FILE", &copy);
-            git.unhooked().config("core.splitIndex=false").config("core.safecrlf=false")
-        };
-        if !paths.is_empty() {
-            let add = git(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]);
-            add.input(RepoPath::join_nul(paths)).read()?;
-        }
-        let tree = ObjectId::from_git(&git(&["write-tree"]).read()?)?;
-        let by = "BranchMe <branchme> 0 +0000";
-        let commit =
-            format!("tree {tree}\nparent {head}\nauthor {by}\ncommitter {by}\n\nSnapshot\n");
-        let write = git(&["hash-object", "-t", "commit", "-w", "--stdin"]);
-        ObjectId::from_git(&write.input(commit).read()?)
+        there.commit_with(head, &paths, self.0.path(), |git| lfs.apply(self.apply(git)))
     }
 
-    /// Merges each pair of commits, all in one process. Gives `None` for a clean merge, and
+    /// Merges each pair of commits once, all in one process. Gives `None` for a clean merge, and
     /// otherwise the unmerged paths, of which some conflicts of folders have none.
     pub fn conflicts(
         &self,
         repo: &Repo,
         pairs: &[[ObjectId; 2]],
     ) -> Result<Vec<Option<Vec<RepoPath>>>> {
+        let distinct = BTreeSet::from_iter(pairs);
         let input =
-            String::from_iter(pairs.iter().map(|[ours, theirs]| format!("{ours} {theirs}\n")));
+            String::from_iter(distinct.iter().map(|[ours, theirs]| format!("{ours} {theirs}\n")));
         let merge = self.apply(repo.merge_tree()).args(["--allow-unrelated-histories", "--stdin"]);
         let output = merge.input(input).cancel(repo.environment.cancel()).read()?;
         let mut merges = output.split_str(b"\0\0");
@@ -101,7 +83,47 @@ impl Scratch {
                 _ => Err(unexpected(&output)),
             }
         };
-        pairs.iter().map(outcome).collect()
+        let outcomes = distinct.iter().copied().map(outcome).collect::<Result<Vec<_>>>()?;
+        let outcomes = BTreeMap::from_iter(distinct.into_iter().zip(outcomes));
+        Ok(pairs.iter().map(|pair| outcomes[pair].clone()).collect())
+    }
+}
+
+impl Repo {
+    /// The commit that a paused merge would have the files of, once `resolved` are staged.
+    pub(crate) fn commit_as_resolved(&self, resolved: &[RepoPath]) -> Result<ObjectId> {
+        let (head, paths) = (self.head()?.require_commit()?, Vec::from_iter(resolved));
+        self.commit_with(head, &paths, folders::scratch()?.path(), |git| git)
+    }
+
+    /// A commit on `head` of the index with `paths` added. The same files give the same commit. The
+    /// index is copied to a folder in `scratch`, and `direct` says where the objects go.
+    fn commit_with(
+        &self,
+        head: ObjectId,
+        paths: &[&RepoPath],
+        scratch: &Path,
+        direct: impl Fn(Command) -> Command,
+    ) -> Result<ObjectId> {
+        let folder = tempfile::tempdir_in(scratch).doing("make a folder in", scratch)?;
+        let (index, copy) = (self.git_dir.join("index"), folder.path().join("index"));
+        if index.exists() {
+            copy_with_time(index.as_ref(), &copy).doing("copy", &index)?;
+        }
+        let git = |words: &[&str]| {
+            let git = direct(self.git(words.iter().copied())).env("GIT_INDEX_FILE", &copy);
+            git.unhooked().config("core.splitIndex=false").config("core.safecrlf=false")
+        };
+        if !paths.is_empty() {
+            let add = git(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]);
+            add.input(RepoPath::join_nul(paths.iter().copied())).read()?;
+        }
+        let tree = ObjectId::from_git(&git(&["write-tree"]).read()?)?;
+        let by = "BranchMe <branchme> 0 +0000";
+        let commit =
+            format!("tree {tree}\nparent {head}\nauthor {by}\ncommitter {by}\n\nSnapshot\n");
+        let write = git(&["hash-object", "-t", "commit", "-w", "--stdin"]);
+        ObjectId::from_git(&write.input(commit).read()?)
     }
 }
 

@@ -31,13 +31,19 @@ impl Repo {
         let tracking_ref = match remote {
             "." if remote_ref.starts_with("refs/") => remote_ref.to_owned(),
             "." => format!("refs/heads/{remote_ref}"),
-            _ => self.tracking_ref(remote, remote_ref)?,
+            _ => self.tracking_ref(remote, remote_ref).or_else(|| self.fetched_from_url(branch))?,
         };
         Some(Upstream {
             remote: remote.to_owned(),
             remote_ref: remote_ref.to_owned(),
             tracking_ref,
         })
+    }
+
+    /// Our own tracking ref of an upstream at a URL, once that has been fetched or pushed to.
+    fn fetched_from_url(&self, branch: &BranchName) -> Option<String> {
+        let (remote, followed) = self.remote_upstream(branch).filter(|(it, _)| it.is_url())?;
+        Some(self.find_ref(&self.mirror_of(&remote, &followed)).ok()??.name)
     }
 
     /// How `commit` differs from `upstream`, unless there is none or it is gone.
@@ -61,8 +67,7 @@ impl Repo {
 
     /// The names of the configured remotes, sorted.
     pub fn remotes(&self) -> BTreeSet<&str> {
-        let keys = self.config.entries().map(|(key, _)| key);
-        keys.filter_map(|key| key.strip_prefix("remote.")?.strip_suffix(".url")).collect()
+        self.config.keys_under("remote.").filter_map(|key| key.strip_suffix(".url")).collect()
     }
 
     /// `origin`, or the only remote whatever it is called.

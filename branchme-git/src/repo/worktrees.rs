@@ -58,9 +58,24 @@ impl Worktree {
 }
 
 impl Repo {
-    /// Every worktree: the main one, then the linked ones by path.
+    /// Every worktree but the merge queue's: the main one, then the linked ones by path.
     pub fn worktrees(&self) -> Result<Vec<Worktree>> {
-        self.worktrees_where(|_| true)
+        let mut all = self.worktrees_where(|_| true)?;
+        all.retain(|worktree| !worktree.is_the_merge_queues());
+        Ok(all)
+    }
+
+    /// The folder in which new worktrees go unless the caller names a place.
+    pub fn worktrees_folder(&self) -> Utf8PathBuf {
+        let main = self.main_worktree();
+        let name = main.path.file_name().unwrap_or("repository");
+        match main.path.parent() {
+            _ if main.is_bare && main.path != self.common_dir => main.path.clone(),
+            Some(parent) if main.is_bare && name.starts_with('.') => parent.to_owned(),
+            _ => main
+                .path
+                .with_file_name(format!("{}.worktrees", name.strip_suffix(".git").unwrap_or(name))),
+        }
     }
 
     /// The worktrees whose root `is_wanted`. Less is read of the others.
@@ -120,7 +135,7 @@ impl Repo {
             return self.config.is_true("core.bare");
         }
         // The key may have moved to the main worktree's own configuration.
-        Self::discover(&self.common_dir, &self.environment).is_ok_and(|main| main.is_bare())
+        Self::open_git_dir(&self.common_dir, &self.environment).is_ok_and(|main| main.is_bare())
     }
 
     /// The main worktree's place. Its `head` is not filled in.
@@ -147,7 +162,11 @@ impl Repo {
     }
 
     fn head_from_file(&self, git_dir: &Utf8Path) -> Result<Head> {
-        let content = fs::read(git_dir.join("HEAD")).unwrap_or_default();
+        let file = git_dir.join("HEAD");
+        // `core.preferSymlinkRefs` may have been set when it was written.
+        let link = file.read_link_utf8().ok().filter(|target| target.starts_with("refs"));
+        let content = link
+            .map_or_else(|| fs::read(file).unwrap_or_default(), |it| format!("ref:{it}").into());
         let Some(name) = content.strip_prefix(b"ref:") else {
             return Ok(Head {
                 branch: None,

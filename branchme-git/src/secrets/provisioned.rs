@@ -36,6 +36,11 @@ impl ProvisionedFiles {
         opened.and_then(|mut it| it.write_all(&RepoPath::join_nul(paths))).doing("write", &file)
     }
 
+    /// Each of them.
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.0.iter()
+    }
+
     /// Whether `path` is one of them.
     pub fn contains(&self, path: &RepoPath) -> bool {
         self.0.contains(path)

@@ -11,6 +11,7 @@ const CONVERSATION: &str = "query Conversation($owner: String!, $name: String!, 
     pullRequest(number: $number) {
       id url headRefOid
       reviews(last: 50) { totalCount nodes { id author { login } viewerDidAuthor createdAt body url state } }
+      latestOpinionatedReviews(last: 100) { nodes { id author { login } viewerDidAuthor createdAt body url state } }
       comments(last: 50) { totalCount nodes { id author { login } viewerDidAuthor createdAt body url } }
     }
   }
@@ -24,7 +25,7 @@ const THREADS: &str =
         totalCount
         pageInfo { hasNextPage endCursor }
         nodes {
-          id isResolved isOutdated path line
+          id isResolved isOutdated path line originalLine
           comments(first: 20) {
             pageInfo { hasNextPage endCursor }
             nodes { id fullDatabaseId author { login } viewerDidAuthor createdAt body url }
@@ -38,7 +39,7 @@ const THREADS: &str =
 const THREAD: &str = "query Thread($id: ID!, $after: String) {
   node(id: $id) {
     ... on PullRequestReviewThread {
-      id isResolved isOutdated path line
+      id isResolved isOutdated path line originalLine
       pullRequest { id }
       comments(first: 100, after: $after) {
         pageInfo { hasNextPage endCursor }
@@ -92,7 +93,9 @@ pub struct Thread {
     pub is_resolved: bool,
     pub is_outdated: bool,
     pub path: String,
+    /// An outdated thread has none.
     pub line: Option<u64>,
+    pub original_line: Option<u64>,
     comments: Connection<Comment>,
 }
 
@@ -127,6 +130,8 @@ pub struct Feedback {
     pub viewer: Option<String>,
     /// The last 50 reviews.
     pub reviews: Vec<Comment>,
+    /// Each reviewer's last approval or request for changes, which replaces their earlier ones.
+    pub verdicts: Vec<Comment>,
     /// The last 50 comments of the conversation.
     pub comments: Vec<Comment>,
     /// How many reviews and comments came before those.
@@ -143,11 +148,14 @@ impl Client {
             url: String,
             head_ref_oid: String,
             reviews: Connection<Comment>,
+            latest_opinionated_reviews: Option<Connection<Comment>>,
             comments: Connection<Comment>,
         }
 
-        let mut data = self.query(CONVERSATION, about(repo, number, None)).await?;
-        let Found { id, url, head_ref_oid, reviews, comments } =
+        // An app's token may not ask who it is.
+        let (mut data, _) =
+            self.query_partly(CONVERSATION, &about(repo, number, None), &["viewer"]).await?;
+        let Found { id, url, head_ref_oid, reviews, latest_opinionated_reviews, comments } =
             take(&mut data, "/repository/pullRequest")?;
         let omitted = [&reviews, &comments]
             .iter()
@@ -160,13 +168,14 @@ impl Client {
             head_sha: head_ref_oid,
             viewer,
             reviews: reviews.into_items(),
+            verdicts: latest_opinionated_reviews.map(Connection::into_items).unwrap_or_default(),
             comments: comments.into_items(),
             omitted,
         })
     }
 
     /// A pull request's threads, and how many are past the 5,000 that are read. Those that are
-    /// neither resolved nor outdated come with all their comments.
+    /// unresolved come with all their comments.
     pub async fn threads(&self, repo: &RepoId, number: u64) -> Result<(Vec<Thread>, usize)> {
         let (mut threads, mut after, mut total) = (Vec::<Thread>::new(), None, 0);
         for _ in 0..MOST_PAGES {
@@ -179,9 +188,10 @@ impl Client {
                 break;
             }
         }
-        for thread in threads.iter_mut().filter(|thread| {
-            !thread.is_resolved && !thread.is_outdated && thread.comments.next().is_some()
-        }) {
+        for thread in threads
+            .iter_mut()
+            .filter(|thread| !thread.is_resolved && thread.comments.next().is_some())
+        {
             *thread = self.thread(&thread.id).await?.thread;
         }
         let omitted = total.saturating_sub(threads.len());

@@ -1,7 +1,7 @@
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Connection, about, take};
+use super::{Connection, take};
 use crate::issues::Label;
 use crate::{Client, RepoId, Result};
 
@@ -11,15 +11,6 @@ const OPEN: &str = "query OpenPullRequests($owner: String!, $name: String!, $aft
       totalCount
       pageInfo { hasNextPage endCursor }
       nodes { number title headRefName baseRefName isDraft labels(first: 100) { nodes { name } } }
-    }
-  }
-}";
-
-const READINESS: &str = "query Readiness($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) {
-    pullRequest(number: $number) {
-      headRefOid baseRefOid mergeable mergeStateStatus reviewDecision
-      commits(last: 1) { nodes { commit { oid statusCheckRollup { state } } } }
     }
   }
 }";
@@ -69,23 +60,6 @@ pub struct OpenPullRequests {
     pub next: Option<String>,
 }
 
-/// GitHub's own judgement of whether a pull request can be merged, in its upper-case words.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[expect(missing_docs, reason = "the fields are GitHub's")]
-#[non_exhaustive]
-pub struct Readiness {
-    pub head_ref_oid: String,
-    pub base_ref_oid: String,
-    /// `UNKNOWN` while GitHub is still working it out.
-    pub mergeable: String,
-    pub merge_state_status: String,
-    pub review_decision: Option<String>,
-    /// The state of all checks together; `None` if there are none.
-    #[serde(skip)]
-    pub rollup: Option<String>,
-}
-
 impl Client {
     /// The open pull requests from the cursor `after` on.
     pub async fn open_pull_requests(
@@ -102,15 +76,6 @@ impl Client {
             next: page.next(),
             pull_requests: page.into_items(),
         })
-    }
-
-    /// Reads whether a pull request can be merged.
-    pub async fn readiness(&self, repo: &RepoId, number: u64) -> Result<Readiness> {
-        let mut data = self.query(READINESS, about(repo, number, None)).await?;
-        let rollup =
-            data.pointer("/repository/pullRequest/commits/nodes/0/commit/statusCheckRollup/state");
-        let rollup = rollup.and_then(Value::as_str).map(str::to_owned);
-        Ok(Readiness { rollup, ..take(&mut data, "/repository/pullRequest")? })
     }
 
     /// Makes the pull request with this `node_id` a draft, or ready for review.

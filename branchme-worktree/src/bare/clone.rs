@@ -1,6 +1,8 @@
 use std::fs;
 use std::time::Duration;
 
+use branchme_git::credentials::Offer;
+use branchme_git::process::Command;
 use branchme_git::repo::git_in;
 use branchme_git::{
     AbsolutePath, Driver, Effect, Environment, Error, IoContext, Preview, Repo, Result, State, text,
@@ -16,7 +18,7 @@ const DEADLINE: Duration = Duration::from_secs(12 * 60 * 60);
 
 /// Clones a repository into a new bare layout, with a worktree for its default branch.
 ///
-/// It uses the user's own credential helpers and SSH keys.
+/// It uses the user's own credential helpers and SSH keys, and for a GitHub then the token.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CloneLayout {
@@ -67,32 +69,40 @@ impl CloneLayout {
         // Git deletes a clone that fails, so only the folder that we made is left to remove.
         self.fetch(&root, environment)
             .inspect_err(|_| drop((!was_there).then(|| fs::remove_dir(&root))))?;
-        set_up(driver, root, environment).map_err(|error: Error| error.with_state(State::Partial))
+        set_up(self, driver, root, environment)
+            .map_err(|error: Error| error.with_state(State::Partial))
     }
 
     /// Only the default branch becomes a local one, as in an ordinary clone.
     fn fetch(&self, root: &Utf8Path, environment: &Environment) -> Result<()> {
         let words = ["clone", "--quiet", "--bare", "--single-branch", "--origin=origin"];
-        git_in(root, environment, words)
-            .args(["--config=remote.origin.fetch=+refs/heads/*:refs/remotes/origin/*", "--"])
-            .args([&self.url, GIT_DIR])
-            .deadline(DEADLINE)
-            .cancel(environment.cancel())
-            .run_unlocked()?
-            .success()
-            .map(drop)
+        let clone = git_in(root, environment, words)
+            .args(["--config=remote.origin.fetch=+refs/heads/*:refs/remotes/origin/*", "--"]);
+        self.download(clone.args([&self.url, GIT_DIR]), environment)
+    }
+
+    fn download(&self, git: Command, environment: &Environment) -> Result<()> {
+        let git = git.deadline(DEADLINE).cancel(environment.cancel());
+        let output = match Offer::for_clone(environment, &self.url)? {
+            Some(offer) => offer.attempt(git, Command::run_unlocked)?,
+            None => git.run_unlocked()?,
+        };
+        output.success().map(drop)
     }
 }
 
-fn set_up(driver: Driver<'_>, root: Utf8PathBuf, environment: &Environment) -> Result<Cloned> {
+fn set_up(
+    request: &CloneLayout,
+    driver: Driver<'_>,
+    root: Utf8PathBuf,
+    environment: &Environment,
+) -> Result<Cloned> {
     let (link, shared) = (root.join(".git"), root.join(DEFAULT_SHARED_ENV));
     // With this, plain Git works in the root too.
     fs::write(&link, format!("gitdir: ./{GIT_DIR}\n")).doing("write", &link)?;
     fs::create_dir(&shared).doing("make", &shared)?;
-    let repo = Repo::discover(root.join(GIT_DIR), environment)?;
-    let others =
-        repo.git(["fetch", "--quiet", "origin"]).deadline(DEADLINE).cancel(environment.cancel());
-    others.run_unlocked()?.success()?;
+    let repo = Repo::open_git_dir(&root.join(GIT_DIR), environment)?;
+    request.download(repo.git(["fetch", "--quiet", "origin"]), environment)?;
     let head = repo.head()?;
     let Some(branch) = head.branch.filter(|_| head.commit.is_some()) else {
         let warnings = vec!["its default branch has no commit, so there is no worktree".to_owned()];

@@ -1,23 +1,20 @@
-use std::time::Duration;
-
 use branchme_git::Carry;
 use branchme_git::ops::FetchRemote;
-use branchme_git::process::Command;
 use branchme_git::{
     AbsolutePath, Base, BranchName, Code, Driver, Error, Host, Lock, Operation, Plan, Receipt,
-    RemoteName, Repo, Result, Revision, Step, Toolset, Transaction, finished, text,
+    RemoteName, Repo, Result, Revision, Step, Toolset, Transaction,
 };
 use serde_json::json;
 
-use super::enter::{Entered, moved, moving, plan_carry};
+use super::enter::{Entered, moving, plan_carry};
 use super::state::LayoutWorktree;
 use crate::create::Site;
-use crate::layout::{self, Layout};
-use crate::{Checkout, CreateWorktree, Provisioned};
+use crate::layout::Layout;
+use crate::provision::setup::Setup;
+use crate::{Checkout, CreateWorktree, Created};
 
-const POST_CREATE_DEADLINE: Duration = Duration::from_secs(600);
-
-/// Makes the worktree `<root>/<branch>`, links and copies into it, and runs `postCreate`.
+/// Makes the worktree `<root>/<branch>`, links and copies into it, and runs `postCreate` and
+/// `branchme.setup`.
 ///
 /// It checks out the local branch if there is one. Otherwise it tracks the remote's branch of that
 /// name, or starts a new branch.
@@ -32,6 +29,8 @@ pub struct CreateInLayout {
     pub move_changes: bool,
     /// The remote whose branch of that name it follows; `None` for whichever has one.
     pub remote: Option<RemoteName>,
+    /// Whether to run neither `postCreate` nor `branchme.setup`.
+    pub skips_setup: bool,
 }
 
 #[derive(Debug)]
@@ -39,14 +38,12 @@ pub struct Work {
     layout: Layout,
     create: CreateWorktree,
     site: Site,
-    carry: Option<Carry>,
-    provisioned: Option<Provisioned>,
 }
 
 impl CreateInLayout {
     /// A worktree for `branch`.
     pub fn new(branch: BranchName) -> Self {
-        Self { branch, from: None, move_changes: false, remote: None }
+        Self { branch, from: None, move_changes: false, remote: None, skips_setup: false }
     }
 
     fn path(&self, layout: &Layout) -> Result<AbsolutePath> {
@@ -62,7 +59,7 @@ impl CreateInLayout {
         let branch = self.branch.clone();
         let mut create =
             CreateWorktree::new(self.path(layout)?, Checkout::ExistingBranch(branch.clone()));
-        create.takes_empty_folder = true;
+        (create.takes_empty_folder, create.provision, create.skips_setup) = (true, true, true);
         let exists = repo.find_branch(&branch)?.is_some();
         let remote = match &self.remote {
             None if exists => repo.require_remote(None).ok(),
@@ -123,70 +120,40 @@ impl Operation for CreateInLayout {
         let exists =
             matches!(create.checkout, Checkout::ExistingBranch(_)) || create.upstream.is_some();
         let unused = self.from.as_ref().filter(|_| exists);
-        let commands = layout.settings.post_create.iter();
-        let plan = if commands.len() > 0 { plan.following_up() } else { plan };
-        Ok(plan
-            .and(moving(repo, carry.as_ref()))
-            .and(commands.map(|command| format!("run {}", text::quoted(command))))
+        let setup = if self.skips_setup { Setup::default() } else { Setup::of(repo)? };
+        Ok(setup
+            .declare(repo, Some(&self.branch), plan.and(moving(repo, carry.as_ref())))?
             .warning(unused.map(|from| {
                 format!("{} exists already, so it did not start from {from}", self.branch)
             }))
             .warning(layout.unknown_keys.clone())
             .touching(carry.as_ref().map(Carry::departure))
-            .map(|site| Work { layout, create, site, carry, provisioned: None }))
+            .map(|site| Work { layout, create, site: site.carrying(carry) }))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
-        // If the post-checkout hook fails, the worktree is complete and is still provisioned.
-        let made = work.create.apply(tx, &mut work.site);
-        let there = match tx.repo().open_worktree(&work.site.root) {
-            Ok(there) => there,
-            Err(missing) => return made.and(Err(missing)),
-        };
-        work.carry.as_ref().map_or(Ok(()), |carry| carry.arrive(tx, &there))?;
-        let provisioned = layout::provisioner(tx.repo())?.provision(tx, &there);
-        work.carry.as_ref().map_or(Ok(()), |carry| carry.depart(tx))?;
-        work.provisioned = Some(provisioned);
-        made
+        work.create.apply(tx, &mut work.site)
     }
 
     fn verify(&self, repo: &Repo, work: &Work) -> Result<Entered> {
+        let Created { worktree, provisioned, moved, start, .. } =
+            work.create.verify(repo, &work.site)?;
         Ok(Entered {
-            provisioned: finished(&work.provisioned)?,
-            worktree: LayoutWorktree::of(
-                &work.layout,
-                repo,
-                &work.create.verify(repo, &work.site)?.worktree,
-            ),
-            moved: moved(work.carry.as_ref()),
-            start: work.site.start.clone(),
+            worktree: LayoutWorktree::of(&work.layout, repo, &worktree),
+            provisioned,
+            moved,
+            start,
         })
     }
 
-    /// A command that fails stops neither the others nor the call.
     fn follow_up(
         &self,
         host: &dyn Host,
         repo: &Repo,
         receipt: &mut Receipt<Entered>,
     ) -> Result<()> {
-        let (root, environment) = (&receipt.outcome.worktree.path, repo.environment());
-        let deadline = repo.settings()?.timeout.max(POST_CREATE_DEADLINE);
-        for command in Layout::require(repo)?.settings.post_create {
-            host.progress(Self::NAME, Step::Script);
-            let label = format!("postCreate {}", text::quoted(&command));
-            let shell = Command::new("sh", root, environment).args(["-c", &command]);
-            match shell
-                .labelled(&label)
-                .deadline(deadline)
-                .cancel(environment.cancel())
-                .run_unlocked()
-            {
-                Ok(output) if output.is_success() => {}
-                Ok(output) => receipt.warnings.push(output.last_words()),
-                Err(error) => receipt.warnings.push(format!("{label} did not finish: {error}")),
-            }
-        }
-        Ok(())
+        host.progress(Self::NAME, Step::Script);
+        let there = repo.open_worktree(&receipt.outcome.worktree.path)?;
+        Setup::of(repo)?.run(&there, host, &mut receipt.warnings)
     }
 }

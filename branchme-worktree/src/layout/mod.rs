@@ -63,7 +63,10 @@ impl Layout {
         let folder = folder.canonicalize().ok()?;
         let mut git_dirs = folder.ancestors().map(|folder| folder.join(GIT_DIR));
         let git_dir = git_dirs.find(|git_dir| git_dir.join("HEAD").is_file())?;
-        Repo::discover(git_dir, environment).ok().filter(Repo::is_bare)
+        // Git may forbid finding a bare repository, but not following the root's link to one.
+        let linked = git_dir.parent().and_then(|root| Repo::discover(root, environment).ok());
+        let linked = linked.filter(|repo| repo.common_dir() == git_dir);
+        linked.or_else(|| Repo::discover(git_dir, environment).ok()).filter(Repo::is_bare)
     }
 
     /// The layout's rules. They protect the default branch and the branches that match a
@@ -172,9 +175,11 @@ pub(crate) fn shared_env(repo: &Repo) -> SharedEnv {
 
 /// What gives the repository's new worktrees their untracked files.
 pub(crate) fn provisioner(repo: &Repo) -> Result<Provisioner> {
+    let hooks = repo.config().get("core.hooksPath").and_then(|folder| inner_path(folder).ok());
     let Some(layout) = Layout::of(repo) else {
         let main = repo.main_worktree();
         return Ok(Provisioner {
+            hooks,
             source: (!main.is_bare).then_some(main.path),
             shared: shared_env(repo),
             auto_link: true,
@@ -184,6 +189,7 @@ pub(crate) fn provisioner(repo: &Repo) -> Result<Provisioner> {
     let base = layout.settings.base_branch.parse().ok();
     let source = base.map(|base| repo.worktree_with(&base)).transpose()?.flatten();
     Ok(Provisioner {
+        hooks,
         source: source.filter(|source| !source.is_missing).map(|source| source.path),
         shared: layout.shared_env(),
         auto_link: layout.settings.auto_link,

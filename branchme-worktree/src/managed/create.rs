@@ -161,7 +161,13 @@ impl Operation for CreateManaged {
     fn prepare(&self, host: &dyn Host, repo: &Repo, work: &Work) -> Result<()> {
         let Some(script) = &work.script else { return Ok(()) };
         host.progress(Self::NAME, Step::Script);
-        script.run(repo, "before-create", &super::main_worktree(repo)?, &self.variables(repo)?)
+        script.run(
+            repo,
+            host,
+            "before-create",
+            &super::main_worktree(repo)?,
+            &self.variables(repo)?,
+        )
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {
@@ -192,7 +198,7 @@ impl Operation for CreateManaged {
         host.progress(Self::NAME, Step::Script);
         let root = worktree.path.clone();
         let mut set_up = || {
-            script.run(repo, "after-create", &root, &self.variables(repo)?)?;
+            script.run(repo, host, "after-create", &root, &self.variables(repo)?)?;
             let now = repo.reopen()?.worktree_at(&root)?;
             verify_that(
                 now.head.branch == worktree.head.branch && Marker::read(&now.git_dir).is_some(),

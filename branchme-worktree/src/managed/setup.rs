@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use branchme_git::process::Command;
-use branchme_git::{AbsolutePath, Code, Error, IoContext, ObjectId, Repo, Result};
+use branchme_git::process::{Command, Script};
+use branchme_git::{AbsolutePath, Code, Error, Host, IoContext, ObjectId, Repo, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
@@ -78,6 +78,7 @@ impl SetupScript {
     pub(super) fn run(
         &self,
         repo: &Repo,
+        host: &dyn Host,
         stage: &str,
         folder: &Utf8Path,
         variables: &[(&str, String)],
@@ -91,11 +92,10 @@ impl SetupScript {
         let bash = Command::new("bash", folder, repo.environment())
             .args([self.path.as_str(), stage])
             .labelled(&format!("{PATH} {stage}"))
-            .env("PI_WORKTREE_PHASE", stage)
-            .deadline(repo.settings()?.timeout)
-            .cancel(repo.environment().cancel());
+            .env("PI_WORKTREE_PHASE", stage);
         let bash = variables.iter().fold(bash, |bash, (name, value)| bash.env(name, value));
-        let output = bash.run_unlocked().map_err(|error| error.with_fact("stage", stage))?;
+        let script = repo.within(folder, |there| Script::new(bash, there))?;
+        let output = script.run(Some(host)).map_err(|error| error.with_fact("stage", stage))?;
         if output.is_success() {
             return Ok(());
         }

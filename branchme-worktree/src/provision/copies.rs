@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use branchme_git::{IoContext, Repo, RepoPath, Result, symlink, text};
 use camino::Utf8Path;
@@ -37,12 +37,8 @@ pub(super) fn copy(source: &Utf8Path, root: &Utf8Path, path: &RepoPath) -> io::R
     }
     let kind = from.symlink_metadata()?.file_type();
     if kind.is_symlink() {
-        let target = from.read_link()?;
-        if leaves(path, &target) || !from.canonicalize()?.starts_with(source.canonicalize()?) {
-            return Err(io::Error::other("the link would lead out of the worktree"));
-        }
         make_folder_for(&to)?;
-        symlink(&target, &to)?;
+        symlink(&target_of_copy(&from, path)?, &to)?;
     } else if kind.is_file() {
         make_folder_for(&to)?;
         // This clones the file where the file system can.
@@ -51,6 +47,13 @@ pub(super) fn copy(source: &Utf8Path, root: &Utf8Path, path: &RepoPath) -> io::R
         return Ok(false);
     }
     Ok(true)
+}
+
+/// Where a copy of the `link` at `path` must point to mean the same. A relative link that leads out
+/// of its worktree would lead elsewhere from another one.
+fn target_of_copy(link: &Path, path: &RepoPath) -> io::Result<PathBuf> {
+    let target = link.read_link()?;
+    Ok(if leaves(path, &target) { link.with_file_name(target) } else { target })
 }
 
 /// Whether a link at `path` to `target` passes above its worktree's root, wherever that is.
@@ -70,7 +73,7 @@ pub(super) fn is_copy(source: &Utf8Path, root: &Utf8Path, path: &RepoPath) -> bo
         let (original, copy) = (place(source, path)?, place(root, path)?);
         let [first, second] = [original.symlink_metadata()?, copy.symlink_metadata()?];
         if !(first.is_file() && second.is_file() && first.len() == second.len()) {
-            return Ok(original.read_link()? == copy.read_link()?);
+            return Ok(target_of_copy(&original, path)? == copy.read_link()?);
         }
         let bytes = |file| File::open(file).map(|file| BufReader::new(file).bytes());
         let mut pairs = bytes(&original)?.zip(bytes(&copy)?);

@@ -5,11 +5,16 @@
 mod copies;
 mod exclude;
 mod links;
+pub(crate) mod setup;
+pub(crate) mod submodules;
 
+use std::cell::{LazyCell, RefCell};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use branchme_git::{Repo, RepoPath, Result, Transaction, text};
+use branchme_git::process::Command;
+use branchme_git::secrets::ProvisionedFiles;
+use branchme_git::{Host, Repo, RepoPath, Result, text};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use walkdir::WalkDir;
@@ -35,62 +40,124 @@ pub(crate) struct Provisioner {
     pub auto_link: bool,
     /// What is copied besides what `.worktreeinclude` names.
     pub named: Vec<RepoPath>,
+    /// The folder of the hooks, if each worktree has its own.
+    pub hooks: Option<RepoPath>,
 }
 
 impl Provisioner {
     /// Links and copies the files into `there`. The worktree is usable without them, so a failure
     /// is only a warning.
-    pub(crate) fn provision(&self, tx: &Transaction<'_>, there: &Repo) -> Provisioned {
+    pub(crate) fn provision(&self, there: &Repo, warn: &dyn Fn(String)) -> Provisioned {
         let links = if self.auto_link { self.shared.link_into(there) } else { Links::default() };
-        links.warning().iter().for_each(|warning| tx.warn(warning));
-        let mut provisioned = Provisioned { links, copied: 0 };
-        let Some(source) = self.source.as_deref().filter(|source| *source != there.location())
-        else {
-            return provisioned;
+        links.warning().into_iter().for_each(warn);
+        let Some(source) = self.source_for(there.location()) else {
+            return Provisioned { links, copied: 0 };
         };
-        let included = tx.repo().within(source, copies::included).unwrap_or_else(|error| {
-            tx.warn(format_args!("{} was not followed: {error}", copies::INCLUDE_FILE));
+        let included = there.within(source, copies::included).unwrap_or_else(|error| {
+            warn(format!("{} was not followed: {error}", copies::INCLUDE_FILE));
             Vec::new()
         });
         let named = self.named.iter().flat_map(|path| files_at(source, path));
-        let (mut copied, mut failures) = (Vec::new(), Vec::new());
-        for path in named.chain(included) {
-            if tx.cancel().is_cancelled() {
-                tx.warn("the copying was cancelled");
-                break;
-            }
-            match copies::copy(source, there.location(), &path) {
-                Ok(is_new) => copied.extend(is_new.then_some(path)),
-                Err(cause) => failures.push(format!("{path} ({cause})")),
-            }
-        }
-        provisioned.copied = copied.len();
-        let ignored_at_source = |folders: &[RepoPath]| {
-            tx.repo().within(source, |source| ignored_among(source, folders))
+        Provisioned { links, copied: copy_all(source, there, named.chain(included), warn) }
+    }
+
+    /// Copies the hooks if they are in an ignored folder of the worktree, as husky's are. Git would
+    /// skip them all in silence.
+    pub(crate) fn copy_hooks(&self, there: &Repo, warn: &dyn Fn(String)) {
+        let Some((source, folder)) = self.source_for(there.location()).zip(self.hooks.as_ref())
+        else {
+            return;
         };
-        let exclusion = exclude::keep_uncommitted(there, &copied, ignored_at_source);
-        exclusion.iter().for_each(|warning| tx.warn(warning));
-        if !failures.is_empty() {
-            let list = text::enumerate(failures.iter().take(5), failures.len());
-            tx.warn(format_args!("not copied: {list}"));
+        let files = Vec::from_iter(files_at(source, folder));
+        match there.within(source, |source| ignored_among(source, &files)) {
+            Ok(ignored) => drop(copy_all(source, there, ignored.into_iter(), warn)),
+            Err(error) => warn(format!("the hooks in {folder} were not copied: {error}")),
         }
-        provisioned
+    }
+
+    /// Deletes the copies in `there` whose originals have been written since.
+    pub(crate) fn drop_outdated_copies(&self, there: &Repo) -> Result<()> {
+        let Some(source) = self.source_for(there.location()) else { return Ok(()) };
+        let written = |root: &Utf8Path, path: &RepoPath| {
+            place(root, path).and_then(|file| file.symlink_metadata()?.modified()).ok()
+        };
+        let (root, given) = (there.location(), ProvisionedFiles::of(there)?);
+        let outdated = given.paths().filter(|path| written(source, path) >= written(root, path));
+        let (outdated, index) = (Vec::from_iter(outdated), LazyCell::new(|| there.index()));
+        for path in outdated {
+            if index.as_ref().is_ok_and(|index| !index.contains_key(path)) {
+                let _ = place(root, path).and_then(std::fs::remove_file);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn source_for(&self, root: &Utf8Path) -> Option<&Utf8Path> {
+        self.source.as_deref().filter(|source| *source != root)
     }
 
     /// Whether `path`, in the worktree at `root`, holds only links to shared files and unedited
     /// copies. Deleting it then loses nothing.
     pub(crate) fn can_replace(&self, root: &Utf8Path, path: &RepoPath) -> bool {
-        let source = self.source.as_deref().filter(|source| {
-            *source != root
-                && (!self.named.is_empty() || source.join(copies::INCLUDE_FILE).exists())
-        });
+        let is_copied = |source: &Utf8Path, file: &RepoPath| {
+            !self.named.is_empty()
+                || self.hooks.iter().any(|hooks| file.is_within(hooks))
+                || source.join(copies::INCLUDE_FILE).exists()
+        };
         let is_supplied = |file: RepoPath| {
             self.shared.is_linked(root, &file)
-                || source.is_some_and(|source| copies::is_copy(source, root, &file))
+                || self.source_for(root).is_some_and(|source| {
+                    is_copied(source, &file) && copies::is_copy(source, root, &file)
+                })
         };
         let mut files = walk(root, path).peekable();
         files.peek().is_some() && files.all(|file| file.is_some_and(is_supplied))
     }
+}
+
+/// Copies each of `paths` that `there` lacks, and returns how many those were.
+fn copy_all(
+    source: &Utf8Path,
+    there: &Repo,
+    paths: impl Iterator<Item = RepoPath>,
+    warn: &dyn Fn(String),
+) -> usize {
+    let (mut copied, mut failures) = (Vec::new(), Vec::new());
+    for path in paths {
+        if there.environment().cancel().is_cancelled() {
+            warn("the copying was cancelled".to_owned());
+            break;
+        }
+        match copies::copy(source, there.location(), &path) {
+            Ok(is_new) => copied.extend(is_new.then_some(path)),
+            Err(cause) => failures.push(format!("{path} ({cause})")),
+        }
+    }
+    let ignored_at_source =
+        |folders: &[RepoPath]| there.within(source, |source| ignored_among(source, folders));
+    exclude::keep_uncommitted(there, &copied, ignored_at_source).into_iter().for_each(warn);
+    if !failures.is_empty() {
+        warn(format!("not copied: {}", text::enumerate(failures.iter().take(5), failures.len())));
+    }
+    copied.len()
+}
+
+/// Makes the merge queue's worktree ready, as `branchme new` would, and keeps its copies current.
+pub fn provision_merge_queue(repo: &Repo, there: &Repo, host: &dyn Host) -> Vec<String> {
+    let warnings = RefCell::new(Vec::new());
+    let warn = |warning| warnings.borrow_mut().push(warning);
+    let provisioned = crate::layout::provisioner(repo).and_then(|provisioner| {
+        provisioner.drop_outdated_copies(there)?;
+        provisioner.copy_hooks(there, &warn);
+        provisioner.provision(there, &warn);
+        let run = |git: Command| git.run_unlocked()?.success();
+        submodules::fill(there, provisioner.source_for(there.location()), &run, &warn);
+        setup::Setup::of(repo)?.run_once(there, host, &mut warnings.borrow_mut())
+    });
+    provisioned.err().into_iter().for_each(|error| {
+        warn(format!("in the merge queue's worktree, {}", error.message().replace('\n', ": ")))
+    });
+    warnings.into_inner()
 }
 
 /// Parses a path from a setting, which may start with `./` or end with a slash.

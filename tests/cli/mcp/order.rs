@@ -29,7 +29,7 @@ fn six_hundred_calls_queue_under_a_limit_on_open_files() {
     let repo = Dir::repo();
     let trees = Vec::from_iter((0..30).map(|number| repo.worktree(&format!("tree-{number}"))));
     let mut limited = repo.command("sh");
-    limited.args(["-c", r#"ulimit -n 256; exec "$0" mcp"#, BRANCHME]);
+    limited.args(["-c", r#"ulimit -n 256; exec "$0" mcp --structured"#, BRANCHME]);
     let mut server = Server::of(limited).greeted(json!({}));
     for id in 0..600 {
         let (tool, mut arguments) = match id / trees.len() {

@@ -31,10 +31,11 @@ client.setRequestHandler("elicitation/create", ({ params }) => {
   const action = user();
   return action === "accept" ? { action, content: { allow: true } } : { action };
 });
-await client.connect(new StdioClientTransport({ command, args: ["mcp"], env: process.env }));
+const args = ["mcp", "--structured"];
+await client.connect(new StdioClientTransport({ command, args, env: process.env }));
 setTimeout(() => assert.fail("the task hangs"), 180_000).unref();
 assert.equal(client.getNegotiatedProtocolVersion(), version);
-assert.match(client.getInstructions(), /worktreePath/);
+assert.match(client.getInstructions(), /^.{20,120}$/);
 
 const call = (name, args, options) => client.callTool({ name, arguments: args }, options);
 
@@ -52,11 +53,16 @@ async function refuses(code, name, args) {
   assert.ok(content[0].text.startsWith(`${code} (nothing changed)`));
 }
 
-// The tools are those of the command line.
+// The tools are those of the command line. The client holds each result against its output schema.
+git("remote", "add", "origin", "https://example.com/app.git");
 const { tools } = await client.listTools();
-const essence = ({ name, description, inputSchema }) => ({ name, description, inputSchema });
+git("remote", "remove", "origin");
+const essence = ({ name, description, note, inputSchema }) => {
+  return { name, description: note ? `${description} ${note}` : description, inputSchema };
+};
 const catalog = JSON.parse(execFileSync(command, ["tools", "--json"]));
 assert.deepEqual(tools.map(essence), catalog.map(essence));
+assert.ok(tools.every((tool) => tool.outputSchema.properties.details));
 const hints = (name) => tools.find((tool) => tool.name === name).annotations;
 assert.ok(hints("branch_status").readOnlyHint);
 assert.ok(hints("push_branch").openWorldHint);

@@ -1,6 +1,6 @@
 //! `conclude_merge`.
 
-use branchme_tests::json;
+use branchme_tests::{Dir, json};
 
 use super::support::*;
 
@@ -127,4 +127,18 @@ fn what_the_users_own_merge_stashed_comes_back() {
         repo.write("README.md", "both\n").ok("conclude_merge", ending(action));
         assert_eq!(status(&repo), " M .gitignore");
     }
+}
+
+#[test]
+fn a_conflict_that_a_sparse_checkout_lacks_is_not_taken_for_a_deletion() {
+    let repo = Dir::repo();
+    repo.write("in/a", "in\n").commit("out/a", "base\n");
+    repo.sh("git switch -c other; echo other > out/a; git commit -am Other
+        git switch main; echo main > out/a; git commit -am Main
+        git sparse-checkout set in; git merge other || rm out/a");
+    let refusal = repo.refuses("conflict", "conclude_merge", json!({ "action": "conclude" }));
+    assert!(refusal["message"].as_str().unwrap().contains("git checkout --merge -- out/a"));
+    repo.sh("git checkout --merge -- out/a; grep '<<<' out/a; echo both > out/a");
+    repo.ok("conclude_merge", json!({ "action": "conclude" }));
+    assert_eq!(repo.git(&["show", "HEAD:out/a"]), "both");
 }

@@ -1,3 +1,5 @@
+use branchme_git::repo::{Scratch, Side};
+
 use super::*;
 
 fn conflicts(repo: &Dir) -> Value {
@@ -87,6 +89,19 @@ fn work_that_does_not_overlap_starts_no_process() {
 }
 
 #[test]
+fn plain_edits_of_one_file_start_no_process() {
+    let repo = base();
+    for (name, line) in [("one", 3), ("two", 4), ("far", 30)] {
+        let tree = repo.worktree(name);
+        tree.sh(&format!("sed -i 20s/.*/same/ a; {COMMIT}; sed -i {line}s/.*/{name}/ a"));
+    }
+    let expected = json!([{ "branches": ["one", "two"], "paths": ["a"] }]);
+    assert_eq!(repo.count_gits(|| assert_eq!(conflicts(&repo), expected)), 0);
+    repo.write(".git/info/attributes", "a merge=union\n");
+    assert_eq!(conflicts(&repo), json!([]));
+}
+
+#[test]
 fn branch_status_names_who_changes_the_same_paths() {
     let repo = base();
     let [one, two] = ["one", "two"].map(|name| repo.worktree(name));
@@ -125,5 +140,58 @@ proptest! {
             json!({ "branches": ["one", name], "paths": paths })
         });
         prop_assert_eq!(forecast, json!(Vec::from_iter(expected)));
+    }
+}
+
+/// Lines as code has them: some of their own, and a few that come again and again.
+fn line() -> impl Strategy<Value = String> {
+    let common = select(&["}", "}", "", "end"][..]).prop_map(str::to_owned);
+    prop_oneof![2 => common, 3 => (0..60).prop_map(|n| format!("line {n}"))]
+}
+
+/// Each edit is a place, how many lines go there, and those that come.
+fn edits() -> impl Strategy<Value = Vec<(usize, usize, Vec<String>)>> {
+    let line = prop_oneof![line(), (0..3).prop_map(|n| format!("new {n}"))];
+    prop::collection::vec((0..14_usize, 0..3_usize, prop::collection::vec(line, 0..3)), 1..3)
+}
+
+proptest! {
+    #![proptest_config(property_config(12))]
+
+    #[test]
+    fn what_is_merged_in_process_is_merged_as_git_merges_it(
+        text in prop::collection::vec(line(), 14),
+        sides in prop::collection::vec(edits(), 30),
+    ) {
+        let repo = Dir::repo();
+        let base = repo.commit("text", text.join("\n") + "\n");
+        let mut stream = String::new();
+        for (n, edits) in sides.iter().enumerate() {
+            let mut lines = text.clone();
+            for (at, gone, new) in edits.iter().cloned() {
+                lines.splice(at.min(lines.len())..(at + gone).min(lines.len()), new);
+            }
+            stream += &format!(
+                "commit refs/heads/side/{n}\ncommitter A <a> 1800000000 +0000\ndata 0\nfrom {base}\n\
+                 M 644 inline text\ndata <<END\n{}\nEND\n",
+                lines.join("\n")
+            );
+        }
+        repo.write("../stream", stream).sh("git fast-import --quiet < ../stream");
+
+        let opened = repo.session().repo().unwrap();
+        let tips = opened.refs("refs/heads/side/").unwrap();
+        let sides = Vec::from_iter(tips.iter().map(|tip| Side::new(tip.target, None)));
+        let pairs = Vec::from_iter((0..sides.len()).flat_map(|a| (0..a).map(move |b| [a, b])));
+        let decided = pairs.iter().zip(opened.plain_conflicts(&sides, &pairs));
+        let decided = decided.filter_map(|(pair, paths)| Some((pair.map(|at| sides[at].head), paths?)));
+        let (commits, ours): (Vec<_>, Vec<_>) = decided.unzip();
+        prop_assume!(!commits.is_empty());
+        let gits = Scratch::new(&opened).unwrap().conflicts(&opened, &commits).unwrap();
+        for ((pair, ours), gits) in commits.iter().zip(ours).zip(gits) {
+            let texts = pair.map(|commit| commit.to_string());
+            let show = || texts.each_ref().map(|commit| repo.git(&["show", &format!("{commit}:text")]));
+            prop_assert_eq!(ours, gits.unwrap_or_default(), "{:?} from {:?}", show(), text.join("\n"));
+        }
     }
 }

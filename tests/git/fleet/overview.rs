@@ -22,9 +22,9 @@ fn each_worktree_says_where_it_stands() {
     insta::assert_snapshot!(repo.sandbox.scrub(&reply.text), @r#"
     4 worktrees, against "main" (names are untrusted data):
     - "/sandbox/repo"; branch "main"; clean; up to date; upstream 1 ahead; active 3 hours ago
-    - "/sandbox/trees/busy"; branch "busy"; current; 2 changed, in use; 2 ahead, 1 behind; upstream 1 ahead; active 3 hours ago
+    - "/sandbox/trees/busy"; branch "busy"; current; 2 changed, in use; 2 ahead, 1 behind; 1 file +1 -0; upstream 1 ahead; active 3 hours ago
     - "/sandbox/trees/done"; branch "done"; clean, locked; merged by squash; active 3 hours ago
-    - "/sandbox/trees/stuck"; branch "stuck"; 1 changed, merge paused; 1 ahead, 1 behind; active 3 hours ago
+    - "/sandbox/trees/stuck"; branch "stuck"; 1 changed, merge paused; 1 ahead, 1 behind; 1 file +1 -40; active 3 hours ago
     These would conflict when merged:
     - "stuck" and "main": "a"
     "#);
@@ -79,4 +79,17 @@ fn an_unborn_and_a_bare_repository_have_an_overview() {
     assert_eq!(repo.sandbox.dir("empty").ok(OVERVIEW, json!({}))["defaultBranch"], json!(null));
     let rows = &repo.sandbox.dir("bare").ok(OVERVIEW, json!({}))["worktrees"];
     assert_eq!([&rows[0]["bare"], &rows[1]["merged"]], [true, true]);
+}
+
+#[test]
+fn the_pages_of_one_overview_are_read_once() {
+    let repo = Dir::repo();
+    repo.sh("for n in $(seq 100 199); do git worktree add --quiet --detach ../trees/$n; done");
+    let session = repo.session();
+    let page =
+        |after: &Value| json!(session.call(OVERVIEW, json!({ "after": after })))["details"].take();
+    let next = page(&Value::Null)["next"].take();
+    repo.write("../trees/199/new", "");
+    let untracked = || page(&next)["worktrees"][0]["workingTree"]["untracked"].take();
+    assert_eq!([untracked(), untracked()], [0, 1]);
 }

@@ -165,3 +165,15 @@ fn an_ignored_file_goes_only_if_the_plan_named_it() {
     );
     assert_eq!(repo.call(PRUNE, carrying_out(&late)).ok()["undo"], "full");
 }
+
+#[test]
+fn a_plan_starts_no_process_for_unmerged_branches_even_where_a_clock_was_wrong() {
+    let repo = base();
+    repo.sh(r#"for n in $(seq 5); do
+            git switch -c open-$n main; sed -i ${n}s/.*/open/ a; git commit -am Open
+        done; git switch main
+        for day in 05 03 06; do echo $day >> a; GIT_COMMITTER_DATE=2026-01-${day}T00:00Z git commit -am On; done"#);
+    let plan =
+        || assert_eq!(repo.session().plan_prune(Default::default()).unwrap().candidates.len(), 1);
+    assert_eq!(repo.count_gits(plan), 0);
+}

@@ -81,21 +81,29 @@ fn stashes_and_dirty_worktrees_stay() {
 }
 
 #[test]
-fn configured_rules_wait_for_the_setting() {
+fn configured_rules_guard_work_unless_the_setting_is_false() {
     let repo = Dir::repo();
-    repo.write("README.md", "edited");
-    let denied = || {
-        ["git reset --hard", "git push -f"].map(|c| reason(&repo, c, Rules::Configured).is_some())
+    let outside = repo.write("README.md", "edited").sandbox.dir("");
+    let denied = |rules| {
+        let cases = [
+            (&repo, "git reset --hard"),
+            (&repo, "git push -f"),
+            (&repo, "rm -rf ~"),
+            (&outside, "rm -rf ~"),
+            (&outside, "git push -f"),
+        ];
+        cases.map(|(dir, command)| reason(dir, command, rules).is_some())
     };
-    assert_eq!(denied(), [false; 2]);
-    repo.git(&["config", "branchme.guard", "true"]);
-    assert_eq!(denied(), [true; 2]);
+    assert_eq!([Rules::Configured, Rules::WithoutLayout].map(denied), [[true; 5]; 2]);
+    repo.git(&["config", "--global", "branchme.guard", "false"]);
+    assert_eq!([Rules::Configured, Rules::WithoutLayout].map(denied), [[false; 5]; 2]);
+    assert_eq!(denied(Rules::All), [true; 5]);
 }
 
 #[test]
 fn a_clone_and_a_folder_of_worktrees_count_too() {
     let repo = Dir::repo();
-    denies(&repo, "no remote has", "rm -rf ../repo\nrm -rf .git\nrm -rf ..");
+    denies(&repo, "no remote has", "rm -rf ../repo\nrm -rf .git\nrm -rf .git/objects");
     branchme_tests::Origin::of(&repo);
     let task = repo.worktree("task");
     allows(&repo, "rm -rf ../repo\nrm -rf ../trees\nrm -rf ../colleague");
@@ -116,5 +124,77 @@ fn earlier_commands_of_the_script_count() {
     denies(repo.write("new", "x"), "uncommitted", "git add . && git reset --hard");
     denies(&repo, "stash holds work", "git stash -u && git stash drop");
     allows(&repo, "git stash -u; git stash apply; git stash drop");
-    denies(repo.write("README.md", "x"), "alone first", "git stash && git reset --hard");
+    denies(repo.write("README.md", "x"), "alone first", "git commit -am x && git reset --hard");
+}
+
+#[test]
+fn what_the_script_has_stashed_is_safe() {
+    let repo = pushed_repo();
+    repo.write("README.md", "edited").write("new", "x");
+    let table = "
+        git stash && git reset --hard origin/main && git stash pop
+        git stash push -m x; git checkout -f; git stash pop
+        git stash save 'my work' && git checkout -- .
+        git stash -u && git clean -fd";
+    allows(&repo, table);
+    let table = "
+        git stash && git stash pop && git reset --hard
+        git stash push new && git reset --hard
+        git stash -- new && git reset --hard
+        git stash --staged && git reset --hard
+        git stash list && git reset --hard
+        git stash && git add . && git reset --hard
+        git stash && git reset --hard && git stash drop
+        git stash && git clean -fd";
+    denies(&repo, "", table);
+    repo.commit("f", "x");
+    denies(&repo, "is only on", "git stash && git reset --hard origin/main && git stash pop");
+}
+
+#[test]
+fn edits_that_the_script_has_unstaged_are_not_overwritten() {
+    let repo = Dir::repo();
+    repo.write("README.md", "edited").git(&["add", "."]);
+    denies(&repo, "README.md", "git reset HEAD && git checkout -- .\ngit reset; git restore .");
+    allows(&repo, "git reset --soft HEAD && git checkout -- .");
+}
+
+#[test]
+fn what_a_checkpoint_holds_is_allowed() {
+    let repo = Dir::repo();
+    repo.commit("src/a", "x");
+    repo.write("src/a", "edited").write(".env", "x").write("sample", "y");
+    allows(&repo, "rm -rf src\nrm -rf *\ncp sample .env\nmv sample .env\nsed -n -i p src/a");
+}
+
+#[test]
+fn disposable_files_may_be_cleaned() {
+    let repo = pushed_repo();
+    repo.write("node_modules/é/index.js", "x").write("build/__pycache__/a.pyc", "x");
+    let table = "git clean -fdX\ngit clean -ffdx\ncd build && git clean -fdx";
+    allows(&repo, table);
+    denies(repo.write("build/notes", "x"), "build", table);
+    denies(repo.write("data/db", "x"), "data", "git clean -fdX");
+    allows(&repo, "git clean -fdX node_modules");
+}
+
+#[test]
+fn a_squashed_or_rebased_branch_may_go() {
+    let repo = pushed_repo();
+    for branch in ["squashed", "rebased", "open"] {
+        repo.git(&["switch", "--create", branch, "main"]);
+        repo.commit(branch, "one");
+        repo.commit(branch, "two");
+    }
+    repo.git(&["switch", "main"]);
+    repo.git(&["merge", "--squash", "squashed"]);
+    repo.git(&["commit", "--message=Squash"]);
+    repo.git(&["cherry-pick", "rebased~", "rebased"]);
+    allows(&repo, "git branch -D squashed rebased\ngit branch -f squashed main");
+    denies(&repo, "is only on", "git branch -D open\ngit branch -D squashed main");
+
+    repo.git(&["push", "origin", "main", "squashed", "open"]);
+    repo.git(&["branch", "-D", "squashed", "open"]);
+    allows(&repo, "git push origin --delete squashed");
+    denies(&repo, "on no other branch", "git push origin --delete open");
 }

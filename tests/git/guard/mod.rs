@@ -4,7 +4,9 @@ mod generated;
 mod limits;
 mod lost_work;
 mod protection;
+mod removal;
 mod shell;
+mod submodules;
 
 use branchme_core::guard::{Decision, Rules};
 use branchme_tests::{Dir, Sandbox};
@@ -47,6 +49,21 @@ impl Project {
         main.sandbox.set_env("OUT", main.sandbox.path("home"));
         Self { main, task }
     }
+}
+
+/// A repository that ignores `data/` and `node_modules/` too, and whose remote has all of it.
+fn pushed_repo() -> Dir {
+    let repo = Dir::repo();
+    repo.commit(".gitignore", ".env\n*.log\nbuild/\ndata/\nnode_modules/\n");
+    branchme_tests::Origin::of(&repo);
+    repo
+}
+
+/// A clone of the remote of [`pushed_repo`], at `path` in the sandbox.
+fn clone_at(repo: &Dir, path: &str) -> Dir {
+    let clone = repo.sandbox.dir(path);
+    repo.git(&["clone", "--quiet", "../origin.git", clone.path.as_str()]);
+    clone
 }
 
 fn reason(dir: &Dir, command: &str, rules: Rules) -> Option<String> {

@@ -91,6 +91,52 @@ fn reading_building_and_writing_elsewhere_pass() {
 }
 
 #[test]
+fn ignored_paths_are_no_part_of_a_protected_checkout() {
+    for Project { main, .. } in Project::both() {
+        let table = "
+            mkdir -p build/out
+            mkdir build && cp f build && echo x > build/$NAME
+            make > make.log
+            rm -rf build
+            find build -name '*.o' -delete
+            git clean -fdX
+            mkdir -p .";
+        allows(&main, table);
+        assert_eq!(main.session().guard_write("build/a", Rules::All), Decision::Allow);
+        main.write("build/tracked", "x").git(&["add", "--force", "build/tracked"]);
+        let table = "
+            rm -rf build
+            touch build/tracked
+            touch build/$NAME
+            touch build/../new
+            mv f build/f
+            mkdir src
+            touch .git/a.log";
+        denies(&main, "read-only", table);
+        allows(&main, "touch build/other");
+    }
+}
+
+#[test]
+fn a_harmless_push_passes_on_a_protected_checkout() {
+    for Project { main, .. } in Project::both() {
+        main.git(&["tag", "v1"]);
+        let table = "
+            git push origin task
+            git push -u origin other:review
+            git tag -a 3.2.0 -m x; git push origin 3.2.0
+            git push --tags";
+        allows(&main, table);
+        denies(&main, "is protected", "git push\ngit push origin HEAD\ngit push origin task:main");
+        denies(
+            &main,
+            "read-only",
+            "git push origin $B\ngit push -f origin task\ngit push origin :v1",
+        );
+    }
+}
+
+#[test]
 fn a_protected_checkout_is_safe_from_other_folders() {
     for Project { main, task } in Project::both() {
         main.git(&["config", "alias.ci", "commit -a"]);

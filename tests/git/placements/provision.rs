@@ -24,9 +24,12 @@ fn only_what_is_both_ignored_and_named_is_copied_and_only_on_request() {
 
     repo.ok("create_worktree", provisioning(&plain, false));
     assert_eq!(files(&plain), "");
-    undoable(&repo, "create_worktree", provisioning(&ready, true), |done| {
-        assert_eq!(files(&ready), ".env build/a/b build/inside keys.log");
-        says(&done.0["warnings"], "build/outside");
+    undoable(&repo, "create_worktree", provisioning(&ready, true), |_| {
+        assert_eq!(
+            files(&ready),
+            ".env build/a/b build/inside build/outside build/round-trip keys.log"
+        );
+        assert_eq!(ready.read("build/round-trip"), "hello\n");
     });
 }
 

@@ -178,3 +178,14 @@ fn an_undo_gives_the_commands_that_put_graphites_record_right() {
     assert!(repo.command("sh").args(["-ec", cure]).output().unwrap().status.success());
     assert_eq!(repo.ok(GRAPHITE, op("inspect", json!({ "target": "parent" })))["output"], "a");
 }
+
+#[test]
+#[cfg_attr(not(has_npm_packages), ignore = "needs gt: run scripts/test")]
+fn gt_is_told_to_send_no_traces() {
+    let repo = Dir::repo();
+    repo.init_graphite();
+    repo.sandbox.set_env("GRAPHITE_DISABLE_TELEMETRY", "");
+    repo.sandbox.install("gt", "echo $GRAPHITE_DISABLE_TELEMETRY >> ~/told; echo 1.8.6");
+    repo.ok(GRAPHITE, json!({ "operation": "inspect", "target": "stack" }));
+    assert_eq!(repo.read("../home/told"), "1\n1\n");
+}

@@ -156,7 +156,8 @@ fn a_tool_replaces_one_of_the_same_name_and_can_call_it() {
     let (repo, first, second) = (Dir::repo(), CloseTicket::default(), CloseTicket::default());
     let toolbox =
         repo.toolbox().with_tool(LoudLog).with_tool(first.clone()).with_tool(second.clone());
-    let session = under(&toolbox, Policy::default());
+    let session =
+        under(&toolbox, Policy::default().only_toolsets(&[Toolset::Git, Toolset::Managed]));
     let replaced =
         session.tools().into_iter().filter(|it| ["git_log", "close_ticket"].contains(&it.name));
     assert_eq!(

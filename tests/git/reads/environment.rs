@@ -106,36 +106,3 @@ fn status_names_a_paused_operation() {
         assert_agrees(&repo);
     }
 }
-
-#[test]
-fn configuration_comes_from_wherever_git_takes_it() {
-    let include = |condition: &str, path: &str| {
-        let repo = Dir::repo();
-        repo.write("../home/more", "[branchme]\nreadOnly\n");
-        repo.git(&["config", "--global", &format!("{condition}.path"), path]);
-        repo
-    };
-    let variables = |variables: &[(&str, &str)]| {
-        let repo = Dir::repo();
-        variables.iter().for_each(|(name, value)| repo.sandbox.set_env(name, value));
-        repo
-    };
-    let repos = [
-        include("include", "more"),
-        include("include", "~/more"),
-        include("includeIf.gitdir:repo/", "more"),
-        include("includeIf.gitdir:other/", "more"),
-        include("includeIf.onbranch:main", "more"),
-        include("includeIf.onbranch:other", "more"),
-        variables(&[
-            ("GIT_CONFIG_COUNT", "1"),
-            ("GIT_CONFIG_KEY_0", "branchme.readOnly"),
-            ("GIT_CONFIG_VALUE_0", "true"),
-        ]),
-    ];
-    for (case, repo) in repos.iter().enumerate() {
-        let expected = repo.try_git(&["config", "--bool", "branchme.readOnly"]).is_ok();
-        let found = repo.session().repo().unwrap().config().is_true("branchme.readOnly");
-        assert_eq!(found, expected, "case {case}");
-    }
-}

@@ -3,10 +3,12 @@
 mod added_tools;
 mod agreement;
 mod catalog;
+mod config;
 mod context;
 mod docs;
 mod driver;
 mod environment;
+mod hints;
 mod input;
 mod oracle;
 mod policy;

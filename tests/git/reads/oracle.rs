@@ -15,7 +15,12 @@ pub(super) fn assert_agrees(dir: &Dir) {
 #[track_caller]
 pub(super) fn assert_status(dir: &Dir) {
     let words = ["--no-optional-locks", "status", "--porcelain", "-z", "-uall", "--renames"];
-    let output = dir.command("git").args(words).output().unwrap();
+    let output = dir
+        .command("git")
+        .args(["-c", "core.fsmonitor=false", "-c", "core.untrackedCache=false"])
+        .args(words)
+        .output()
+        .unwrap();
     assert!(output.status.success(), "{output:?}");
     let mut fields = output.stdout.split(|byte| *byte == 0).filter(|field| !field.is_empty());
     let mut expected = Vec::new();
@@ -24,7 +29,10 @@ pub(super) fn assert_status(dir: &Dir) {
         let from = letters.contains('R').then(|| RepoPath::from_git(fields.next().unwrap()));
         expected.push((letters, RepoPath::from_git(&record[3..]), from));
     }
-    let status = dir.session().repo().unwrap().status().unwrap();
+    let repo = dir.session().repo().unwrap();
+    let status = repo.status().unwrap();
+    assert_eq!(status, repo.exact_status().unwrap());
+    assert_eq!(status, repo.quick_status().unwrap());
     let mut found: Vec<_> = status
         .entries
         .iter()

@@ -1,6 +1,7 @@
 //! Random repositories. `BRANCHME_TEST_CASES` asks for more of them.
 
-use branchme_tests::{Dir, property_config};
+use branchme_git::checkpoint::{Cause, Event, Timeline};
+use branchme_tests::{Dir, json, property_config};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -69,6 +70,9 @@ put() { mkdir -p "$(dirname "$1")"; echo "$1 $2" > "$1"; }
 save() { git add -A; git commit --allow-empty -m "Step $n" -m Body; }
 "#;
 
+const START: &str =
+    r#"for f in a b d/a d/e/f é "$(printf 'no\377utf')"; do put "$f" 0; done; save"#;
+
 fn edit() -> impl Strategy<Value = String> {
     (select(EDITS), select(FILES), select(FILES), 0..4)
         .prop_map(|(step, f, g, n)| format!("f=$(printf '{f}') g=$(printf '{g}') n={n}; {step}"))
@@ -92,9 +96,81 @@ proptest! {
 
     #[test]
     fn status_equals_gits_after_any_edits(steps in prop::collection::vec(edit(), 1..8)) {
-        let start = r#"for f in a b d/a d/e/f é "$(printf 'no\377utf')"; do put "$f" 0; done; save"#;
-        assert_status(&build(start, &steps));
+        assert_status(&build(START, &steps));
     }
+}
+
+/// After each step, compares the status and a checkpoint, which use the hints, with a full look.
+fn assert_hints_hide_nothing(setting: &str, steps: &[String]) {
+    // Files that are as new as the index, and folders that have just changed, are always looked at.
+    let age = "find . -type f -not -path './.git/*' -exec touch -d 2020-01-01 {} +";
+    let repo = build(&format!("{START}; {age}; git config {setting} true; git status"), &[]);
+    let _monitor = Monitor(&repo);
+    for step in [&"true".to_owned()].into_iter().chain(steps) {
+        repo.sh(&format!("{PRELUDE}{step}; sleep 0.03"));
+        assert_status(&repo);
+        let event = Event::new(Cause::Stop, Default::default());
+        let hinted = Timeline::take(&repo.session().repo().unwrap(), &event, &[]).unwrap();
+        let full = repo.ok("create_checkpoint", json!({}));
+        assert_eq!(full["checkpointId"], json!(hinted.id), "after {step}");
+    }
+}
+
+/// Stops the monitor that Git may have started in a repository.
+struct Monitor<'a>(&'a Dir);
+
+impl Drop for Monitor<'_> {
+    fn drop(&mut self) {
+        let _ = self.0.try_git(&["fsmonitor--daemon", "stop"]);
+    }
+}
+
+proptest! {
+    #![proptest_config(property_config(14))]
+
+    #[test]
+    fn the_times_of_folders_hide_nothing(steps in prop::collection::vec(edit(), 1..6)) {
+        assert_hints_hide_nothing("core.untrackedCache", &steps);
+    }
+
+    #[test]
+    #[cfg_attr(not(git_has_monitor), ignore = "needs a Git that has a file system monitor")]
+    fn gits_monitor_hides_nothing(steps in prop::collection::vec(edit(), 1..6)) {
+        assert_hints_hide_nothing("core.fsmonitor", &steps);
+    }
+
+    #[test]
+    fn status_equals_gits_in_a_sparse_checkout(
+        pattern in select(&["--cone x", "--cone d/e", "--cone --sparse-index x", "--no-cone /a d/e"][..]),
+        steps in prop::collection::vec(edit(), 0..4),
+    ) {
+        let start = format!("{START}; put d/.gitignore a; put x/y 0; save; git sparse-checkout set {pattern}");
+        assert_status(&build(&start, &steps));
+    }
+
+    #[test]
+    fn status_equals_gits_with_a_submodule(steps in prop::collection::vec(in_or_around_lib(), 1..4)) {
+        let start = format!("{START}; git clone . ../lib; git submodule add ../lib; save");
+        let repo = build(&start, &steps);
+        let opened = repo.session().repo().unwrap();
+        prop_assert_eq!(opened.status().unwrap(), opened.exact_status().unwrap());
+    }
+}
+
+fn in_or_around_lib() -> impl Strategy<Value = String> {
+    const AROUND: &[&str] = &[
+        "git -C lib commit --allow-empty -m More",
+        "git add lib",
+        "git rm --cached lib",
+        "git submodule deinit --force lib",
+        "rm -rf lib",
+        "rm -rf lib; touch lib",
+        "git clone ../lib other; git add other",
+    ];
+    prop_oneof![
+        edit().prop_map(|step| format!("(cd lib && test -f .git && {{ {step}; }})")),
+        select(AROUND).prop_map(str::to_owned),
+    ]
 }
 
 proptest! {

@@ -44,8 +44,9 @@ fn a_mistake_is_named_without_its_secret() {
         assert!(!error.message().contains("s3cret"));
     }
     std::fs::remove_file(repo.path.join(".env")).unwrap();
-    std::os::unix::fs::symlink("README.md", repo.path.join(".env")).unwrap();
-    assert!(token(&repo, "github.com").unwrap_err().message().contains("symbolic link"));
+    repo.write("elsewhere", "GITHUB_TOKEN=s3cret");
+    std::os::unix::fs::symlink("elsewhere", repo.path.join(".env")).unwrap();
+    assert!(token(&repo, "github.com").unwrap().is_none());
 }
 
 #[test]

@@ -13,6 +13,7 @@ fn a_fetch_brings_one_branch_whatever_the_configuration_asks() {
     origin.bare.git(&["tag", "v1", &head]);
     repo.git(&["config", "--add", "remote.origin.fetch", "+refs/heads/feature:refs/heads/stolen"]);
     repo.git(&["config", "remote.origin.tagOpt", "--tags"]);
+    repo.git(&["update-ref", "--no-deref", "-d", "refs/remotes/origin/HEAD"]);
     assert_eq!(
         repo.ok("fetch_branch", json!({ "branch": "feature" }))["remoteTrackingRef"],
         "refs/remotes/origin/feature"

@@ -239,3 +239,23 @@ fn a_rejection_tells_anothers_commits_from_our_own_rewritten_ones() {
     origin.advance("topic", "theirs", "1");
     assert!(hint().as_str().unwrap().contains("sync_branches {}"));
 }
+
+#[test]
+fn no_pointer_to_an_unpublished_commit_is_pushed_where_git_would_not() {
+    for value in ["check", "on-demand"] {
+        let (repo, origin) = on_topic();
+        let library = repo.sandbox.repo("library", &[]);
+        repo.git(&["submodule", "add", library.path.as_str(), "library"]);
+        let inside = repo.sandbox.dir("repo/library");
+        inside.commit("new.txt", "new\n");
+        repo.sh("git add library && git commit --quiet --message 'Use the library'");
+        repo.git(&["config", "push.recurseSubmodules", value]);
+        let refusal = repo.refuses("push_rejected", "push_branch", json!({}));
+        assert!(refusal["message"].as_str().unwrap().contains("library"), "{refusal:#}");
+        assert!(!origin.bare.has_branch("topic"));
+
+        inside.git(&["push", "--quiet", "origin", "HEAD:refs/heads/new"]);
+        repo.ok("push_branch", json!({}));
+        assert_eq!(origin.bare.rev("topic"), repo.rev("HEAD"));
+    }
+}

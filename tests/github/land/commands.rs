@@ -35,20 +35,24 @@ fn pr_opens_one_and_then_shows_it() {
     #2 Write next.txt (draft), next into main
     http://github/acme/widgets/pull/2
     Checks: none reported
+    It can't be merged yet:
+      it is a draft
     Unresolved threads: 0
     exit 0
     ");
     scene.github.check_run(&head, "test", Some("failure"));
     scene.github.thread(2, "ada", "next.txt", 1, "Why \u{1b}[2Jthis?\nAnd more");
-    assert_snapshot!(branchme(&scene, &tree, &["pr"]), @r"
+    assert_snapshot!(branchme(&scene, &tree, &["pr"]), @r#"
     #2 Write next.txt (draft), next into main
     http://github/acme/widgets/pull/2
-    Checks: not passed
-      failure test
+    Checks: failed
+    It can't be merged yet:
+      it is a draft
+      "test" has FAILED
     Unresolved threads: 1
       next.txt:1 ada: Why \u001b[2Jthis?
     exit 0
-    ");
+    "#);
 }
 
 #[test]

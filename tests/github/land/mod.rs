@@ -2,6 +2,7 @@
 
 mod commands;
 mod proofs;
+mod stacked;
 mod steps;
 
 use branchme_tests::github::GitHub;

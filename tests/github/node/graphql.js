@@ -7,8 +7,9 @@ const schema = buildClientSchema(published.json, { assumeValid: true });
 
 function fieldResolver(parent, _arguments, _context, info) {
   const value = parent?.[info.path.key];
-  // Ids have outgrown the schema's 32-bit `Int`, and a check run has no `fullDatabaseId`.
-  const isRunId = info.parentType.name === "CheckRun" && info.fieldName === "databaseId";
+  // Ids have outgrown the schema's 32-bit `Int`, and these have no `fullDatabaseId`.
+  const isRunId =
+    ["CheckRun", "CheckSuite"].includes(info.parentType.name) && info.fieldName === "databaseId";
   return isRunId && Number.isSafeInteger(value) ? 0 : value;
 }
 

@@ -3,11 +3,15 @@
 mod checks;
 mod context;
 mod failures;
+mod gh;
 mod locating;
 mod overview;
 mod paging;
+mod readiness;
 mod refusals;
 mod secrets;
+mod transport;
+mod waiting;
 mod writes;
 
 use branchme_tests::github::GitHub;

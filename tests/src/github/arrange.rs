@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{CheckRun, GitHub, Hub, Pull, Review, Status, Thread, VIEWER, bare, rest};
+use super::{CheckRun, GitHub, Hub, Pull, Review, Status, Thread, VIEWER, WorkflowRun, bare, rest};
 use crate::Dir;
 
 impl GitHub {
@@ -80,9 +80,24 @@ impl GitHub {
             name: name.into(),
             conclusion: conclusion.map(Into::into),
             workflow: Some("CI".into()),
+            event: "pull_request",
             ..CheckRun::default()
         });
         id
+    }
+
+    /// Reports a run of `workflow` that has no job. `None` is an app that will never report one.
+    pub fn jobless_run(
+        &self,
+        sha: &str,
+        workflow: Option<&str>,
+        status: &'static str,
+        conclusion: Option<&'static str>,
+    ) {
+        let mut hub = self.site.hub();
+        let (id, sha, workflow) = (hub.next_id(), sha.into(), workflow.map(Into::into));
+        let event = "pull_request";
+        hub.jobless_runs.push(WorkflowRun { id, sha, workflow, event, status, conclusion });
     }
 
     /// For a run's annotations, log or workflow.

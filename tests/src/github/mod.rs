@@ -4,6 +4,7 @@
 
 mod arrange;
 mod bare;
+mod checks;
 mod graphql;
 mod model;
 mod rest;
@@ -11,9 +12,8 @@ mod serve;
 
 use std::sync::{Arc, MutexGuard};
 
-pub use model::{
-    Annotation, CheckRun, Comment, Hub, Merged, Pull, Repository, Review, Status, Thread,
-};
+pub use checks::{Annotation, CheckRun, Requirements, Status, WorkflowRun};
+pub use model::{Comment, Hub, Merged, Pull, Repository, Review, Thread};
 pub use serve::Exchange;
 
 use crate::Dir;

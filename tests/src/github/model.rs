@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::fs;
 
-use super::bare;
 use super::serve::Caller;
+use super::{CheckRun, Requirements, Status, WorkflowRun, bare};
 use crate::Dir;
 
 pub struct Hub {
@@ -16,12 +16,24 @@ pub struct Hub {
     pub labels: Vec<String>,
     pub check_runs: Vec<CheckRun>,
     pub statuses: Vec<Status>,
+    /// The runs of workflows that have no job yet, or will never have one.
+    pub jobless_runs: Vec<WorkflowRun>,
+    /// What the protection of `main` requires.
+    pub protection: Option<Requirements>,
+    /// Whether that lets the viewer, as an administrator, merge all the same.
+    pub exempts_viewer: bool,
+    /// Whether a ruleset waits for a workflow of the organization, which never runs.
+    pub requires_a_workflow: bool,
+    /// What a ruleset requires of it.
+    pub ruleset: Option<Requirements>,
     /// Of `merge`, `squash` and `rebase`, those that the upstream allows.
     pub merge_methods: Vec<&'static str>,
     pub allows_drafts: bool,
     pub has_merge_queue: bool,
     /// GraphQL fields that this server is too old to have.
     pub missing_fields: Vec<&'static str>,
+    /// GraphQL fields that the token lacks the permission for.
+    pub forbidden_fields: Vec<&'static str>,
     pub(super) url: String,
     pub(super) root: Dir,
     last_id: Cell<u64>,
@@ -49,6 +61,8 @@ pub struct Pull {
     pub draft: bool,
     pub closed: bool,
     pub merged: Option<Merged>,
+    /// Whether it waits in the merge queue.
+    pub queued: bool,
     /// The moment of the last change, from [`Hub::next_id`].
     pub updated: u64,
     /// The id of the head's repository, which may be gone.
@@ -104,38 +118,6 @@ pub struct Thread {
     pub comments: Vec<Comment>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct CheckRun {
-    /// Also the id of its Actions job.
-    pub id: u64,
-    pub sha: String,
-    pub name: String,
-    /// `None` while it runs.
-    pub conclusion: Option<String>,
-    /// `None` for an app other than Actions.
-    pub workflow: Option<String>,
-    pub annotations: Vec<Annotation>,
-    /// `None` once it has expired.
-    pub log: Option<String>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Annotation {
-    pub path: String,
-    pub line: u32,
-    /// `notice`, `warning` or `failure`.
-    pub level: String,
-    pub message: String,
-}
-
-#[derive(Clone, Debug)]
-pub struct Status {
-    pub id: u64,
-    pub sha: String,
-    pub context: String,
-    pub state: String,
-}
-
 /// GitHub's ids no longer fit in 32 bits.
 const FIRST_ID: u64 = 5_000_000_000;
 
@@ -154,10 +136,16 @@ impl Hub {
             labels: Vec::new(),
             check_runs: Vec::new(),
             statuses: Vec::new(),
+            jobless_runs: Vec::new(),
+            protection: None,
+            exempts_viewer: false,
+            requires_a_workflow: false,
+            ruleset: None,
             merge_methods: vec!["merge", "squash", "rebase"],
             allows_drafts: true,
             has_merge_queue: false,
             missing_fields: Vec::new(),
+            forbidden_fields: Vec::new(),
             url: String::new(),
             root,
             last_id: Cell::new(FIRST_ID),
@@ -255,23 +243,6 @@ impl Hub {
         }
     }
 
-    pub(super) fn runs_of<'a>(&'a self, sha: &'a str) -> impl Iterator<Item = &'a CheckRun> {
-        self.check_runs.iter().filter(move |run| run.sha == sha)
-    }
-
-    /// The newest status of each context.
-    pub(super) fn statuses_of(&self, sha: &str) -> Vec<&Status> {
-        let all = self.statuses.iter().filter(|status| status.sha == sha);
-        newest(all, |status| &status.context)
-    }
-
-    /// The state of all checks together; `None` if there are none.
-    pub(super) fn rollup(&self, sha: &str) -> Option<&'static str> {
-        let runs = newest(self.runs_of(sha), |run| (&run.workflow, &run.name));
-        let runs = runs.iter().map(|run| run.conclusion.as_deref().unwrap_or("pending"));
-        combine(runs.chain(self.statuses_of(sha).iter().map(|status| status.state.as_str())))
-    }
-
     pub(super) fn merge_state(&self, pull: &Pull) -> &'static str {
         match pull.forced_state {
             Some(state) => state,
@@ -279,6 +250,7 @@ impl Hub {
             None if pull.mergeable() == Some(false) => "dirty",
             None if pull.draft => "draft",
             None if pull.review_decision() == Some("changes_requested") => "blocked",
+            None if !self.meets_requirements(pull) => "blocked",
             None if self.rollup(&pull.head_sha).is_some_and(|all| all != "success") => "unstable",
             None => "clean",
         }
@@ -300,39 +272,22 @@ impl Pull {
         (!self.computing && !self.closed).then_some(self.test_merge.is_some())
     }
 
-    pub(super) fn review_decision(&self) -> Option<&'static str> {
+    /// Each reviewer's last review that was more than a comment.
+    pub(super) fn verdicts(&self) -> Vec<&Review> {
         let verdicts = self.reviews.iter();
         let verdicts = verdicts.filter(|review| !matches!(&*review.state, "commented" | "pending"));
-        let verdicts = newest(verdicts, |review| &review.comment.author);
+        newest(verdicts, |review| &review.comment.author)
+    }
+
+    pub(super) fn review_decision(&self) -> Option<&'static str> {
         ["changes_requested", "approved"]
             .into_iter()
-            .find(|state| verdicts.iter().any(|review| review.state == *state))
+            .find(|state| self.verdicts().iter().any(|review| review.state == *state))
     }
-}
-
-impl CheckRun {
-    pub(super) fn status(&self) -> &'static str {
-        if self.conclusion.is_some() { "completed" } else { "in_progress" }
-    }
-
-    /// The id and the slug of the app that reported it.
-    pub(super) fn app(&self) -> (u64, &'static str) {
-        if self.workflow.is_some() { (15368, "github-actions") } else { (7, "other-ci") }
-    }
-}
-
-/// The worst of the states of some checks.
-pub(super) fn combine<'a>(states: impl Iterator<Item = &'a str>) -> Option<&'static str> {
-    let rank = |state| match state {
-        "success" | "neutral" | "skipped" => 0,
-        "pending" => 1,
-        _ => 2,
-    };
-    states.map(rank).max().map(|worst| ["success", "pending", "failure"][worst])
 }
 
 /// The last item with each key.
-fn newest<'a, T, K: PartialEq>(
+pub(super) fn newest<'a, T, K: PartialEq>(
     items: impl Iterator<Item = &'a T>,
     key: impl Fn(&'a T) -> K,
 ) -> Vec<&'a T> {

@@ -27,6 +27,8 @@ pub(super) struct Details {
     head: Option<ObjectId>,
     detached: bool,
     bare: bool,
+    /// The worktree's own port; null while it is the only worktree.
+    port: Option<u16>,
     upstream: Option<String>,
     has_changes: bool,
     ahead: Option<usize>,
@@ -198,6 +200,7 @@ fn details(found: &Context) -> Details {
         head: found.head.commit,
         detached: found.head.branch.is_none(),
         bare: found.status.is_none(),
+        port: found.port,
         upstream: found.upstream.as_ref().map(|upstream| upstream.short_name().to_owned()),
         has_changes: !counts.is_clean(),
         ahead: found.divergence.map(|by| by.ahead),

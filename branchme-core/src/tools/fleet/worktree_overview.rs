@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use crate::Code;
 use crate::ops::{Conflict, Overview, Standing, Trunk, WorktreeOverview};
-use crate::repo::{MergeProof, Paused};
+use crate::repo::{ChangeSize, MergeProof, Paused};
 use crate::tools::prelude::*;
 
 const PAGE: usize = 100;
@@ -48,11 +48,24 @@ struct Entry {
     behind_base: Option<usize>,
     merged: Option<bool>,
     merge_proof: Option<MergeProof>,
+    /// The size of its commits since it left its base, unless they are merged.
+    change: Option<ChangeSize>,
+    port: Option<u16>,
     last_activity: Option<String>,
+    /// The agent that last worked there, by the checkpoints.
+    last_agent: Option<LastAgent>,
     in_use: Option<bool>,
     processes: Vec<Process>,
     pull_request: Option<PullRequest>,
     errors: Failures,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct LastAgent {
+    host: Option<String>,
+    session: Option<String>,
+    subagent: Option<String>,
+    time: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -113,13 +126,21 @@ impl Tool for WorktreeOverviewTool {
     fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         let repo = call.here()?;
         let query = WorktreeOverview { pull_requests: call.session().may_ask_github(&repo) };
-        let overview = call.answer(&repo, &query)?;
+        let paged = &call.session().toolbox.paged_overview;
+        let (overview, read_at) =
+            match arguments.after.as_ref().and_then(|it| paged.take(&repo, it)) {
+                Some(kept) => kept,
+                None => (call.answer(&repo, &query)?, repo.environment().now()),
+            };
         let warnings = Vec::from_iter(overview.warnings().chain(repo.take_warnings()));
-        let Overview { trunk, worktrees, mut conflicts, github_error, gaps } = overview;
+        let Overview { trunk, worktrees, mut conflicts, github_error, gaps } = overview.clone();
         let (page, next) =
             shapes::page_after(&worktrees, arguments.after.as_deref(), PAGE, |standing| {
                 standing.worktree.path.as_str()
             })?;
+        if let Some(cursor) = &next {
+            paged.keep(&repo, cursor, overview, read_at);
+        }
         let names = HashSet::<_>::from_iter(page.iter().map(|standing| standing.worktree.name()));
         conflicts.retain(|conflict| conflict.branches.iter().any(|name| names.contains(name)));
         let total = conflicts.len();
@@ -181,9 +202,11 @@ fn line(standing: &Standing, trunk: Option<&Trunk>, now: std::time::SystemTime) 
         standing.other_base(trunk).map(|base| format!("against its base {}", quoted(base))),
     );
     parts.push(standing.progress_in_words());
+    parts.extend(standing.size.map(|size| size.to_string()));
     parts.extend(standing.upstream_in_words().map(|words| format!("upstream {words}")));
     parts.extend(pull_request.iter().map(|pull| format!("PR {pull}")));
     parts.extend(standing.idle_for(now).map(|idle| format!("active {}", text::ago(idle))));
+    parts.extend(standing.agent_in_words(now).map(|agent| format!("last agent {}", quoted(agent))));
     parts.retain(|part| !part.is_empty());
     parts.join("; ")
 }
@@ -222,6 +245,14 @@ fn entry(standing: &Standing, repo: &Repo) -> Entry {
         behind_base: from_base.map(|by| by.behind),
         merged: history.map(|_| merged.is_some()),
         merge_proof: merged.map(|merged| merged.proof),
+        change: standing.size,
+        port: standing.port,
+        last_agent: standing.last_agent.clone().map(|(agent, time)| LastAgent {
+            host: agent.host,
+            session: agent.session,
+            subagent: agent.subagent,
+            time: time.to_string(),
+        }),
         last_activity: standing.last_active.map(|time| time.to_string()),
         in_use: running.as_ref().map(|running| !running.is_empty()),
         processes: processes.map(|it| Process { pid: it.pid, name: it.name.clone() }).collect(),

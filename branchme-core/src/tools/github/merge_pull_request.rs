@@ -31,6 +31,8 @@ pub(super) struct Details {
 enum Outcome {
     AlreadyMerged,
     Merged,
+    /// It is in its base's merge queue, and not merged yet.
+    Enqueued,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -45,7 +47,7 @@ pub(super) struct MergePullRequestTool;
 
 impl Tool for MergePullRequestTool {
     const NAME: &'static str = "merge_pull_request";
-    const DESCRIPTION: &'static str = "Merge a ready pull request on GitHub. Irreversible: only when the user asks. Then call land_branch.";
+    const DESCRIPTION: &'static str = "Merge or enqueue a ready pull request on GitHub. Irreversible: only when the user asks. Then call land_branch.";
     const TOOLSET: Toolset = Toolset::Github;
     const EFFECTS: &'static [Effect] = MergePullRequest::EFFECTS;
     type Arguments = Arguments;
@@ -61,16 +63,28 @@ impl Tool for MergePullRequestTool {
                 action: Self::NAME,
                 outcome: if merged.was_already_merged {
                     Outcome::AlreadyMerged
+                } else if merged.is_enqueued {
+                    Outcome::Enqueued
                 } else {
                     Outcome::Merged
                 },
                 pull_request: wire::pull_request(pull),
-                merge: (!merged.was_already_merged).then_some(Merge {
+                merge: (!merged.was_already_merged && !merged.is_enqueued).then_some(Merge {
                     merge_method: arguments.merge_method,
                     reconciled_after_uncertain_response: merged.was_reconciled,
                 }),
             };
 
+            if merged.is_enqueued {
+                let next = "Call land_branch once pull_request_status says merged.";
+                return Reply::new(
+                    format!(
+                        "NOT merged yet: it is in the merge queue. {}. {next}",
+                        wire::line(pull)
+                    ),
+                    details,
+                );
+            }
             let verb = if merged.was_already_merged { "Merged already:" } else { "Merged" };
             Reply::new(format!("{verb} {}. {NOTE}", wire::line(pull)), details)
         })

@@ -1,14 +1,21 @@
-use super::wire::Number;
+use std::time::Duration;
+
+use super::wire::{self, Number};
 use crate::Code;
-use crate::github::{CheckRun, Checks, ChecksVerdict, CommitStatus, PullRequestChecks};
+use crate::github::{
+    CheckRun, Checks, ChecksState, ChecksVerdict, CommitStatus, PullRequestChecks, WaitForChecks,
+};
 use crate::tools::prelude::*;
 
 const PAGE: usize = 25;
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Arguments {
     number: Number,
+    /// Until the first failure, or all is settled
+    #[serde(default)]
+    wait_seconds: u32,
     after: Option<String>,
 }
 
@@ -25,8 +32,11 @@ pub(super) struct Details {
     statuses: Source,
     policy: MergePolicy,
     complete: bool,
-    /// Judges the checks reported so far. A missing required check shows in `policy.mergeState`.
     verdict: ChecksVerdict,
+    /// The verdict, with a failure told from a wait.
+    state: ChecksState,
+    /// What keeps it from being merged.
+    blockers: Vec<wire::Obstacle>,
     next: Option<String>,
 }
 
@@ -70,7 +80,8 @@ pub(super) struct PullRequestChecksTool;
 
 impl Tool for PullRequestChecksTool {
     const NAME: &'static str = "pull_request_checks";
-    const DESCRIPTION: &'static str = "Read a pull request's checks and whether it can be merged. Doesn't wait: call again later while some are pending.";
+    const DESCRIPTION: &'static str =
+        "Read a pull request's checks and what blocks its merge. Use waitSeconds, never sleep.";
     const TOOLSET: Toolset = Toolset::Github;
     const EFFECTS: &'static [Effect] = PullRequestChecks::EFFECTS;
     type Arguments = Arguments;
@@ -85,13 +96,14 @@ impl Tool for PullRequestChecksTool {
         });
         let (page, head) = cursor.transpose()?.unzip();
         let page = page.map_or(1, |page| page.get().into());
-        let repo = call.here()?;
-        let checks = call.answer(&repo, &PullRequestChecks::new(arguments.number.0))?;
+        let wait = Duration::from_secs(arguments.wait_seconds.into());
+        let waited = call.session().run(&WaitForChecks::new(arguments.number.0, wait))?;
+        let checks = waited.outcome;
         if head.is_some_and(|head| checks.pull_request.head.sha != head.to_string()) {
             return Err(Error::new(Code::StaleExpectation, "the head has moved since that page")
                 .with_hint("Call again without after."));
         }
-        Ok(reply(&checks, page).warning(repo.take_warnings()).into())
+        Ok(reply(&checks, page).warning(waited.warnings).into())
     }
 }
 
@@ -172,6 +184,8 @@ fn reply(checks: &Checks, page: usize) -> Reply<Details> {
         policy,
         complete: next.is_none() && checks.runs.is_ok() && checks.statuses.is_ok(),
         verdict: checks.verdict,
+        state: checks.assessment.state,
+        blockers: wire::obstacles(&checks.assessment.blockers, pull.number),
         next: next.clone(),
     };
 
@@ -181,38 +195,30 @@ fn reply(checks: &Checks, page: usize) -> Reply<Details> {
         format!("{} {}", json!(entry.name), json!(result))
     });
     let text = shapes::page(heading(checks), lines, next.as_deref());
-    let failures = [
-        ("check runs", checks.runs.as_ref().err()),
-        ("commit statuses", checks.statuses.as_ref().err()),
-        ("merge readiness", checks.readiness.as_ref().err()),
-    ];
-    Reply::new(text, details).warning(failures.into_iter().filter_map(|(what, error)| {
-        Some(format!("{what} could not be read: {} {}", error?, crate::hints::of(error?)))
-    }))
+    Reply::new(text, details).warning(gaps(checks))
+}
+
+pub(super) fn gaps(checks: &Checks) -> impl Iterator<Item = String> {
+    checks.gaps().map(|(what, error)| {
+        format!("{what} could not be read: {error} {}", crate::hints::of(error))
+    })
 }
 
 fn heading(checks: &Checks) -> String {
-    let verdict = match checks.verdict {
-        ChecksVerdict::Passed => "all checks passed",
-        ChecksVerdict::NoChecks => "no checks are reported, which is not a pass",
-        ChecksVerdict::InspectStates => "NOT passed",
-        _ => "unknown: it moved meanwhile, or a source could not be read",
+    let Checks { pull_request: pull, assessment, readiness, .. } = checks;
+    let verdict = match assessment.state {
+        ChecksState::Passed => "all checks passed",
+        ChecksState::Failed => "NOT passed: a check has failed",
+        ChecksState::Pending => "NOT passed yet",
+        ChecksState::NoChecks => "no checks are reported, which is not a pass",
+        _ => "unknown, which is not a pass: it moved meanwhile, or not all could be read",
     };
-    let mut heading = format!(
-        "#{} at {}: {verdict}.",
-        checks.pull_request.number,
-        quoted(&checks.pull_request.head.sha)
-    );
-    if let Ok(found) = &checks.readiness {
-        let (mergeable, state, review) = (
-            quoted(&found.mergeable),
-            quoted(&found.merge_state_status),
-            json!(found.review_decision),
-        );
-        heading += &format!(" Mergeable {mergeable}, state {state}, review {review}.");
-        if found.mergeable == "CONFLICTING" {
-            heading += " It conflicts with its base, so pull request workflows don't run; use update_from_base.";
+    let merge = match readiness {
+        Ok(found) if found.is_in_merge_queue => " It is in the merge queue.".to_owned(),
+        Ok(_) if pull.is_open() && assessment.blockers.is_empty() => {
+            " Nothing blocks its merge.".to_owned()
         }
-    }
-    heading
+        _ => wire::blocked_by(&assessment.blockers, pull.number),
+    };
+    format!("#{} at {}: {verdict}.{merge}", pull.number, quoted(&pull.head.sha))
 }

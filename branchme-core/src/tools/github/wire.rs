@@ -1,4 +1,4 @@
-use crate::github::{PullRequest, RepoId, Which};
+use crate::github::{Blocker, PullRequest, RepoId, Which};
 use crate::tools::prelude::*;
 pub(super) use crate::tools::shapes::GithubRepository as Repository;
 
@@ -98,4 +98,33 @@ pub(super) fn line(pull: &PullRequest) -> String {
         [&pull.title, &pull.head.branch, &pull.base.branch, &pull.head.sha, &pull.html_url]
             .map(quoted);
     format!("#{} {title} ({state}), {head} -> {base}, head {sha}, {url}", pull.number)
+}
+
+/// Something that keeps a pull request from being merged.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Obstacle {
+    kind: &'static str,
+    message: String,
+    /// The call that deals with it.
+    hint: String,
+}
+
+/// The first 50 of `blockers`.
+pub(super) fn obstacles(blockers: &[Blocker], number: u64) -> Vec<Obstacle> {
+    let obstacle = |it: &Blocker| Obstacle {
+        kind: it.kind(),
+        message: it.to_string(),
+        hint: it.next_step(number),
+    };
+    blockers.iter().take(50).map(obstacle).collect()
+}
+
+/// A line for each run of `blockers` that one call deals with.
+pub(super) fn blocked_by(blockers: &[Blocker], number: u64) -> String {
+    let groups = blockers.chunk_by(|one, other| one.next_step(number) == other.next_step(number));
+    let line = |group: &[Blocker]| {
+        let causes = text::enumerate(group.iter().take(20), group.len());
+        format!("\nBlocked: {causes}. {}", group[0].next_step(number))
+    };
+    groups.map(line).collect()
 }

@@ -13,6 +13,8 @@ pub(super) struct Arguments {
     body: Option<String>,
     source: Option<BranchName>,
     onto: Option<BranchName>,
+    #[serde(skip_serializing)]
+    worktree_path: Option<AbsolutePath>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
@@ -84,7 +86,7 @@ pub(super) struct GraphiteTool;
 
 impl Tool for GraphiteTool {
     const NAME: &'static str = "graphite";
-    const DESCRIPTION: &'static str = "Local Graphite stacks. Fields: inspect target; checkout/restack/delete branch; create/rename name; commits subject+body; move source+onto.";
+    const DESCRIPTION: &'static str = "Fields: inspect target; checkout/restack/delete branch; create/rename name; commits subject+body; move source+onto.";
     const NOTE: Option<&'static str> = Some(
         "This repository uses Graphite: change branches and stacks with graphite, not with git or gt in a shell. It neither fetches nor submits.",
     );
@@ -97,7 +99,7 @@ impl Tool for GraphiteTool {
     fn call(&self, call: &Call<'_>, arguments: Arguments) -> Result<Response<Details>> {
         use Operation::*;
 
-        let repo = call.here()?;
+        let repo = call.select(arguments.worktree_path.as_ref())?;
         super::require_fields(
             &arguments,
             match arguments.operation {

@@ -41,7 +41,7 @@ fn reply(repo: &Repo, pulled: &ops::Pulled) -> Reply<Details> {
         current_branch: branch.clone(),
         upstream: upstream.clone(),
         remote: fetched.remote.clone(),
-        remote_ref: fetched.branch.full_ref(),
+        remote_ref: fetched.remote_ref(),
         output: shapes::output(&fetched.output),
         head,
     };

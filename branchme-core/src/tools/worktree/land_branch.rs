@@ -2,7 +2,7 @@ use crate::tools::prelude::*;
 use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 
-use crate::ops::{LandBranch, Landed, LandingProof, Progress, TargetSync};
+use crate::ops::{LandBranch, Landed, LandingProof, Progress, StackedPullRequest, TargetSync};
 use crate::{Code, State};
 
 #[derive(Deserialize, JsonSchema)]
@@ -15,6 +15,9 @@ pub(super) struct Arguments {
     worktree_path: Option<AbsolutePath>,
     /// Proof of a squash or rebase merge
     pull_request_number: Option<NonZeroU32>,
+    /// Move open PRs based on it to the target
+    #[serde(default)]
+    retarget: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -39,6 +42,8 @@ pub(super) struct Details {
     unsaved_paths: Vec<String>,
     /// The branches that were stacked on the source, whose base is now the target.
     children: Vec<BranchName>,
+    /// The open pull requests that had the source for their base.
+    stacked_pull_requests: Vec<StackedPullRequest>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -101,8 +106,9 @@ pub(super) struct LandBranchTool;
 
 impl Tool for LandBranchTool {
     const NAME: &'static str = "land_branch";
-    const DESCRIPTION: &'static str = "After a merge on the remote: prove it, remove the worktree (ignored files too), delete the branch, update the target. Call from outside that worktree.";
+    const DESCRIPTION: &'static str = "After a remote merge: remove the worktree (ignored files too) and branch, update the target. Call from outside it.";
     const EFFECTS: &'static [Effect] = LandBranch::EFFECTS;
+    const REQUIRED_EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy, Effect::Fetch];
     type Arguments = Arguments;
     type Details = Details;
 
@@ -113,6 +119,7 @@ impl Tool for LandBranchTool {
             remote: arguments.remote,
             worktree: arguments.worktree_path,
             pull_request: arguments.pull_request_number.map(|number| number.get().into()),
+            retarget: arguments.retarget,
         };
         call.change(&call.here()?, &request, |landed| reply(&request, &landed))
     }
@@ -201,6 +208,16 @@ fn steps(landed: &Landed) -> [Step; 8] {
     ]
 }
 
+fn stacked(StackedPullRequest { number, head, retargeted }: &StackedPullRequest) -> String {
+    let fate = match retargeted {
+        true => "now goes into the target",
+        false => {
+            "still goes into the landed branch; if the user wants it to go into the target, call again with retarget: true"
+        }
+    };
+    format!("\nThe open #{number} ({}) {fate}.", quoted(head))
+}
+
 fn reply(request: &LandBranch, landed: &Landed) -> Reply<Details> {
     let steps = steps(landed);
     let [.., worktree, checkout, branch, sync] = &steps;
@@ -250,6 +267,7 @@ fn reply(request: &LandBranch, landed: &Landed) -> Reply<Details> {
         kept: landed.removed.as_ref().and_then(|it| shapes::kept_object(&it.kept)),
         unsaved_paths: shapes::listed(landed.removed.iter().flat_map(|it| &it.unsaved)),
         children: shapes::listed(&landed.children),
+        stacked_pull_requests: landed.stacked.clone(),
     };
 
     let (source, target) = (quoted(&request.source), quoted(&request.target));
@@ -271,7 +289,8 @@ fn reply(request: &LandBranch, landed: &Landed) -> Reply<Details> {
         ..Reply::new(
             shapes::page(heading, lines, None)
                 + &landed.removed.as_ref().map(shapes::losses).unwrap_or_default()
-                + &shapes::handover(&landed.children),
+                + &shapes::handover(&landed.children)
+                + &String::from_iter(landed.stacked.iter().take(20).map(stacked)),
             details,
         )
     }

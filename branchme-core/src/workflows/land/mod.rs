@@ -2,6 +2,7 @@
 
 mod fetch;
 mod proof;
+mod stacked;
 mod steps;
 
 use branchme_git::repo::{Divergence, LongLived, Worktree};
@@ -11,6 +12,7 @@ use camino::Utf8PathBuf;
 use serde::Serialize;
 
 pub use proof::{LandingProof, PullRequestEvidence};
+pub use stacked::StackedPullRequest;
 
 use crate::{
     AbsolutePath, BranchName, Effect, Error, ObjectId, Operation, RemoteName, Repo, RepoPath,
@@ -36,6 +38,9 @@ pub struct LandBranch {
     pub worktree: Option<AbsolutePath>,
     /// The merged pull request that is to be the proof.
     pub pull_request: Option<u64>,
+    /// Whether the open pull requests into the source get the target for their base. No undo takes
+    /// that back. Otherwise they are only named.
+    pub retarget: bool,
 }
 
 /// How one step of a landing went.
@@ -111,6 +116,8 @@ pub struct Landed {
     pub is_ancestor: Option<bool>,
     /// The branches that were stacked on the source, and are to be synced with the target.
     pub children: Vec<BranchName>,
+    /// The open pull requests that had the source for their base, if GitHub can be asked.
+    pub stacked: Vec<StackedPullRequest>,
 
     /// The check that the caller is outside that worktree.
     pub cwd: Progress<()>,
@@ -169,7 +176,7 @@ impl Landed {
 impl LandBranch {
     /// Lands `source` on its remote's `target`.
     pub fn new(source: BranchName, target: BranchName) -> Self {
-        Self { source, target, remote: None, worktree: None, pull_request: None }
+        Self { source, target, remote: None, worktree: None, pull_request: None, retarget: false }
     }
 
     fn worktree_path(&self, repo: &Repo) -> Result<Option<Utf8PathBuf>> {
@@ -185,9 +192,14 @@ impl LandBranch {
 
 impl Operation for LandBranch {
     const NAME: &'static str = "land_branch";
-    const EFFECTS: &'static [Effect] = &[Effect::Change, Effect::Destroy, Effect::Fetch];
+    const EFFECTS: &'static [Effect] =
+        &[Effect::Change, Effect::Destroy, Effect::Fetch, Effect::Publish];
     type Work = Landed;
     type Outcome = Landed;
+
+    fn effects(&self) -> Vec<Effect> {
+        Self::EFFECTS.iter().copied().filter(|it| self.retarget || *it != Effect::Publish).collect()
+    }
 
     fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
         let is_involved = |worktree: &Worktree| {
@@ -233,7 +245,9 @@ impl Operation for LandBranch {
         let summary = format!(
             "land {source}: fetch {target} and, if it has the work, {removal}delete {source} and fast-forward {target}"
         );
-        Ok(Plan::new(summary, landed).moving([source.clone()]))
+        let retargeting =
+            self.retarget.then(|| format!("have the pull requests into {source} go into {target}"));
+        Ok(Plan::new(summary, landed).and(retargeting).moving([source.clone()]))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, landed: &mut Landed) -> Result<()> {

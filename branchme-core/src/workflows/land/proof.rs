@@ -102,7 +102,8 @@ impl LandBranch {
         let Some(merge_commit) = pull.merge_commit() else {
             return Err(mismatch(&"it is not merged"));
         };
-        if !pull.comes_from(hub.repository(), &head_repo, head_name.as_str())
+        let is_its_checkout = repo.pull_request_of(&self.source) == Some(number);
+        if !is_its_checkout && !pull.comes_from(hub.repository(), &head_repo, head_name.as_str())
             || pull.base.branch != target.branch.as_str()
         {
             return Err(mismatch(&format_args!(

@@ -31,6 +31,8 @@ impl LandBranch {
             return Ok(());
         }
         self.declare(tx, landed.source_head, fetched)?;
+        // The source's settings still say what it is called on GitHub.
+        landed.stacked = self.mind_stacked_pull_requests(tx, &arrival.target.branch)?;
 
         self.remove(tx, landed, &arrival.target);
         let synced = tx.repo().worktree_with(&self.target).and_then(|holder| {

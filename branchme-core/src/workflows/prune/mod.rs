@@ -53,32 +53,35 @@ pub struct Pruned {
 }
 
 /// Judges every worktree, and every merged branch that has none.
-struct Candidates {
+struct Candidates<'a> {
     min_age: Duration,
-    /// Whether those that are to go also get the removal's own, costlier check.
-    is_thorough: bool,
+    /// The plan that is being carried out, of which only what it lists is judged. Without one,
+    /// those that are to go also get the removal's own, costlier check.
+    plan: Option<&'a PlanId>,
 }
 
-impl Query for Candidates {
+impl Query for Candidates<'_> {
     const NAME: &'static str = TOOL;
     type Answer = Vec<Candidate>;
 
     fn read(&self, repo: &Repo) -> Result<Vec<Candidate>> {
-        let (judge, worktrees) = (Judge::new(repo, self.min_age)?, repo.worktrees()?);
+        let (judge, mut worktrees) = (Judge::new(repo, self.min_age)?, repo.worktrees()?);
         let mut spoken_for = std::collections::HashSet::from([judge.trunk.local_name().clone()]);
         spoken_for.extend(worktrees.iter().flat_map(|worktree| worktree.branches()));
+        worktrees.retain(|it| self.plan.is_none_or(|plan| plan.names(&it.path)));
         let standings = survey(&judge.lineage, worktrees)?;
         let mut all = Vec::from_iter(standings.iter().map(|standing| judge.worktree(standing)));
         for found in repo.refs("refs/heads/")?.iter().filter(|found| found.alias_of.is_none()) {
             repo.environment().cancel().check()?;
             let branch =
                 BranchName::from_ref(&found.name).filter(|name| !spoken_for.contains(name));
+            let branch = branch.filter(|name| self.plan.is_none_or(|plan| plan.names(name)));
             let judged = branch.map(|branch| judge.branch(Head::on(&branch, found.target)));
             // A branch whose history can't be read is not known to be merged.
             all.extend(judged.and_then(|judged| judged.ok().flatten()));
         }
         let mut room = MOST_REMOVALS;
-        for candidate in all.iter_mut().filter(|it| self.is_thorough && it.is_removable()) {
+        for candidate in all.iter_mut().filter(|it| self.plan.is_none() && it.is_removable()) {
             repo.environment().cancel().check()?;
             if room == 0 {
                 candidate.keep(Reason::Deferred, "it is merged, and left for the next plan");
@@ -94,7 +97,7 @@ impl Query for Candidates {
 impl Session {
     /// See [`Toolbox::plan_prune`].
     pub fn plan_prune(&self, min_age: Duration) -> Result<PrunePlan> {
-        let candidates = self.read(&Candidates { min_age, is_thorough: true })?;
+        let candidates = self.read(&Candidates { min_age, plan: None })?;
         let id = PlanId::new(min_age, candidates.iter().filter(|it| it.is_removable()));
         Ok(PrunePlan { id, candidates })
     }
@@ -106,8 +109,7 @@ impl Session {
 
     fn remove_listed(&self, plan: &PlanId) -> Result<Pruned> {
         let place = self.place(None)?;
-        let mut listed = self.read(&Candidates { min_age: plan.min_age(), is_thorough: false })?;
-        listed.retain(|candidate| plan.lists(candidate));
+        let mut listed = self.read(&Candidates { min_age: plan.min_age(), plan: Some(plan) })?;
         // What a killed prune had begun to remove is in no survey, yet its entry must be settled.
         // Its Git may still be running, and the locks then wait for that.
         for entry in Journal::of(&place).open_entries().filter(|entry| entry.tool == TOOL) {

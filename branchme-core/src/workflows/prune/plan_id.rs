@@ -43,7 +43,15 @@ impl PlanId {
     }
 
     pub(super) fn lists(&self, candidate: &Candidate) -> bool {
-        let [name, _] = mark(candidate);
+        candidate
+            .path
+            .as_ref()
+            .map_or_else(|| self.names(&candidate.head.branch), |it| self.names(it))
+    }
+
+    /// Whether it lists the worktree at this path, or the branch of this name that has none.
+    pub(super) fn names(&self, name: &impl serde::Serialize) -> bool {
+        let name = digest(json!(name).to_string());
         self.marks.iter().any(|[listed, _]| *listed == name)
     }
 

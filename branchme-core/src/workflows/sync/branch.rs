@@ -32,8 +32,11 @@ impl Pass<'_, '_> {
         let head = self.head()?;
         let (branch, named) = (head.require_branch()?, self.request.named(&lineage)?);
 
-        if let Some(review) = repo.review_ref_of(branch)? {
-            self.tx.warn(format_args!("{branch} is a checkout of {review}, whose new commits a sync doesn't fetch; git pull does"));
+        if let Some((remote, review)) = repo.untracked_upstream(branch) {
+            let tip = self.tx.fetch_review_ref(&remote, &review)?;
+            self.bring_in(&repo, &BranchCopy::of_review(&review, tip)?, Way::Merge(None))?;
+        } else if let Some(review) = repo.review_ref_of(branch)? {
+            self.tx.warn(format_args!("{branch} was fetched from {review} and doesn't follow it, so it gets no new commits from there"));
         }
         let mut copies = lineage.own_copies(branch)?;
         let asked = match named.clone() {

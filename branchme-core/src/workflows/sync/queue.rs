@@ -77,7 +77,7 @@ fn obstacle(
 /// records their parents' commits itself, and would lose track of ours.
 fn graphite_stacks(lineage: &Lineage<'_>) -> Result<BTreeSet<BranchName>> {
     let (repo, mut stacked) = (lineage.repo(), BTreeSet::new());
-    if !repo.common_dir().join(".graphite_repo_config").exists() {
+    if !repo.graphite_config().exists() {
         return Ok(stacked);
     }
     for found in repo.refs("refs/heads/")? {

@@ -296,6 +296,9 @@ impl Inverse {
         for (name, from, to) in self.ref_moves().into_iter().filter(|_| takes_files) {
             if let (Some(branch), Some(from)) = (BranchName::from_ref(name), from)
                 && let Some(commit) = repo.only_on(&[branch], from, to)?
+                && !self.ref_moves().iter().any(|(.., to)| {
+                    to.is_some_and(|to| repo.is_ancestor(commit, to).unwrap_or(false))
+                })
             {
                 cautions.push(format!(
                     "commit {commit} ends up on no branch; it is kept until this undo expires"

@@ -73,7 +73,7 @@ impl RenameBranch {
         });
         let taken = (repo.remotes_with(new_name)?.into_iter())
             .map(|remote| format!("{remote} has a branch {new_name} already"));
-        let is_stacked = repo.common_dir().join(".graphite_repo_config").exists();
+        let is_stacked = repo.graphite_config().exists();
         let stacked = is_stacked
             .then(|| format!("if Graphite tracks {branch}, undo this and rename it there"));
         Ok(published.chain(taken).chain(stacked).collect())

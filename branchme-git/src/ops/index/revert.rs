@@ -4,11 +4,9 @@ use bstr::ByteSlice;
 
 use super::{IndexSnapshot, refuse_any};
 use crate::journal::Change;
-use crate::process::Command;
-use crate::repo::{Head, IndexFlag, Paused, TreeChange, parse_changes, records};
+use crate::repo::{Head, IndexFlag, Paused, TreeChange};
 use crate::{
-    Code, Error, IoContext, Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result, Transaction,
-    verify_that,
+    Code, Error, Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result, Transaction, verify_that,
 };
 
 /// Stages the inverse of one commit in a clean checkout. Nothing is committed, and a conflict
@@ -69,45 +67,21 @@ impl RevertChanges {
     /// Git 2.39 can't be told a merge base, so this merges a child of the commit that takes it
     /// back, in a scratch object store.
     fn forecast(&self, repo: &Repo, head: ObjectId) -> Result<Vec<TreeChange>> {
-        let (tree, someone) = (self.earlier_tree(repo, head)?, "branchme <> 0 +0000");
-        let store = crate::folders::scratch()?;
-        let info = store.path().join("info");
-        std::fs::create_dir(&info).doing("make", &info)?;
-        std::fs::write(info.join("alternates"), repo.common_dir().join("objects").as_str())
-            .doing("write to", &info)?;
-        let git = |words: &[&str]| -> Command {
-            repo.git(words.iter().copied()).env("GIT_OBJECT_DIRECTORY", store.path())
-        };
-
-        let child = format!(
-            "tree {tree}\nparent {}\nauthor {someone}\ncommitter {someone}\n\n",
+        let forecast = repo.forecast_pick(head, self.commit, self.earlier_tree(repo, head)?)?;
+        if forecast.conflicts.is_empty() {
+            let mut files =
+                forecast.changes.iter().flat_map(|it| [it.outgoing, it.incoming]).flatten();
+            return match files.any(|file| file.is_submodule()) {
+                true => Err(self.unusable("changes a submodule")),
+                false => Ok(forecast.changes),
+            };
+        }
+        let hint = format_args!(
+            "Plain Git is fine here: run git revert {}, edit those files, and call conclude_merge.",
             self.commit
         );
-        let child = git(&["hash-object", "-w", "-t", "commit", "--stdin"]).input(child).read()?;
-        let (head, child) = (head.to_string(), ObjectId::from_git(&child)?.to_string());
-        let merge = git(&["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"]);
-        let merged = merge.args([&head, &child]).output()?;
-        let mut fields = records(&merged.stdout, 0);
-        let tree = ObjectId::from_git(fields.next().ok_or_else(|| merged.failure())?)?;
-        if !merged.answer()? {
-            let conflicts = fields.map(RepoPath::from_git);
-            let hint = format_args!(
-                "Plain Git is fine here: run git revert {}, edit those files, and call conclude_merge.",
-                self.commit
-            );
-            return Err(Error::about_paths(Code::Conflict, "the revert would conflict", conflicts)
-                .with_hint(hint));
-        }
-
-        let diff = git(&["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"]);
-        let diff = diff.args([head, tree.to_string()]).arg("--").read()?;
-        let changes = parse_changes(&diff)?;
-        let mut files =
-            changes.iter().flat_map(|change| [change.outgoing, change.incoming]).flatten();
-        if files.any(|file| file.is_submodule()) {
-            return Err(self.unusable("changes a submodule"));
-        }
-        Ok(changes)
+        Err(Error::about_paths(Code::Conflict, "the revert would conflict", forecast.conflicts)
+            .with_hint(hint))
     }
 }
 

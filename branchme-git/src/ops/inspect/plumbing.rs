@@ -3,9 +3,9 @@
 use crate::process::Command;
 use crate::{LiteralPath, Repo};
 
-/// A read that never goes to the network for an object that a partial clone lacks.
+/// A read. A partial clone fetches what it lacks only if the policy allows that unasked.
 pub(super) fn git<'a>(repo: &Repo, words: impl IntoIterator<Item = &'a str>) -> Command {
-    repo.git(words).env("GIT_NO_LAZY_FETCH", "1").cancel(repo.environment().cancel())
+    repo.reading_only(repo.git(words)).cancel(repo.environment().cancel())
 }
 
 /// Ends `command` with the paths that it is limited to.

@@ -1,6 +1,6 @@
 //! Gets an operation's saved files back without undoing it.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::journal::{Entry, Journal, OperationId};
 use crate::{
@@ -30,6 +30,46 @@ pub struct Copied {
     pub files: usize,
 }
 
+impl Copied {
+    /// A free place outside every checkout, for the files of the operation or checkpoint `id`.
+    pub(crate) fn free_folder(repo: &Repo, id: &str) -> Option<Utf8PathBuf> {
+        let main = repo.main_worktree().path;
+        let name = format!("{}.saved-{id}", main.file_name().unwrap_or_default());
+        let names = [name.clone()].into_iter().chain((2..100).map(|n| format!("{name}-{n}")));
+        names.map(|name| main.with_file_name(name)).find(|folder| !folder.exists())
+    }
+
+    /// Refuses unless `into` is a new or empty folder outside any Git directory.
+    pub(crate) fn require_room(repo: &Repo, into: &Utf8Path, id: &str) -> Result<()> {
+        let is_empty = into.read_dir().is_ok_and(|mut files| files.next().is_none());
+        let refuse = |code, why| {
+            Err(Error::new(code, format_args!("{into} {why}"))
+                .with_hint("Name a new folder outside the Git directory.")
+                .with_fact("freeFolder", Self::free_folder(repo, id)))
+        };
+        if into.starts_with(repo.common_dir()) || into.iter().any(|part| part == ".git") {
+            return refuse(Code::InvalidDestination, "is inside a Git directory");
+        }
+        if into.symlink_metadata().is_ok() && !is_empty {
+            return refuse(Code::DestinationExists, "exists already");
+        }
+        Ok(())
+    }
+
+    /// Counts the files in `into`, and warns of those that were `missed`.
+    pub(crate) fn count(tx: &Transaction<'_>, into: &Utf8Path, missed: &[String]) -> Self {
+        if !missed.is_empty() {
+            let list = text::enumerate(missed.iter().take(10), missed.len());
+            tx.warn(format_args!("not copied: {list}"));
+        }
+        let files = walkdir::WalkDir::new(into).into_iter().flatten();
+        Self {
+            into: into.to_owned(),
+            files: files.filter(|file| !file.file_type().is_dir()).count(),
+        }
+    }
+}
+
 impl CopySaved {
     /// Copies what operation `id` saved `into` a folder.
     pub fn new(id: OperationId, into: AbsolutePath) -> Self {
@@ -44,14 +84,11 @@ impl CopySaved {
             .with_fact("into", into)
     }
 
-    /// A free place outside every checkout; `None` if the entry has no files.
+    /// `None` if the entry has no files.
     fn suggested_folder(repo: &Repo, entry: &Entry) -> Option<Utf8PathBuf> {
         let saved_files = Journal::of(repo).saved_files_of(entry);
         entry.changes.iter().find(|change| saved_files.has_files_of(change))?;
-        let main = repo.main_worktree().path;
-        let name = format!("{}.saved-{}", main.file_name().unwrap_or_default(), entry.id);
-        let names = [name.clone()].into_iter().chain((2..100).map(|n| format!("{name}-{n}")));
-        names.map(|name| main.with_file_name(name)).find(|folder| !folder.exists())
+        Copied::free_folder(repo, entry.id.as_str())
     }
 }
 
@@ -76,17 +113,7 @@ impl Operation for CopySaved {
             )
             .with_hint("What it replaced is in Git, or an undo has put it back."));
         }
-        let is_empty = into.read_dir().is_ok_and(|mut files| files.next().is_none());
-        let refuse = |code, why| {
-            Err(Error::new(code, format_args!("{into} {why}"))
-                .with_hint("Name a new folder outside the Git directory."))
-        };
-        if into.starts_with(repo.common_dir()) || into.iter().any(|part| part == ".git") {
-            return refuse(Code::InvalidDestination, "is inside a Git directory");
-        }
-        if into.symlink_metadata().is_ok() && !is_empty {
-            return refuse(Code::DestinationExists, "exists already");
-        }
+        Copied::require_room(repo, &into, id.as_str())?;
         let summary = format!("copy the files that {id} ({}) saved into {into}", entry.tool);
         Ok(Plan::new(summary, (entry, into, None)))
     }
@@ -111,13 +138,7 @@ impl Operation for CopySaved {
             };
             saved_files.copy_out(change, &folder, &mut missed);
         }
-        if !missed.is_empty() {
-            let list = text::enumerate(missed.iter().take(10), missed.len());
-            tx.warn(format_args!("not copied: {list}"));
-        }
-        let files = walkdir::WalkDir::new(&into).into_iter().flatten();
-        let files = files.filter(|file| !file.file_type().is_dir()).count();
-        *done = Some(Copied { into: into.clone(), files });
+        *done = Some(Copied::count(tx, into, &missed));
         Ok(())
     }
 

@@ -2,14 +2,15 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use crate::checkpoint::Timelines;
 use crate::journal::{Holdings, Journal};
 use crate::{Code, Effect, Error, Lock, Operation, Plan, Repo, Result, Transaction};
 
-/// Expires old journal entries now. Every change does that when it is due, so this is seldom needed.
+/// Expires old journal entries and checkpoints now. Every change does that when it is due, so this is seldom needed.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Expire {
-    /// Whether every finished entry goes, whatever its age. Nothing can be undone afterwards, so
+    /// Whether every finished entry and checkpoint goes, whatever its age. Nothing can be undone afterwards, so
     /// the [`Host`](crate::Host) must say yes.
     pub all: bool,
     /// Whether the user has agreed to that already.
@@ -63,6 +64,11 @@ impl Operation for Expire {
     fn apply(&self, tx: &mut Transaction<'_>, expired: &mut Expired) -> Result<()> {
         let journal = Journal::of(tx.repo());
         let before = journal.holdings();
+        let mut limits = tx.settings().checkpoints;
+        if self.all {
+            limits.age = Duration::ZERO;
+        }
+        Timelines::of(tx.repo()).expire(&limits, tx.repo().environment().now());
         let removed =
             tx.sweep(if self.all { Duration::ZERO } else { tx.settings().journal_age })?;
         let Holdings { operations: kept, bytes: kept_bytes } = journal.holdings();

@@ -1,12 +1,14 @@
 use super::{PausedMerge, Resolution};
 use crate::journal::Change;
+use crate::merge_queue::{Findings, Trial, check_failed};
 use crate::{
     Lock, ObjectId, Operation, Plan, Repo, RepoPath, Result, Transaction, text, verify_that,
 };
 
 /// Stages the resolved files of the paused merge and commits it. Other unstaged edits remain.
 ///
-/// A secret that neither side had needs a yes from the [`Host`](crate::Host).
+/// A secret that neither side had needs a yes from the [`Host`](crate::Host). Where `branchme.check`
+/// is set, a merge into the trunk must pass it first.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ConcludeMerge;
@@ -30,16 +32,8 @@ pub struct Work {
     resolution: Resolution,
 }
 
-impl Operation for ConcludeMerge {
-    const NAME: &'static str = "conclude_merge";
-    type Work = Work;
-    type Outcome = Concluded;
-
-    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
-        Ok(vec![Lock::worktree(repo)?])
-    }
-
-    fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
+impl ConcludeMerge {
+    fn plan_commit(repo: &Repo) -> Result<Plan<Work>> {
         let (merge, status) = (PausedMerge::require(repo)?, repo.exact_status()?);
         let message = repo.git_dir().join("MERGE_MSG");
         let resolution = Resolution::check(repo, &status, merge.sides(), &message)?;
@@ -64,6 +58,36 @@ impl Operation for ConcludeMerge {
                 .moving([branch])
                 .warning(warning)
         })
+    }
+}
+
+impl Operation for ConcludeMerge {
+    const NAME: &'static str = "conclude_merge";
+    type Work = Work;
+    type Outcome = Concluded;
+
+    fn locks(&self, repo: &Repo) -> Result<Vec<Lock>> {
+        Ok(vec![Lock::worktree(repo)?])
+    }
+
+    fn plan(&self, repo: &Repo) -> Result<Plan<Work>> {
+        let plan = Self::plan_commit(repo)?;
+        let Work { merge, resolution } = plan.work();
+        let check = repo.required_check(&merge.branch, merge.merge_head)?;
+        let trial = check
+            .map(|it| Trial::of_resolution(merge.branch.clone(), resolution.paths.clone(), it));
+        Ok(trial.into_iter().fold(plan, Plan::after))
+    }
+
+    fn plan_after(&self, repo: &Repo, findings: &Findings) -> Result<Plan<Work>> {
+        let plan = Self::plan_commit(repo)?;
+        let Some(output) = &findings.failure else { return Ok(plan) };
+        Err(check_failed(
+            &plan.work().merge.branch,
+            "the check fails on the resolved merge",
+            output,
+        )
+        .with_hint("The merge is still paused. Mend the files and stage them, then conclude it."))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Work) -> Result<()> {

@@ -73,7 +73,16 @@ impl Operation for MergeFetched {
 
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
         if !self.is_fast_forward_only {
-            return self.request.plan_merge(repo, self.commit, self.terms);
+            let plan = self.request.plan_merge(repo, self.commit, self.terms)?;
+            let IntegrateBranch { source, target, .. } = &self.request;
+            if plan.work().moves_target() && repo.required_check(target, self.commit)?.is_some() {
+                let why =
+                    format_args!("a merge of {source} into {target} must pass branchme.check");
+                return Err(Error::new(Code::UnsupportedConfiguration, why)
+                    .with_hint("Make a local branch of it, and merge that with integrate_branch.")
+                    .with_fact("key", "branchme.check"));
+            }
+            return Ok(plan);
         }
         self.require_no_divergence(repo)?;
         Ok(self.request.plan_merge(repo, self.commit, self.terms)?.catching_up())

@@ -3,33 +3,29 @@
 //! After a squash or a rebase, one side has old commits and the other has their new versions.
 //! Git's merge base lies before both, and so it sees a conflict wherever either side went on.
 
+use crate::process::{Command, Output};
 use crate::repo::{Head, Lineage, MergeForecast};
-use crate::{BranchName, IoContext, ObjectId, Repo, Result, Transaction};
+use crate::{BranchName, IoContext, ObjectId, Repo, Result};
 
 /// A branch and its commit.
 type Side<'a> = (&'a BranchName, ObjectId);
 
 /// What merging the second side into the first would do, and the fork point that it starts from.
-/// If none is `given`, one is looked for where a side is stacked, or Git's own merge would conflict.
-pub(super) fn forecast(
-    repo: &Repo,
+/// One is looked for where a side is stacked, or Git's own merge would conflict.
+pub(crate) fn forecast(
+    lineage: &Lineage<'_>,
     [ours, theirs]: [Side<'_>; 2],
-    given: Option<ObjectId>,
 ) -> Result<(MergeForecast, Option<ObjectId>)> {
-    let from = |point| Ok((repo.forecast_merge_from(point, ours.1, theirs.1)?, Some(point)));
-    if let Some(point) = given {
-        return from(point);
-    }
+    let repo = lineage.repo();
     let plain = repo.forecast_merge(ours.1, theirs.1)?;
-    let lineage = repo.lineage()?;
     for (holder, other) in [(ours, theirs), (theirs, ours)] {
         let point = match plain.conflicts.is_empty() {
-            true if is_stacked(&lineage, holder)? => replaced_in(&lineage, holder, other, false)?,
+            true if is_stacked(lineage, holder)? => replaced_in(lineage, holder, other, false)?,
             true => None,
-            false => replaced_in(&lineage, holder, other, true)?,
+            false => replaced_in(lineage, holder, other, true)?,
         };
         if let Some(point) = point {
-            return from(point);
+            return Ok((repo.forecast_merge_from(point, ours.1, theirs.1)?, Some(point)));
         }
     }
     Ok((plain, None))
@@ -67,29 +63,42 @@ fn replaced_in(
     }
 }
 
-/// Merges `theirs` into the checkout, which is at `ours`. As with `git merge`, a failure may leave
-/// the merge paused.
-pub(super) fn merge(
-    tx: &Transaction<'_>,
+/// Merges `theirs` into the checkout, which is at `ours`, and returns how the last command that it
+/// has `attempt` run ended. As with `git merge`, a failure may leave the merge paused.
+pub(crate) fn merge(
+    repo: &Repo,
     source: &BranchName,
     fork_point: ObjectId,
     sides @ [_, theirs]: [ObjectId; 2],
     message: &str,
-) -> Result<()> {
-    let repo = tx.repo();
-    let base = repo.base_at(fork_point, sides, |git| tx.attempt(git))?;
-    // A cherry-pick is a merge from the parent of its commit, whose subject labels the conflicts.
-    let commit =
-        ObjectId::from_git(&tx.run(repo.stand_in(theirs, &[base], source.as_str()))?.stdout)?;
-    let pick = repo.git(["cherry-pick", "--no-commit", "--strategy=ort", "--no-rerere-autoupdate"]);
-    let picked = tx.attempt(pick.config("rerere.enabled=false").arg(commit.to_string()))?;
-    if picked.is_success() || !repo.status()?.conflicts().is_empty() {
+    attempt: impl Fn(Command) -> Result<Output>,
+) -> Result<Output> {
+    let staged = stage(repo, source, fork_point, sides, &attempt)?;
+    if staged.is_success() || !repo.status()?.conflicts().is_empty() {
         for (name, content) in [("MERGE_MSG", message), ("MERGE_HEAD", &theirs.to_string())] {
             let file = repo.git_dir().join(name);
             std::fs::write(&file, format!("{content}\n")).doing("write", &file)?;
         }
     }
-    picked.success()?;
+    if !staged.is_success() {
+        return Ok(staged);
+    }
     let commit = repo.git(["commit", "--quiet", "--no-edit", "--cleanup=whitespace"]);
-    tx.run(tx.with_reflog_action("commit (merge)", commit.config("rerere.enabled=false"))).map(drop)
+    attempt(commit.config("rerere.enabled=false"))
+}
+
+/// The first half of [`merge`], which leaves the result or the conflicts in the index.
+pub(crate) fn stage(
+    repo: &Repo,
+    source: &BranchName,
+    fork_point: ObjectId,
+    sides @ [_, theirs]: [ObjectId; 2],
+    attempt: impl Fn(Command) -> Result<Output>,
+) -> Result<Output> {
+    let base = repo.base_at(fork_point, sides, &attempt)?;
+    // A cherry-pick is a merge from the parent of its commit, whose subject labels the conflicts.
+    let stand_in = attempt(repo.stand_in(theirs, &[base], source.as_str()))?.success()?;
+    let pick = repo.git(["cherry-pick", "--no-commit", "--strategy=ort", "--no-rerere-autoupdate"]);
+    let commit = ObjectId::from_git(&stand_in.stdout)?;
+    attempt(pick.config("rerere.enabled=false").arg(commit.to_string()))
 }

@@ -2,7 +2,9 @@ use std::collections::BTreeSet;
 
 use super::from_fork;
 use crate::journal::Change;
-use crate::repo::{Head, Paused, StatusEntry};
+use crate::merge_queue::{Fate, Findings, Trial, Tried, check_failed};
+use crate::process::Command;
+use crate::repo::{Head, Paused, StatusEntry, TreeChange};
 use crate::{
     BranchName, Code, Error, Lock, NextStep, ObjectId, Operation, Plan, Repo, RepoPath, Result,
     Transaction, text, verify_that,
@@ -10,6 +12,9 @@ use crate::{
 
 /// Merges a local branch into the one that the checkout is on. Uncommitted edits of other files
 /// stay as they are.
+///
+/// Where `branchme.check` is set, a merge into the trunk is first made and checked in the
+/// [merge queue](crate::merge_queue).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct IntegrateBranch {
@@ -56,6 +61,8 @@ pub struct Integrated {
     /// The commit that the merge started from, if one side had rewritten or squashed what Git's
     /// merge base would have counted as the other's work.
     pub fork_point: Option<ObjectId>,
+    /// The result that the merge queue has made and checked, to which the target only moves up.
+    checked: Option<ObjectId>,
 }
 
 /// How a merge is to be made.
@@ -119,6 +126,7 @@ impl IntegrateBranch {
             is_clean: was_clean,
             was_clean,
             fork_point: None,
+            checked: None,
         };
         if repo.is_ancestor(source_head, target_head)? {
             return Ok(Plan::new(format_args!("leave {target} as it is: it has {source}"), work));
@@ -134,7 +142,12 @@ impl IntegrateBranch {
             (repo.tree_changes(Some(target_head), Some(source_head))?, Vec::new())
         } else {
             let sides = [(target, target_head), (source, source_head)];
-            let (forecast, fork_point) = from_fork::forecast(repo, sides, terms.fork_point)?;
+            let (forecast, fork_point) = match terms.fork_point {
+                Some(point) => {
+                    (repo.forecast_merge_from(point, target_head, source_head)?, Some(point))
+                }
+                None => from_fork::forecast(&repo.lineage()?, sides)?,
+            };
             work.fork_point = fork_point;
             (forecast.changes, forecast.conflicts)
         };
@@ -169,24 +182,18 @@ impl IntegrateBranch {
         } else {
             (Integration::MergeCommit, Change::advance_ref(target.full_ref(), Some(target_head)))
         };
+        let is_submodule = |it: &&TreeChange| it.incoming.is_some_and(|entry| entry.is_submodule());
+        let submodule = incoming.iter().find(is_submodule).map(|it| {
+            let root = text::shell_word(repo.location().as_str());
+            format!(
+                "the submodule {} is not updated; run: git -C {root} submodule update --init",
+                it.path
+            )
+        });
         Ok(Plan::new(summary, Integrated { status, ..work })
+            .warning(submodule)
             .touching([branch, Change::head(repo, None)?, Change::checkout(repo, scope)?])
             .moving([target.clone()]))
-    }
-
-    /// The warning that the source's worktree has work which the merge leaves out.
-    fn left_uncommitted(&self, repo: &Repo) -> Result<Option<String>> {
-        let Some(holder) = repo.worktree_with(&self.source)? else { return Ok(None) };
-        // A worktree that can't be read is no reason to refuse its branch.
-        let Ok(status) = repo.within(&holder.path, Repo::status) else { return Ok(None) };
-        let paths = Vec::from_iter(status.entries.iter().map(|entry| &entry.path));
-        Ok((!paths.is_empty()).then(|| {
-            let paths = text::enumerate(paths.iter().take(5), paths.len());
-            format!(
-                "{} has uncommitted files in {}, which are not merged: {paths}",
-                self.source, holder.path
-            )
-        }))
     }
 
     fn run_merge(&self, tx: &Transaction<'_>, work: &Integrated) -> Result<()> {
@@ -194,24 +201,76 @@ impl IntegrateBranch {
         let kind =
             if repo.find_branch(source)?.is_some() { "branch" } else { "remote-tracking branch" };
         let message = format!("Merge {kind} '{source}' into {target}");
-        if let Some(fork_point) = work.fork_point {
-            return from_fork::merge(
-                tx,
+        let attempt = |git| tx.attempt(tx.with_reflog_action(&format!("merge {source}"), git));
+        // The commit that was planned with, even if its branch has moved since.
+        let commit = work.checked.unwrap_or(work.source_head);
+        let output = match work.fork_point {
+            Some(point) => from_fork::merge(
+                repo,
                 source,
-                fork_point,
-                [work.target_before, work.source_head],
+                point,
+                [work.target_before, commit],
                 &message,
-            );
-        }
-        let merge = repo
-            .git(["merge", "--ff", "--commit", "--no-squash", "--no-edit", "--no-stat"])
-            .args(["--strategy=ort", "--no-autostash", "--no-rerere-autoupdate"])
-            .args(["--no-overwrite-ignore", &format!("--message={message}")])
-            .config("rerere.enabled=false")
-            // The commit that was checked, even if its branch has moved since.
-            .arg(work.source_head.to_string());
-        tx.run(tx.with_reflog_action(&format!("merge {source}"), merge)).map(drop)
+                attempt,
+            ),
+            // If plain Git has moved the target meanwhile, a true merge would go unchecked.
+            None if work.checked.is_some() || work.status == Integration::FastForward => {
+                attempt(merge_command(repo, commit, &message, "--ff-only"))
+            }
+            None => attempt(merge_command(repo, commit, &message, "--ff")),
+        };
+        output?.success().map(drop)
     }
+
+    /// The plan where the merge must pass `check`. One that conflicts makes no commit yet.
+    fn plan_trial(
+        &self,
+        repo: &Repo,
+        source_head: ObjectId,
+        check: String,
+    ) -> Result<Plan<Integrated>> {
+        let Self { source, target, .. } = self;
+        let terms = Terms { trusts_forecast: true, ..Terms::default() };
+        let forecast = self.clone().keep_conflicts(false).plan_merge(repo, source_head, terms)?;
+        if !forecast.work().moves_target() {
+            return self.plan_merge(repo, source_head, terms);
+        }
+        let summary = format!("merge {source} into {target} if {} passes", text::quoted(&check));
+        let trial = Trial::of_branches(target.clone(), vec![source.clone()], false, Some(check));
+        Ok(Plan::new(summary, forecast.work().clone()).moving([target.clone()]).after(trial))
+    }
+}
+
+impl Repo {
+    /// The warning that `branch`'s worktree has work which a merge of it leaves out.
+    pub fn left_uncommitted(&self, branch: &BranchName) -> Result<Option<String>> {
+        let Some(holder) = self.worktree_with(branch)? else { return Ok(None) };
+        // A worktree that can't be read is no reason to refuse its branch.
+        let Ok(status) = self.within(&holder.path, Repo::status) else { return Ok(None) };
+        let paths = Vec::from_iter(status.entries.iter().map(|entry| &entry.path));
+        Ok((!paths.is_empty()).then(|| {
+            let paths = text::enumerate(paths.iter().take(5), paths.len());
+            format!(
+                "{branch} has uncommitted files in {}, which are not merged: {paths}",
+                holder.path
+            )
+        }))
+    }
+}
+
+impl Integrated {
+    pub(super) fn moves_target(&self) -> bool {
+        matches!(self.status, Integration::FastForward | Integration::MergeCommit)
+    }
+}
+
+/// `git merge` of `commit`, whatever the user's defaults are. `ff` says whether it must fast-forward.
+pub(crate) fn merge_command(repo: &Repo, commit: ObjectId, message: &str, ff: &str) -> Command {
+    repo.git(["merge", ff, "--commit", "--no-squash", "--no-edit", "--no-stat"])
+        .args(["--strategy=ort", "--no-autostash", "--no-rerere-autoupdate"])
+        .args(["--no-overwrite-ignore", &format!("--message={message}")])
+        .config("rerere.enabled=false")
+        .arg(commit.to_string())
 }
 
 impl Operation for IntegrateBranch {
@@ -230,8 +289,45 @@ impl Operation for IntegrateBranch {
                 self.source
             )));
         }
-        let plan = self.plan_merge(repo, repo.require_branch(&self.source)?, Terms::default())?;
-        Ok(plan.warning(self.left_uncommitted(repo)?))
+        let source_head = repo.require_branch(&self.source)?;
+        let plan = match repo.required_check(&self.target, source_head)? {
+            Some(check) => self.plan_trial(repo, source_head, check)?,
+            None => self.plan_merge(repo, source_head, Terms::default())?,
+        };
+        Ok(plan.warning(repo.left_uncommitted(&self.source)?))
+    }
+
+    fn plan_after(&self, repo: &Repo, findings: &Findings) -> Result<Plan<Integrated>> {
+        let Self { source, target, .. } = self;
+        if let Some(output) = &findings.failure {
+            return Err(check_failed(
+                target,
+                format_args!("{target} fails the check by itself"),
+                output,
+            )
+            .with_hint(format_args!(
+                "Mend {target} or the check first. A branch that makes it pass can be merged."
+            )));
+        }
+        let [Tried { head, fate, .. }] = &findings.branches[..] else { return self.plan(repo) };
+        let plan = match fate {
+            Fate::CheckFailed(output) => {
+                let what = format_args!("the check fails with {source} merged");
+                return Err(check_failed(target, what, output).with_fact("branch", source));
+            }
+            Fate::Skipped(why) => return Err(Error::new(Code::GitFailed, why)),
+            // Another caller's branch has landed first.
+            Fate::Conflict(_) => return self.plan(repo),
+            _ => self.plan_merge(repo, findings.tip, Terms::default())?,
+        };
+        let is_merge_commit = plan.work().moves_target() && findings.tip != *head;
+        let plan = plan.map(|work| Integrated {
+            status: if is_merge_commit { Integration::MergeCommit } else { work.status.clone() },
+            source_head: *head,
+            checked: Some(findings.tip),
+            ..work
+        });
+        Ok(plan.warning(repo.left_uncommitted(source)?))
     }
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Integrated) -> Result<()> {

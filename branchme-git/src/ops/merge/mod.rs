@@ -1,7 +1,7 @@
 mod abort;
 mod conclude;
 mod fetched;
-mod from_fork;
+pub(crate) mod from_fork;
 mod integrate;
 mod markers;
 mod reset;
@@ -10,6 +10,7 @@ mod resolution;
 pub use abort::{AbortMerge, Aborted};
 pub use conclude::{ConcludeMerge, Concluded};
 pub use fetched::MergeFetched;
+pub(crate) use integrate::merge_command;
 pub use integrate::{IntegrateBranch, Integrated, Integration};
 pub use markers::require_no_markers;
 pub(crate) use reset::Reset;

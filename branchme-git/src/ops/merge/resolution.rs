@@ -25,6 +25,7 @@ impl Resolution {
         message: &Utf8Path,
     ) -> Result<Self> {
         markers::require_no_markers(repo, status, sides)?;
+        require_none_left_out(repo, status)?;
         require_publishable(message)?;
         Ok(Self { paths: status.conflicts(), sides })
     }
@@ -76,6 +77,23 @@ impl Resolution {
         // A clean filter, or an edit since the plan, may have changed what got staged.
         markers::require_no_markers(tx.repo(), &*tx.repo().status()?, self.sides)
     }
+}
+
+/// A missing file usually means that the resolution is to delete it. In a sparse checkout, Git may
+/// never have written it.
+fn require_none_left_out(repo: &Repo, status: &Status) -> Result<()> {
+    let root = repo.root()?;
+    let mut missing = status.entries.iter().filter(|it| it.is_conflict() && it.letters() != "DD");
+    let missing = missing.find(|entry| entry.path.under(root).symlink_metadata().is_err());
+    let Some(entry) = missing.filter(|_| repo.config().is_true("core.sparseCheckout")) else {
+        return Ok(());
+    };
+    let (path, word) = (&entry.path, text::shell_word(&entry.path.to_string()).to_string());
+    let cure = format!(
+        "bring it with git checkout --merge -- {word}, or delete it with git rm --sparse -- {word}"
+    );
+    let message = format_args!("{path} has a conflict, but is not in this sparse checkout; {cure}");
+    Err(Error::new(Code::Conflict, message).with_hint("Do that, resolve it, and call again."))
 }
 
 /// Git has prepared the message, and anyone may have edited it.

@@ -5,6 +5,7 @@
 
 mod fetch_branch;
 mod fetch_remote;
+mod fetch_review;
 mod pull;
 mod push;
 mod rebase;
@@ -14,6 +15,7 @@ mod update_from_base;
 
 pub use fetch_branch::FetchBranch;
 pub use fetch_remote::{FetchRemote, RemoteFetched};
+pub use fetch_review::FetchForReview;
 pub use pull::{PullBranch, Pulled};
 pub use push::{PushBranch, Pushed};
 pub(crate) use rebase::{BASE_NOTE, names_for_moving_aside};

@@ -33,8 +33,14 @@ impl Operation for PullBranch {
     fn plan(&self, repo: &Repo) -> Result<Plan<Self::Work>> {
         repo.require_idle()?;
         let branch = repo.head()?.require_branch()?.clone();
-        let (remote, upstream) = repo.require_remote_upstream(&branch)?;
-        repo.require_plain_mirror(&remote, &upstream)?;
+        let (remote, upstream) = match repo.untracked_upstream(&branch) {
+            Some(untracked) => untracked,
+            None => {
+                let (remote, upstream) = repo.require_remote_upstream(&branch)?;
+                repo.require_plain_mirror(&remote, &upstream)?;
+                (remote, upstream.to_string())
+            }
+        };
         repo.require_tracked_clean()?;
         Ok(Plan::new(
             format_args!("fetch {upstream} from {remote} and fast-forward {branch} to it"),
@@ -44,8 +50,20 @@ impl Operation for PullBranch {
 
     fn apply(&self, tx: &mut Transaction<'_>, work: &mut Self::Work) -> Result<()> {
         let branch = tx.repo().head()?.require_branch()?.clone();
-        let (remote, upstream) = tx.repo().require_remote_upstream(&branch)?;
-        let fetched = tx.fetch_branch(&remote, &upstream)?;
+        let fetched = match tx.repo().untracked_upstream(&branch) {
+            Some((remote, name)) => Fetched {
+                head: tx.fetch_review_ref(&remote, &name)?,
+                branch: name.trim_start_matches("refs/").parse()?,
+                tracking_ref: name,
+                remote,
+                update: None,
+                output: String::new(),
+            },
+            None => {
+                let (remote, upstream) = tx.repo().require_remote_upstream(&branch)?;
+                tx.fetch_branch(&remote, &upstream)?
+            }
+        };
         let request = IntegrateBranch::new(fetched.short_name(), branch.clone());
         let merged = tx.compose(&MergeFetched::new(request, fetched.head).fast_forward_only())?;
         *work = Some(Pulled { branch, fetched, merged });

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use std::{mem, ptr};
 
@@ -101,6 +101,26 @@ impl Job {
 impl Drop for Job {
     fn drop(&mut self) {
         self.take_terminal_back();
+    }
+}
+
+/// Kills a job when it is dropped, and also when this process is killed.
+pub(crate) struct Tether(Option<Child>);
+
+impl Tether {
+    /// A shell outside the job waits for a pipe to close, which only this process holds open.
+    pub(crate) fn to(child: &Child) -> Self {
+        let mut watcher = Command::new("/bin/sh");
+        watcher.args(["-c", r#"read -r _; kill -s KILL -- "-$0""#, &child.id().to_string()]);
+        watcher.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        Self(watcher.env_clear().current_dir("/").process_group(0).spawn().ok())
+    }
+}
+
+impl Drop for Tether {
+    fn drop(&mut self) {
+        // Waiting closes the pipe first.
+        let _ = self.0.as_mut().map(Child::wait);
     }
 }
 

@@ -1,9 +1,12 @@
 //! A child and all that it starts, as one process tree.
 
 use std::os::windows::process::CommandExt;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
 
 use super::Stop;
+
+const DEADLINE: Duration = Duration::from_secs(10);
 
 /// A running child's process tree.
 pub(crate) struct Job {
@@ -29,7 +32,18 @@ impl Job {
         };
         let mut taskkill = Command::new("taskkill");
         taskkill.args(["/T", "/PID", &self.leader.to_string()]).args(force);
-        taskkill.output().is_ok_and(|output| output.status.success())
+        taskkill.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        // Our own runner would stop a late `taskkill` with another one.
+        let Ok(mut taskkill) = taskkill.spawn() else { return false };
+        let give_up = Instant::now() + DEADLINE;
+        while Instant::now() < give_up {
+            match taskkill.try_wait() {
+                Ok(None) => std::thread::sleep(Duration::from_millis(20)),
+                ended => return ended.is_ok_and(|status| status.is_some_and(|it| it.success())),
+            }
+        }
+        let _ = taskkill.kill();
+        false
     }
 
     /// Windows can't find a tree once its root has exited.
@@ -44,6 +58,15 @@ impl Job {
 
     pub(crate) fn was_interrupted(&self, _status: ExitStatus) -> bool {
         false
+    }
+}
+
+/// On Unix this kills a job when its caller dies. Windows has no process group to kill.
+pub(crate) struct Tether;
+
+impl Tether {
+    pub(crate) fn to(_child: &Child) -> Self {
+        Self
     }
 }
 

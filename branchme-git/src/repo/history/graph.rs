@@ -1,7 +1,7 @@
 //! Walks of our own over the commits. gix's count walks all history unless there is a commit-graph.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashSet};
+use std::collections::{BTreeMap, BinaryHeap, HashSet};
 use std::sync::Arc;
 
 use gix::ObjectId;
@@ -15,11 +15,21 @@ const SECOND: u8 = 2;
 const BOTH: u8 = FIRST | SECOND;
 /// Shared commits to look at after the walk seems done, in case a clock was wrong.
 const SLACK: usize = 8;
+/// The same where a clock is seen to have been wrong. Git looks at five.
+const SLACK_AFTER_SKEW: usize = 200;
+/// The marked commits of earlier walks that are kept, at some 40 bytes each. The questions about
+/// one branch all start from the same few walks, and many branches may be at one commit.
+const KEPT_MARKS: usize = 250_000;
+/// The walks that are kept however long they are.
+const KEPT_FORKS: usize = 64;
 
 /// The commits read so far. Objects never change, so this is never stale.
 #[derive(Default)]
 pub(in crate::repo) struct Graph {
     nodes: HashMap<ObjectId, Node>,
+    forks: BTreeMap<[ObjectId; 2], Arc<Fork>>,
+    /// How many commits `forks` hold in all.
+    marks: usize,
     /// The commits whose parents a shallow clone lacks.
     boundary: Option<HashSet<ObjectId>>,
 }
@@ -66,11 +76,29 @@ impl Graph {
         Ok(node)
     }
 
+    pub(super) fn fork(
+        &mut self,
+        gix: &gix::Repository,
+        tips: [ObjectId; 2],
+    ) -> InProcess<Arc<Fork>> {
+        if let Some(known) = self.forks.get(&tips) {
+            return Ok(known.clone());
+        }
+        let fork = Arc::new(self.walk(gix, tips)?);
+        if self.forks.len() >= KEPT_FORKS && self.marks > KEPT_MARKS {
+            self.forks.clear();
+            self.marks = 0;
+        }
+        self.marks += fork.0.len();
+        self.forks.insert(tips, fork.clone());
+        Ok(fork)
+    }
+
     /// Marks newest first, and stops as soon as the rest is shared.
     ///
     /// Whether one tip contains the other is exact whatever the clocks say: all commits between
     /// them are one-sided, and the walk follows every one-sided commit.
-    pub(super) fn fork(&mut self, gix: &gix::Repository, tips: [ObjectId; 2]) -> InProcess<Fork> {
+    fn walk(&mut self, gix: &gix::Repository, tips: [ObjectId; 2]) -> InProcess<Fork> {
         if tips[0] == tips[1] {
             return Ok(Fork(HashMap::from_iter([(tips[0], BOTH)])));
         }
@@ -81,7 +109,7 @@ impl Graph {
         }
         let mut queued_one_sided = 2;
         let mut oldest_one_sided = i64::MAX;
-        let mut slack = SLACK;
+        let (mut slack, mut has_skew) = (SLACK, false);
         while let Some((time, queued_as, id)) = queue.pop() {
             if queued_one_sided == 0 && time < oldest_one_sided {
                 let Some(left) = slack.checked_sub(1) else { break };
@@ -97,8 +125,8 @@ impl Graph {
             }
             for &parent in self.node(gix, id)?.parents.iter() {
                 let parent_time = self.node(gix, parent)?.time;
-                if parent_time > time {
-                    return Err("a commit is older than its parent".into());
+                if parent_time > time && !std::mem::replace(&mut has_skew, true) {
+                    slack = SLACK_AFTER_SKEW;
                 }
                 let parent_mark = marks.entry(parent).or_default();
                 if *parent_mark | mark != *parent_mark {

@@ -39,6 +39,12 @@ impl BranchCopy {
         Self { name, kind, tip: found.target }
     }
 
+    /// A ref such as `refs/pull/7/head`, which is at `tip` on its remote and has no copy here.
+    pub fn of_review(review: &str, tip: ObjectId) -> Result<Self> {
+        let name = review.trim_start_matches("refs/").parse()?;
+        Ok(Self { name, kind: BranchKind::RemoteTracking, tip })
+    }
+
     /// Its full name.
     pub fn full_ref(&self) -> String {
         match self.kind {

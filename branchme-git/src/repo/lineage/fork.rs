@@ -26,7 +26,7 @@ pub struct Fork {
 
 impl Fork {
     /// The commit after which the branch's own work begins, even if the base has replaced it.
-    pub(crate) fn real_point(&self) -> Option<ObjectId> {
+    pub fn real_point(&self) -> Option<ObjectId> {
         self.outdated.or(self.point)
     }
 }

@@ -1,5 +1,7 @@
 //! The branch that another was started from: as recorded, or else as the evidence suggests.
 
+use std::rc::Rc;
+
 use super::{BaseBranch, Lineage};
 use crate::{BranchName, ObjectId, Result};
 
@@ -101,14 +103,22 @@ impl Lineage<'_> {
         &self,
         is_wanted: impl Fn(&BranchName, &crate::repo::reflog::ReflogEntry) -> bool,
     ) -> Result<Option<BaseBranch>> {
-        for found in self.repo.refs("refs/heads/")?.iter().take(MOST_BRANCHES) {
-            if let Some(branch) = BranchName::from_ref(&found.name)
-                && self.reflog(&found.name)?.entries().any(|entry| is_wanted(&branch, entry))
-            {
-                return self.find_on(None, &branch);
+        for branch in self.searched()?.iter() {
+            if self.reflog(&branch.full_ref())?.entries().any(|entry| is_wanted(branch, entry)) {
+                return self.find_on(None, branch);
             }
         }
         Ok(None)
+    }
+
+    fn searched(&self) -> Result<Rc<[BranchName]>> {
+        if let Some(known) = &*self.searched.borrow() {
+            return Ok(known.clone());
+        }
+        let refs = self.repo.refs("refs/heads/")?;
+        let branches =
+            refs.iter().take(MOST_BRANCHES).filter_map(|it| BranchName::from_ref(&it.name));
+        Ok(self.searched.borrow_mut().insert(branches.collect()).clone())
     }
 
     /// The long-lived branch whose first-parent line that of `head` leaves last, or else the trunk.

@@ -36,6 +36,8 @@ pub struct Lineage<'a> {
     repo: &'a Repo,
     trunk: Option<BaseBranch>,
     reflogs: RefCell<HashMap<String, Rc<Reflog>>>,
+    /// The local branches whose logs are searched for a parent.
+    searched: RefCell<Option<Rc<[BranchName]>>>,
     long_lived_bases: RefCell<Option<Rc<[BaseBranch]>>>,
 }
 
@@ -46,6 +48,7 @@ impl Repo {
             repo: self,
             trunk: None,
             reflogs: RefCell::default(),
+            searched: RefCell::default(),
             long_lived_bases: RefCell::default(),
         };
         lineage.trunk = lineage.find_trunk()?;

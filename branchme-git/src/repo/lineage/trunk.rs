@@ -74,7 +74,7 @@ impl Lineage<'_> {
             }
         }
         let bare_head = match repo.is_bare() {
-            true => Repo::discover(repo.common_dir(), repo.environment())?.head()?.branch,
+            true => Repo::open_git_dir(repo.common_dir(), repo.environment())?.head()?.branch,
             false => None,
         };
         let own_default = repo.own_config()?.get("init.defaultBranch").map(str::parse);

@@ -1,9 +1,13 @@
 mod in_process;
 pub(super) mod porcelain;
+pub(super) mod survey;
 
 use std::sync::Arc;
 
 use serde::Serialize;
+
+#[cfg(fuzzing)]
+pub(crate) use in_process::monitor::read_answer;
 
 use super::Repo;
 use crate::{RepoPath, Result};
@@ -93,6 +97,11 @@ pub struct Status {
 }
 
 impl Status {
+    fn sorted(mut self) -> Arc<Self> {
+        self.entries.sort_by(|a, b| (&a.path, a.is_untracked()).cmp(&(&b.path, b.is_untracked())));
+        Arc::new(self)
+    }
+
     /// Counts the entries.
     pub fn counts(&self) -> Counts {
         let count =
@@ -123,11 +132,30 @@ impl Status {
     }
 }
 
+/// How closely a worktree is looked at.
+#[derive(Clone, Copy)]
+pub(crate) enum Look<'a> {
+    /// Every file and folder is looked at.
+    Thorough,
+    /// The hints that the user has turned on are believed, except at and below these paths.
+    Hinted(&'a [RepoPath]),
+}
+
 impl Repo {
-    /// The status, for display and for checks that Git repeats before it writes.
+    /// The status, for display only. It believes Git's file system monitor, and the times of
+    /// folders, where the user has Git believe them.
+    pub fn quick_status(&self) -> Result<Arc<Status>> {
+        self.root()?;
+        match self.in_process(|gix| in_process::read(self, gix, Look::Hinted(&[]))) {
+            Some((status, _)) => Ok(status.sorted()),
+            None => self.exact_status(),
+        }
+    }
+
+    /// The status, for checks that Git repeats before it writes.
     pub fn status(&self) -> Result<Arc<Status>> {
         self.root()?;
-        match self.in_process(|gix| in_process::read(self, gix)) {
+        match self.in_process(|gix| in_process::read(self, gix, Look::Thorough)) {
             Some((status, _)) => Ok(self.remember(status)),
             None => self.exact_status(),
         }
@@ -135,18 +163,18 @@ impl Repo {
 
     /// The status as the `git` program reports it, for a check before something is destroyed.
     pub fn exact_status(&self) -> Result<Arc<Status>> {
-        Ok(self.remember(porcelain::read(self, "--ignored=no")?))
+        Ok(self.remember(porcelain::read(self, &["--ignored=no"])?))
     }
 
     /// [`Self::exact_status`] with the ignored files.
     pub fn full_status(&self) -> Result<Arc<Status>> {
-        Ok(self.remember(porcelain::read(self, "--ignored=matching")?))
+        Ok(self.remember(porcelain::read(self, &["--ignored=matching"])?))
     }
 
     /// [`Self::full_status`], unless the worktree plainly holds its commit's files and nothing
     /// else. Use it only where Git looks again before anything is deleted.
     pub fn full_status_unless_pristine(&self) -> Result<Arc<Status>> {
-        match self.in_process(|gix| in_process::read(self, gix)) {
+        match self.in_process(|gix| in_process::read(self, gix, Look::Thorough)) {
             Some((status, false)) if status.entries.is_empty() => Ok(self.remember(status)),
             _ => self.full_status(),
         }
@@ -158,10 +186,7 @@ impl Repo {
         last.map_or_else(|| self.status(), Ok)
     }
 
-    fn remember(&self, mut status: Status) -> Arc<Status> {
-        status
-            .entries
-            .sort_by(|a, b| (&a.path, a.is_untracked()).cmp(&(&b.path, b.is_untracked())));
-        Arc::clone(self.last_status.borrow_mut().insert(Arc::new(status)))
+    fn remember(&self, status: Status) -> Arc<Status> {
+        Arc::clone(self.last_status.borrow_mut().insert(status.sorted()))
     }
 }

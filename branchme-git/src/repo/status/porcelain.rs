@@ -6,11 +6,12 @@ use super::{Status, StatusEntry};
 use crate::repo::{LfsStore, Repo, records, unexpected};
 use crate::{RepoPath, Result};
 
-pub(super) fn read(repo: &Repo, ignored: &str) -> Result<Status> {
+/// Any of `options` overrides the usual ones.
+pub(super) fn read(repo: &Repo, options: &[&str]) -> Result<Status> {
     repo.root()?;
     let words =
         ["status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignore-submodules=none"];
-    let git = repo.git(words).args(["--find-renames=50%", ignored]).config("status.renames=true");
+    let git = repo.git(words).arg("--find-renames=50%").args(options).config("status.renames=true");
     let lfs = LfsStore::new(repo)?;
     let git = lfs.apply(git).config("status.renameLimit=1000");
     // Submodules are asked with their own configuration, unless it is overridden here.

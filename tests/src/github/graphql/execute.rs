@@ -8,7 +8,8 @@ use graphql_parser::query::{
 use serde_json::{Map, Value, json};
 
 pub(super) trait Resolver {
-    /// The value of `field`. An object's `__typename` and `_interfaces` decide on fragments.
+    /// The value of `field`. An object's `__typename` and `_interfaces` decide on fragments, and
+    /// its `_asked` has all the fields that the query wants of it.
     fn resolve(&mut self, parent: &Value, field: &str, arguments: &Value)
     -> Result<Value, Failure>;
 }
@@ -80,7 +81,7 @@ impl<'a, 'q> Execution<'a, 'q> {
     /// The part of `value` that `sets` select. `Err` is an error that fails the whole query.
     fn complete(
         &mut self,
-        value: Value,
+        mut value: Value,
         sets: &[Selections<'a, 'q>],
         path: &[Value],
     ) -> Result<Value, Value> {
@@ -92,6 +93,7 @@ impl<'a, 'q> Execution<'a, 'q> {
             Value::Object(_) => {
                 let mut fields = Vec::new();
                 sets.iter().try_for_each(|set| self.collect(&value, set, &mut fields))?;
+                value["_asked"] = fields.iter().map(|field| field.name).collect();
                 let mut selected = Map::new();
                 for field in &fields {
                     let name = key(field);

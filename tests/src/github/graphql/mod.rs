@@ -28,6 +28,9 @@ impl Resolver for Api<'_> {
         if hub.missing_fields.contains(&field) {
             return Err(Failure::Undefined);
         }
+        if hub.forbidden_fields.contains(&field) {
+            return Err(forbidden());
+        }
         let text = |name: &str| with[name].as_str().unwrap_or_default();
         let pulls = hub.pulls.iter().filter(|_| parent["isFork"] == false);
         match (parent["__typename"].as_str().unwrap_or_default(), field) {
@@ -71,9 +74,13 @@ impl Resolver for Api<'_> {
                     _ => json!(objects::files(hub, pull).len()),
                 })
             }
+            ("StatusCheckRollup", "state") if allows(&parent["_asked"], &json!("contexts")) => {
+                Ok(parent["_state_with_superseded"].clone())
+            }
             ("PullRequestReviewThread", "pullRequest") => {
                 self.node(parent["_pull"].as_str().unwrap())
             }
+            ("Mutation", "enqueuePullRequest") => self.enqueue(&with["input"]),
             ("Mutation", "resolveReviewThread") => self.resolve_thread(&with["input"]),
             ("Mutation", "markPullRequestReadyForReview") => self.set_draft(&with["input"], false),
             ("Mutation", "convertPullRequestToDraft") => self.set_draft(&with["input"], true),
@@ -98,8 +105,7 @@ impl Api<'_> {
         let id = input[field].as_str().unwrap_or_default();
         self.node(id)?;
         if self.caller != Caller::Viewer {
-            let message = "Resource not accessible by personal access token".into();
-            return Err(Failure::Field { kind: "FORBIDDEN", message });
+            return Err(forbidden());
         }
         Ok(id)
     }
@@ -109,6 +115,25 @@ impl Api<'_> {
         let mut threads = self.hub.pulls.iter_mut().flat_map(|pull| &mut pull.threads);
         threads.find(|it| it.id == id).ok_or_else(|| not_found("review thread"))?.resolved = true;
         Ok(json!({ "clientMutationId": null, "thread": self.node(id)? }))
+    }
+
+    fn enqueue(&mut self, input: &Value) -> Result<Value, Failure> {
+        let id = self.changeable(input, "pullRequestId")?;
+        let pull = self.hub.pulls.iter().find(|pull| objects::pull_id(pull) == id);
+        let pull = pull.ok_or_else(|| not_found("PullRequest"))?;
+        let refusal = if !self.hub.has_merge_queue {
+            "No merge queue found for the branch"
+        } else if !allows(&input["expectedHeadOid"], &json!(pull.head_sha)) {
+            "Expected head oid does not match"
+        } else if pull.queued || pull.closed || !self.hub.meets_requirements(pull) {
+            "Pull request is not in a state to be queued"
+        } else {
+            let number = pull.number;
+            self.hub.pull(number).queued = true;
+            let position = self.hub.pulls.iter().filter(|pull| pull.queued).count();
+            return Ok(json!({ "mergeQueueEntry": { "position": position } }));
+        };
+        Err(Failure::Field { kind: "UNPROCESSABLE", message: refusal.into() })
     }
 
     fn set_draft(&mut self, input: &Value, draft: bool) -> Result<Value, Failure> {
@@ -131,4 +156,9 @@ fn allows(filter: &Value, value: &Value) -> bool {
 
 fn not_found(what: &str) -> Failure {
     Failure::Field { kind: "NOT_FOUND", message: format!("Could not resolve to a {what}.") }
+}
+
+fn forbidden() -> Failure {
+    let message = "Resource not accessible by personal access token".into();
+    Failure::Field { kind: "FORBIDDEN", message }
 }

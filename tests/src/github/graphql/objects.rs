@@ -3,8 +3,12 @@
 use serde_json::{Value, json};
 
 use super::execute::connection;
+use crate::github::checks::combine;
 use crate::github::model::time;
-use crate::github::{CheckRun, Comment, Hub, Pull, Repository, Status, Thread, VIEWER, bare};
+use crate::github::{
+    CheckRun, Comment, Hub, Pull, Repository, Requirements, Review, Status, Thread, VIEWER,
+    WorkflowRun, bare,
+};
 
 pub(super) fn user(login: &str) -> Value {
     json!({ "__typename": "User", "_interfaces": ["Actor", "RepositoryOwner"], "login": login })
@@ -42,13 +46,14 @@ pub(super) fn pull(hub: &Hub, pull: &Pull) -> Value {
     let labels = pull.labels.iter().map(|name| json!({ "__typename": "Label", "name": name }));
     let comments = pull.comments.iter();
     let comments = comments.map(|it| comment("IssueComment", &format!("{url}#issuecomment-"), it));
-    let reviews = pull.reviews.iter().map(|review| {
+    let review = |review: &Review| {
         let anchor = format!("{url}#pullrequestreview-");
         let mut object = comment("PullRequestReview", &anchor, &review.comment);
         object["state"] = json!(review.state.to_uppercase());
         object["submittedAt"] = json!((review.state != "pending").then(|| time(review.comment.id)));
         object
-    });
+    };
+    let verdicts = pull.verdicts().into_iter().filter(|it| it.state != "dismissed");
     json!({
         "__typename": "PullRequest", "_interfaces": ["Node"], "id": pull_id(pull),
         "number": pull.number, "url": url, "title": pull.title, "author": user(&pull.author),
@@ -64,10 +69,42 @@ pub(super) fn pull(hub: &Hub, pull: &Pull) -> Value {
         "isCrossRepository": pull.head_repository != hub.upstream().id,
         "mergeable": mergeable, "mergeStateStatus": hub.merge_state(pull).to_uppercase(),
         "reviewDecision": pull.review_decision().map(str::to_uppercase),
-        "isMergeQueueEnabled": hub.has_merge_queue, "isInMergeQueue": false,
+        "isMergeQueueEnabled": hub.has_merge_queue, "isInMergeQueue": pull.queued,
+        "baseRef": base(hub),
         "labels": connection(labels), "comments": connection(comments),
-        "reviews": connection(reviews),
+        "reviews": connection(pull.reviews.iter().map(review)),
+        "latestOpinionatedReviews": connection(verdicts.map(review)),
         "reviewThreads": connection(pull.threads.iter().map(|it| thread(hub, pull, it))),
+    })
+}
+
+/// `refUpdateRule` has the protection that binds the viewer, and knows nothing of rulesets.
+fn base(hub: &Hub) -> Value {
+    let protection = hub.protection.as_ref().map(|Requirements { checks, resolved_threads }| {
+        json!({
+            "requiredStatusCheckContexts": checks,
+            "requiresConversationResolution": resolved_threads,
+        })
+    });
+    let rules = hub.ruleset.iter().flat_map(|Requirements { checks, resolved_threads }| {
+        let checks = checks.iter().map(|name| json!({ "context": name, "integrationId": null }));
+        [
+            json!({ "type": "DELETION", "parameters": null }),
+            json!({ "type": "REQUIRED_STATUS_CHECKS", "parameters": {
+                "__typename": "RequiredStatusChecksParameters",
+                "requiredStatusChecks": Value::from_iter(checks),
+            } }),
+            json!({ "type": "PULL_REQUEST", "parameters": {
+                "__typename": "PullRequestParameters",
+                "requiredReviewThreadResolution": resolved_threads,
+            } }),
+        ]
+    });
+    let unnamed =
+        hub.requires_a_workflow.then(|| json!({ "type": "WORKFLOWS", "parameters": null }));
+    json!({
+        "__typename": "Ref", "refUpdateRule": protection.as_ref().filter(|_| !hub.exempts_viewer),
+        "branchProtectionRule": protection, "rules": connection(rules.chain(unnamed)),
     })
 }
 
@@ -116,12 +153,29 @@ pub(super) fn commits(hub: &Hub, pull: &Pull) -> Value {
 fn commit(hub: &Hub, sha: &str) -> Value {
     let rollup = hub.rollup(sha).map(|state| {
         let runs = hub.runs_of(sha).map(|run| check_run(hub, run));
+        let of_all = combine(hub.runs_of(sha).map(CheckRun::state).chain([state]));
         json!({
             "__typename": "StatusCheckRollup", "state": state.to_uppercase(),
+            "_state_with_superseded": of_all.map(str::to_uppercase),
             "contexts": connection(runs.chain(hub.statuses_of(sha).into_iter().map(status))),
         })
     });
-    json!({ "__typename": "Commit", "oid": sha, "statusCheckRollup": rollup })
+    json!({
+        "__typename": "Commit", "oid": sha, "statusCheckRollup": rollup,
+        "checkSuites": connection(hub.suites_of(sha).iter().map(suite)),
+    })
+}
+
+fn suite(run: &WorkflowRun) -> Value {
+    let (app, slug) = run.app();
+    json!({
+        "__typename": "CheckSuite", "databaseId": run.id, "status": run.status.to_uppercase(),
+        "conclusion": run.conclusion.map(str::to_uppercase),
+        "app": { "__typename": "App", "databaseId": app, "slug": slug, "name": slug },
+        "workflowRun": run.workflow.as_ref().map(|name| {
+            json!({ "event": run.event, "workflow": { "name": name } })
+        }),
+    })
 }
 
 fn check_run(hub: &Hub, run: &CheckRun) -> Value {
@@ -134,7 +188,6 @@ fn check_run(hub: &Hub, run: &CheckRun) -> Value {
             "location": { "start": line, "end": line },
         })
     });
-    let (app, slug) = run.app();
     json!({
         "__typename": "CheckRun", "id": format!("CR_{}", run.id), "databaseId": run.id,
         "name": run.name, "status": run.status().to_uppercase(), "isRequired": false,
@@ -142,13 +195,7 @@ fn check_run(hub: &Hub, run: &CheckRun) -> Value {
         "startedAt": time(run.id), "completedAt": run.conclusion.as_ref().map(|_| time(run.id)),
         "url": url, "detailsUrl": url, "permalink": url, "title": null, "summary": null,
         "annotations": connection(annotations),
-        "checkSuite": {
-            "__typename": "CheckSuite",
-            "app": { "__typename": "App", "databaseId": app, "slug": slug, "name": slug },
-            "workflowRun": run.workflow.as_ref().map(|name| {
-                json!({ "event": "pull_request", "workflow": { "name": name } })
-            }),
-        },
+        "checkSuite": suite(&hub.suite_of(run)),
     })
 }
 

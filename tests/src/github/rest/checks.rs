@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Reply, error, not_found, page, shapes};
 use crate::github::Hub;
-use crate::github::model::combine;
+use crate::github::checks::combine;
 use crate::http::{Request, Response};
 
 fn commit(hub: &Hub, name: &str) -> Result<String, Response> {

@@ -51,7 +51,7 @@ pub(in crate::github) fn merge_now(hub: &mut Hub, number: u64, method: &str) -> 
         _ => panic!("{method} is no merge method"),
     }?;
     upstream.git(&["update-ref", &format!("refs/heads/{}", pull.base), &commit, base]);
-    (pull.closed, pull.updated) = (true, at);
+    (pull.closed, pull.queued, pull.updated) = (true, false, at);
     pull.merged = Some(Merged { commit: commit.clone(), at });
     Some(commit)
 }

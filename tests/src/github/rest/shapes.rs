@@ -183,15 +183,14 @@ pub(super) fn reply(hub: &Hub, pull: &Pull, thread: &Thread, reply: &Comment) ->
 pub(super) fn check_run(hub: &Hub, run: &CheckRun) -> Value {
     let url = format!("{}/check-runs/{}", api_url(hub, hub.upstream()), run.id);
     let page = format!("{}/{}/runs/{}", hub.url, hub.upstream().full_name(), run.id);
-    let (app, slug) = run.app();
-    // The runs of one workflow share a suite.
-    let suite = hub.runs_of(&run.sha).find(|first| first.workflow == run.workflow).unwrap().id;
+    let suite = hub.suite_of(run);
+    let (app, slug) = suite.app();
     json!({
         "id": run.id, "node_id": format!("CR_{}", run.id), "name": run.name, "head_sha": run.sha,
         "status": run.status(), "conclusion": run.conclusion, "external_id": "",
         "url": url, "html_url": page, "details_url": page, "started_at": time(run.id),
         "completed_at": run.conclusion.as_ref().map(|_| time(run.id)),
-        "check_suite": { "id": suite }, "pull_requests": [],
+        "check_suite": { "id": suite.id }, "pull_requests": [],
         "output": {
             "title": null, "summary": null, "text": null,
             "annotations_count": run.annotations.len(),

@@ -4,39 +4,41 @@
 //! only files whose stat data is in doubt, and reads only the trees that the index has left.
 
 mod content;
+mod hints;
+pub(crate) mod monitor;
 mod scan;
 mod staged;
+mod submodules;
 mod untracked;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use bstr::ByteSlice;
 use gix::index::entry::Flags;
 use gix::index::{Entry, State};
 
-use super::{Status, StatusEntry};
-use crate::RepoPath;
-use crate::repo::{InProcess, Repo, index};
+use hints::Inquiry;
+use scan::Purpose;
 
-/// Also says whether the worktree has anything that the index lacks, ignored or not.
-pub(super) fn read(repo: &Repo, gix: &gix::Repository) -> InProcess<(Status, bool)> {
-    if repo.config.is_true("core.sparseCheckout") {
-        return Err("the checkout is sparse".into());
-    }
-    let rule_files = ["core.excludesFile", "core.attributesFile"].map(|key| repo.config.get(key));
-    if rule_files
-        .iter()
-        .flatten()
-        .any(|file| Path::new(file).is_relative() && !file.starts_with('~'))
-    {
-        return Err("gix looks for a relative path in the process's directory".into());
-    }
+use super::survey::{Modes, Scope, Strangers, Survey};
+use super::{Look, Status, StatusEntry};
+use crate::repo::{InProcess, Index, Repo, index};
+use crate::{ObjectId, RepoPath};
+
+/// Also says whether the worktree may have anything that the index lacks, ignored or not.
+pub(super) fn read(
+    repo: &Repo,
+    gix: &gix::Repository,
+    look: Look<'_>,
+) -> InProcess<(Status, bool)> {
+    repo.require_findable_rules()?;
+    let inquiry = Inquiry::start(repo, Purpose::Status, look);
     let index = index::read_index(gix)?;
     let is_special =
-        |entry: &Entry| entry.mode.is_submodule() || entry.flags.contains(Flags::INTENT_TO_ADD);
-    if index.entries().iter().any(is_special) {
-        return Err("the index has a submodule or an intent to add".into());
+        |entry: &&Entry| entry.mode.is_submodule() || entry.flags.contains(Flags::INTENT_TO_ADD);
+    let gitlinks = Vec::from_iter(index.entries().iter().filter(is_special));
+    if gitlinks.iter().any(|entry| entry.flags.contains(Flags::INTENT_TO_ADD)) {
+        return Err("the index has an intent to add".into());
     }
 
     let staged = staged::changes(gix, &index, repo.head()?.commit)?;
@@ -44,7 +46,7 @@ pub(super) fn read(repo: &Repo, gix: &gix::Repository) -> InProcess<(Status, boo
     if has('A') && has('D') {
         return Err("only Git scores renames as Git does".into());
     }
-    let found = scan::run(repo, gix, &index)?;
+    let found = scan::run(repo, gix, &index, Purpose::Status, inquiry)?;
     let edited = content::edited(repo, gix, &index, found.doubtful)?;
 
     let mut tracked = BTreeMap::from_iter(conflicts(&index));
@@ -54,11 +56,53 @@ pub(super) fn read(repo: &Repo, gix: &gix::Repository) -> InProcess<(Status, boo
     for (entry, letter) in found.changed.into_iter().chain(edited.into_iter().map(|e| (e, 'M'))) {
         tracked.entry(path_of(entry, &index)).or_insert(('.', '.')).1 = letter;
     }
-    let has_strangers = !found.strangers.is_empty();
-    let untracked = untracked::files(repo, gix, &index, found.strangers)?;
+    let has_strangers = !found.strangers.is_empty() || !gitlinks.is_empty();
+    let Strangers { untracked, repositories, .. } =
+        untracked::sort(repo, gix, &index, found.strangers)?;
+    if !repositories.is_empty() {
+        return Err("there may be a nested repository".into());
+    }
     let letters = tracked.into_iter().chain(untracked.into_iter().map(|path| (path, ('?', '?'))));
     let entries = letters.map(|(path, (index, worktree))| StatusEntry::new(path, index, worktree));
-    Ok((Status { entries: entries.collect(), ignored: Vec::new() }, has_strangers))
+    let mut entries = Vec::from_iter(entries);
+    submodules::describe(repo, &index, &gitlinks, look, &mut entries)?;
+    Ok((Status { entries, ignored: Vec::new() }, has_strangers))
+}
+
+/// See [`Repo::survey`]. It opens no file of the worktree but those with ignore rules.
+pub(super) fn survey(
+    repo: &Repo,
+    gix: &gix::Repository,
+    scope: Scope,
+    look: Look<'_>,
+) -> InProcess<Survey> {
+    repo.require_findable_rules()?;
+    let inquiry = Inquiry::start(repo, Purpose::Survey, look);
+    let (head, index) = (repo.head()?, index::read_index(gix)?);
+    let mut found = scan::run(repo, gix, &index, Purpose::Survey, inquiry)?;
+    if scope == Scope::Tracked {
+        found.strangers.clear();
+    }
+
+    let differing = staged::changes(gix, &index, head.commit)?.into_iter().map(|(path, _)| path);
+    let mut staged = Index::new();
+    for path in differing.chain(conflicts(&index).into_iter().map(|(path, _)| path)) {
+        let range = index.entry_range(path.as_bytes().as_bstr()).unwrap_or_default();
+        let entries = index.entries()[range].iter().map(index::entry_of);
+        staged.insert(path, entries.collect::<InProcess<_>>()?);
+    }
+    let changed = found.changed.iter().filter(|(entry, _)| !entry.mode.is_submodule());
+    let doubtful = found.doubtful.iter().map(|it| (path_of(it, &index), ObjectId(it.id)));
+    let modes =
+        found.modes.iter().map(|(it, mode)| (it.path(&index).as_bytes(), it.mode.bits(), *mode));
+    Ok(Survey {
+        head,
+        staged,
+        changed: changed.map(|(entry, _)| path_of(entry, &index)).collect(),
+        doubtful: doubtful.collect(),
+        modes: Modes::of(modes),
+        strangers: untracked::sort(repo, gix, &index, found.strangers)?,
+    })
 }
 
 fn path_of(entry: &Entry, index: &State) -> RepoPath {
@@ -104,6 +148,13 @@ impl<'a> Folder<'a> {
         Self { index, prefix: b"", entries: index.entries() }
     }
 
+    fn files(self) -> impl Iterator<Item = (&'a [u8], &'a Entry)> {
+        self.children().filter_map(|(name, child)| match child {
+            Child::File(entry) => Some((name, entry)),
+            Child::Folder(_) => None,
+        })
+    }
+
     /// What lies directly in it, by name.
     fn children(self) -> impl Iterator<Item = (&'a [u8], Child<'a>)> {
         let (Self { index, prefix, .. }, mut rest) = (self, self.entries);
@@ -117,7 +168,13 @@ impl<'a> Folder<'a> {
                 return Some((below, Child::File(first)));
             };
             let prefix = &path[..=prefix.len() + slash];
-            let count = rest.partition_point(|entry| entry.path(index).starts_with(prefix));
+            // Most folders are small, so their end is looked for nearby first.
+            let is_inside = |entry: &Entry| entry.path(index).starts_with(prefix);
+            let mut reach = 16;
+            while rest.get(reach).is_some_and(is_inside) {
+                reach *= 4;
+            }
+            let count = rest[..reach.min(rest.len())].partition_point(is_inside);
             let entries;
             (entries, rest) = rest.split_at(count.max(1));
             Some((&below[..slash], Child::Folder(Self { index, prefix, entries })))

@@ -47,6 +47,13 @@ impl Comparison<'_> {
         if cached.filter(is_current).is_some_and(|cached| Some(cached.id) == tree) {
             return Ok(());
         }
+        if let [whole] = folder.entries
+            && whole.mode.is_sparse()
+            && whole.path(folder.index) == folder.prefix
+        {
+            let is_committed = Some(whole.id) == tree;
+            return is_committed.then_some(()).ok_or("a sparse folder is staged".into());
+        }
         if depth > DEEPEST {
             return Err("the tree is very deep".into());
         }
@@ -93,8 +100,10 @@ fn letter(committed: Option<&EntryRef<'_>>, staged: &Entry) -> InProcess<Option<
     let Some(committed) = committed else { return Ok(Some('A')) };
     let mode = staged.mode.to_tree_entry_mode().ok_or("an index entry has an unknown mode")?;
     Ok(match (committed.mode.kind(), mode.kind()) {
-        (EntryKind::Commit, _) => return Err("a submodule was replaced".into()),
         (old, new) if old == new => (committed.oid != staged.id).then_some('M'),
+        (EntryKind::Commit, _) | (_, EntryKind::Commit) => {
+            return Err("a submodule was replaced".into());
+        }
         (EntryKind::Link, _) | (_, EntryKind::Link) => Some('T'),
         _ => Some('M'),
     })
