@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 use std::{fs, thread};
 
-use branchme_tests::{json, wait_until};
+use branchme_tests::{Dir, json, wait_until};
 use fastrand::Rng;
 
 use super::{on_topic, upstream};
@@ -20,6 +20,32 @@ fn a_first_push_publishes_and_says_that_it_is_final() {
     assert_eq!(pushed.ok()["undo"], "none");
     repo.refuses("not_undoable", "undo_operation", json!({ "operationId": pushed.operation_id() }));
     assert_eq!(repo.ok("push_branch", json!({}))["mode"], "push");
+}
+
+#[test]
+fn a_push_that_makes_a_deleted_branch_again_says_so() {
+    let warns = |repo: &Dir| {
+        repo.call("push_branch", json!({})).ok()["warnings"].to_string().contains("been deleted")
+    };
+    let (repo, origin) = on_topic();
+    assert!(!warns(&repo) && !warns(&repo));
+    for is_pruned in [false, true] {
+        origin.bare.git(&["branch", "--quiet", "-D", "topic"]);
+        if is_pruned {
+            repo.git(&["fetch", "--quiet", "--prune"]);
+        }
+        assert!(warns(&repo), "{is_pruned}");
+        assert_eq!(origin.bare.rev("topic"), repo.rev("topic"));
+    }
+
+    for trunk in ["main", "line"] {
+        repo.sh(&format!(
+            "git init -q --bare -b {trunk} ../{trunk}.git; git clone -q ../{trunk}.git ../{trunk}"
+        ));
+        let clone = repo.sandbox.dir(trunk);
+        clone.commit("first", "1\n");
+        assert!(!warns(&clone), "{trunk}");
+    }
 }
 
 #[test]

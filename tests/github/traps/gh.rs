@@ -50,6 +50,10 @@ fn a_checkout_that_may_be_pushed_to_has_a_url_for_its_remote() {
     assert_eq!(fork.rev("patch"), ours);
     assert!(!scene.github.bare.has_branch("patch"));
     assert_eq!(scene.repo.read(".git/config"), settings);
+
+    fork.git(&["update-ref", "-d", "refs/heads/patch"]);
+    let pushed = scene.repo.call("push_branch", json!({}));
+    assert!(pushed.ok()["warnings"].to_string().contains("patch had been deleted"), "{pushed:?}");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::ops::with_upstream;
 use crate::repo::{BranchCopy, Config, Direction, Drift, LongLived};
 use crate::{
     BranchName, Code, Effect, Error, Lock, NextStep, ObjectId, Operation, Plan, RemoteName, Repo,
-    Result, State, Transaction, text, verify_that,
+    Result, State, Transaction, verify_that,
 };
 
 /// Pushes the checkout's branch to one branch of one remote. It never deletes or pushes a tag, and
@@ -300,17 +300,11 @@ impl Operation for PushBranch {
         let output = tx
             .talk_to(remote, Direction::Push, push)
             .map_err(|error| if was_stopped(&error) { uncertain(error) } else { error })?;
-        let found = (work.judge(repo, &output))
+        let accepted = (work.judge(repo, &output))
             .map_err(|error| error.with_fact("remote", remote).with_fact("branch", &work.branch))?;
         work.output = Some(output.said());
-        if let Some((known, found)) = known.zip(found).filter(|(known, found)| known != found)
-            && repo.is_ancestor(found, known)?
-            && repo.is_ancestor(known, work.head)?
-        {
-            let count = text::count(repo.divergence(known, found)?.ahead, "commit");
-            tx.warn(format_args!(
-                "someone had taken {count}, up to {known}, off {remote}, and this push has put that back; tell them"
-            ));
+        if let Some(warning) = work.put_back(repo, known, accepted)? {
+            tx.warn(warning);
         }
         if work.sets_upstream {
             work.set_upstream(tx).map_err(|error| {

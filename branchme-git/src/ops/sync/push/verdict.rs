@@ -10,10 +10,19 @@ const BROKEN_OFF: [&str; 3] = ["hung up unexpectedly", "RPC failed", "unexpected
 
 const UNPUSHED_SUBMODULE: &str = "The following submodule paths contain changes";
 
+/// What an accepted push did to the remote's branch.
+#[derive(Clone, Copy)]
+pub(super) enum Accepted {
+    NewBranch,
+    /// It has the commit that the remote had, if that could be read.
+    FastForward(Option<ObjectId>),
+    Forced,
+    UpToDate,
+}
+
 impl Pushed {
-    /// Reads the verdict on our one ref from Git's porcelain. It gives the commit that the remote
-    /// had, if it has fast-forwarded.
-    pub(super) fn judge(&self, repo: &Repo, output: &Output) -> Result<Option<ObjectId>> {
+    /// Reads the verdict on our one ref from Git's porcelain.
+    pub(super) fn judge(&self, repo: &Repo, output: &Output) -> Result<Accepted> {
         let printed = String::from_utf8_lossy(&output.stdout);
         let refspec = self.refspec();
         let verdict =
@@ -24,9 +33,13 @@ impl Pushed {
         let failure = output.failure();
         let broke_off = BROKEN_OFF.iter().any(|sign| output.said().contains(sign));
         match verdict {
-            Some((" ", range)) => repo.ask_git_for(range.split("..").next().unwrap_or(range)),
-            Some(("*" | "=", _)) => Ok(None),
-            Some(("+", _)) if self.replaced.is_some() => Ok(None),
+            Some((" ", range)) => {
+                let old = range.split("..").next().unwrap_or(range);
+                repo.ask_git_for(old).map(Accepted::FastForward)
+            }
+            Some(("*", _)) => Ok(Accepted::NewBranch),
+            Some(("=", _)) => Ok(Accepted::UpToDate),
+            Some(("+", _)) if self.replaced.is_some() => Ok(Accepted::Forced),
             Some((_, summary)) if summary.starts_with("[rejected]") => Err(self.rejection(repo)?),
             Some((_, summary)) if summary.starts_with("[remote rejected]") => {
                 Err(Error::new(Code::PushRejected, failure))
@@ -44,6 +57,43 @@ impl Pushed {
             None if output.code == Some(1) && !broke_off => Err(failure),
             _ => Err(uncertain(failure)),
         }
+    }
+
+    /// A warning if the push has put back what someone took off the remote. `known` is the remote's
+    /// tip as last fetched.
+    pub(super) fn put_back(
+        &self,
+        repo: &Repo,
+        known: Option<ObjectId>,
+        accepted: Accepted,
+    ) -> Result<Option<String>> {
+        let Self { head, remote, destination, .. } = self;
+        Ok(match (accepted, known) {
+            (Accepted::NewBranch, _) if known.is_some() || self.was_published(repo)? => {
+                Some(format!(
+                    "{destination} had been deleted from {remote}, and this push has made it again; if its pull request was merged or closed, this work needs a new one"
+                ))
+            }
+            (Accepted::FastForward(Some(found)), Some(known))
+                if known != found
+                    && repo.is_ancestor(found, known)?
+                    && repo.is_ancestor(known, *head)? =>
+            {
+                let count = text::count(repo.divergence(known, found)?.ahead, "commit");
+                Some(format!(
+                    "someone had taken {count}, up to {known}, off {remote}, and this push has put that back; tell them"
+                ))
+            }
+            _ => None,
+        })
+    }
+
+    /// The upstream outlasts a pruned tracking ref. In a clone of an empty repository the trunk has
+    /// one before its first push.
+    fn was_published(&self, repo: &Repo) -> Result<bool> {
+        let destination = (self.remote.clone(), self.destination.clone());
+        Ok(self.upstream_before == Some(destination)
+            && repo.lineage()?.long_lived_by_name(&self.branch).is_none())
     }
 
     fn rejection(&self, repo: &Repo) -> Result<Error> {
