@@ -38,9 +38,7 @@ impl Repo {
         const KEYS: &str = "git-crypt";
 
         let own = self.git_dir().join(KEYS);
-        if !self.config().entries().any(|(key, _)| key.starts_with("filter.git-crypt"))
-            || own.exists()
-        {
+        if !self.config().has_key_under("filter.git-crypt") || own.exists() {
             return Ok(());
         }
         let holder = self.worktrees()?.into_iter().find(|it| it.git_dir.join(KEYS).is_dir());

@@ -113,8 +113,7 @@ impl Repo {
     }
 
     fn filters(&self) -> impl Iterator<Item = &str> {
-        let keys = self.config.entries().filter_map(|(key, _)| key.strip_prefix("filter."));
-        keys.filter_map(|key| Some(key.rsplit_once('.')?.0))
+        self.config.keys_under("filter.").filter_map(|key| Some(key.rsplit_once('.')?.0))
     }
 
     /// The id that the file or link at `path` would have as a blob, with no conversion.

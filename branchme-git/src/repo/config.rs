@@ -60,9 +60,13 @@ impl Config {
     }
 
     /// The rest of each key that starts with `prefix`, such as `remote.`, in sorted order.
-    pub(super) fn keys_under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn keys_under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
         let positions = self.sorted_from(prefix).iter();
         positions.map_while(move |&at| self.entries[at].0.strip_prefix(prefix))
+    }
+
+    pub(crate) fn has_key_under(&self, prefix: &str) -> bool {
+        self.keys_under(prefix).next().is_some()
     }
 
     fn sorted_from(&self, key: &str) -> &[usize] {
@@ -143,5 +147,21 @@ impl Repo {
             Some(config) => Ok(config),
             None => Ok(Config::from_git(&self.git(["config", "--local", "--list", "-z"]).read()?)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Config;
+
+    #[test]
+    fn the_index_finds_whole_keys_and_keeps_gits_order() {
+        let listed = "a.b\n2\0a.bc\nlonger\0z.z\0a.B.c\nsub\0a.b\n1\0ab.c\nother\0a.b\n3\0";
+        let config = Config::from_git(listed.as_bytes());
+        assert_eq!(Vec::from_iter(config.all("A.B")), ["2", "1", "3"]);
+        let found = ["a.b", "A.B.C", "a.b.c", "a.a", "z.z", "zz.z"].map(|key| config.get(key));
+        assert_eq!(found, [Some("3"), Some("sub"), None, None, Some("true"), None]);
+        assert_eq!(Vec::from_iter(config.keys_under("a.")), ["B.c", "b", "b", "b", "bc"]);
+        assert!(config.has_key_under("ab") && !config.has_key_under("b"));
     }
 }

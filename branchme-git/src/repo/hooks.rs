@@ -11,8 +11,7 @@ impl Repo {
         let is_installed = |folder: Utf8PathBuf| {
             folder.read_dir_utf8().into_iter().flatten().flatten().any(|it| is_it(it.file_name()))
         };
-        self.config.entries().any(|(key, _)| key.starts_with("hook."))
-            || self.hooks_folder().is_none_or(is_installed)
+        self.config.has_key_under("hook.") || self.hooks_folder().is_none_or(is_installed)
     }
 
     /// Where the hooks are. `None` for a setting that only Git can expand.

@@ -16,7 +16,7 @@ pub(crate) struct LfsStore(Option<TempDir>);
 impl LfsStore {
     /// Makes one if `repo` has the LFS filter. It is deleted when dropped.
     pub(crate) fn new(repo: &Repo) -> Result<Self> {
-        let has_lfs = repo.config().entries().any(|(key, _)| key.starts_with("filter.lfs."));
+        let has_lfs = repo.config().has_key_under("filter.lfs.");
         has_lfs.then(folders::scratch).transpose().map(Self)
     }
 

@@ -48,7 +48,7 @@ impl Sources {
 impl Memo {
     /// Keeps `repo`, whose `sources` were read before it was opened.
     pub(super) fn keep(&self, repo: &Repo, sources: Sources) {
-        let has_other_sources = repo.config.entries().any(|(key, _)| key.starts_with("include"));
+        let has_other_sources = repo.config.has_key_under("include");
         let knows = |file: Utf8PathBuf| sources.0.iter().any(|(known, _)| *known == file);
         let has_all =
             knows(repo.common_dir.join("config")) && knows(repo.git_dir.join("config.worktree"));

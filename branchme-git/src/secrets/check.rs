@@ -141,7 +141,7 @@ impl<'a> Check<'a> {
     fn is_encrypted(&self, path: &RepoPath) -> Result<bool> {
         let config = self.repo.config();
         let encrypts = |filter: &str| ENCRYPTING_FILTERS.iter().any(|it| filter.starts_with(it));
-        if !config.entries().any(|(key, _)| key.strip_prefix("filter.").is_some_and(encrypts)) {
+        if !config.keys_under("filter.").any(encrypts) {
             return Ok(false);
         }
         let ask = self.repo.git(["check-attr", "-z", "--stdin", "filter"]);

@@ -106,10 +106,8 @@ impl Operation for AddRemote {
             NextStep::ReadRemotes,
         )?;
         let mut keys = repo.config().entries().map(|(key, _)| key);
-        let mut sections = repo
-            .config()
-            .entries()
-            .filter_map(|(key, _)| Some(key.strip_prefix("remote.")?.rsplit_once('.')?.0));
+        let mut sections =
+            repo.config().keys_under("remote.").filter_map(|key| Some(key.rsplit_once('.')?.0));
         if let Some(other) = sections.find(|other| name.overlaps(other)) {
             return Err(Error::new(
                 Code::RemoteExists,

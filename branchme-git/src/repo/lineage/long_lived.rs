@@ -90,6 +90,10 @@ impl Lineage<'_> {
         if keeps_logs == Some(false) || follows_another || repo.base_record(branch).is_some() {
             return Ok(None);
         }
+        // Most branches have no copy, and that is cheaper to learn than their history.
+        if repo.remotes_with(branch)?.is_empty() && repo.remote_upstream(branch).is_none() {
+            return Ok(None);
+        }
         let log = self.reflog(&branch.full_ref())?;
         if log.commits().next().is_some() {
             return Ok(None);
