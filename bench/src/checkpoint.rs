@@ -39,7 +39,7 @@ fn at_work(checkpoints: usize) -> Result<Rc<Fixture>> {
         edit(&fixture)?;
         output(&mut hook(&fixture)?)?;
     }
-    let logged = fixture.sh("cat .git/branchme/checkpoints/*/main/log.jsonl | wc -l")?;
+    let logged = fixture.sh("cat .git/branchme/checkpoints/*/main/timeline | wc -l")?;
     if logged.trim() != checkpoints.to_string() {
         return Err(format!("there are {logged} checkpoints, and not {checkpoints}").into());
     }
@@ -62,7 +62,7 @@ fn write_event(fixture: &Fixture) -> Result {
 pub(crate) fn hook_side(fixture: &Rc<Fixture>) -> Result<Side> {
     write_event(fixture)?;
     output(&mut hook(fixture)?)?;
-    fixture.sh("grep -q src/1/new .git/branchme/checkpoints/*/main/log.jsonl")?;
+    fixture.sh("grep -q src/1/new .git/branchme/checkpoints/*/main/timeline")?;
     let fixture = fixture.clone();
     Ok(process(move || hook(&fixture)))
 }

@@ -186,11 +186,11 @@ fn a_sparse_worktree_returns_with_its_own_patterns() {
 fn saved_files_are_private_and_never_git_objects() {
     let repo = Dir::repo();
     run(&repo, scenarios::remove_dirty_worktree);
-    for (folder, content) in [("kept", "SECRET=1\n"), ("store", "staged only\n")] {
+    let masked = b"staged only\n".map(|byte| byte ^ 0x80);
+    for (folder, content) in [("kept", &b"SECRET=1\n"[..]), ("store", &masked)] {
         let folder = repo.common_dir().join("branchme").join(folder);
         let mut files = walkdir::WalkDir::new(&folder).into_iter().flatten();
-        let file =
-            files.find(|file| fs::read(file.path()).is_ok_and(|it| it == content.as_bytes()));
+        let file = files.find(|file| fs::read(file.path()).is_ok_and(|it| it == content));
         let private = file
             .unwrap()
             .path()

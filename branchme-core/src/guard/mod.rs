@@ -11,9 +11,11 @@
 // - `run` and `git` judge one command, `words` expands its words, and `shell` holds the state.
 // - `push`, `lost_work` and `protection` are the rules.
 // - `git_call`, `programs`, `owner` and `ignored` say what a command does, and to which worktree.
-// - `syntax`, `lift` and `options` parse text. `paths`, `rules` and `denial` use no other module.
+// - `find`, `syntax`, `lift` and `options` parse text.
+// - `paths`, `rules` and `denial` use no other module.
 
 mod denial;
+mod find;
 mod git;
 mod git_call;
 mod ignored;

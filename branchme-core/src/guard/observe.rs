@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::rc::Rc;
 
-use branchme_git::checkpoint::Timeline;
+use branchme_git::checkpoint::{Timeline, Timelines};
 use branchme_git::whereabouts::{Visit, Whereabouts};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -96,6 +96,11 @@ impl Session {
                 }
             }
         }
+        let own = owners.of(owners.start());
+        let own = own.filter(|own| Limits::of(own.repo.config()).is_automatic);
+        for there in own.iter().flat_map(|own| Timelines::edited_elsewhere(&own.repo, event)) {
+            self.take_aside(&there, event, observed);
+        }
         observed.notice = (!notices.is_empty()).then(|| self.one_safe_line(&notices.join(" ")));
     }
 
@@ -110,11 +115,16 @@ impl Session {
         {
             let found = crate::Repo::discover(&folder, repo.environment());
             let Some(inner) = found.ok().filter(|it| it.location() == folder) else { continue };
-            if let Err(error) = Timeline::take(&inner, event, &[]) {
-                let failure = format!("no checkpoint of {}: {error}", inner.location());
-                observed.failures.push(self.one_safe_line(&failure));
-            }
+            self.take_aside(&inner, event, observed);
             self.take_in_submodules(&inner, event, observed);
+        }
+    }
+
+    /// Takes a checkpoint of a worktree that `event` doesn't reach.
+    fn take_aside(&self, there: &crate::Repo, event: &Event, observed: &mut Observed) {
+        if let Err(error) = Timeline::take(there, event, &[]) {
+            let failure = format!("no checkpoint of {}: {error}", there.location());
+            observed.failures.push(self.one_safe_line(&failure));
         }
     }
 }
@@ -144,7 +154,10 @@ fn notice(
     Destroyed { worktree, checkpoint, files, paths, .. }: &Destroyed,
     is_own: bool,
 ) -> String {
-    let can_name = paths.len() <= NAMED_PATHS && paths.iter().all(RepoPath::is_exact);
+    // A restore touches no other repository, and the command may have made one there.
+    let is_repository = |folder: RepoPath| folder.under(worktree).join(".git").exists();
+    let is_restorable = |path: &RepoPath| path.is_exact() && !path.folders().any(is_repository);
+    let can_name = paths.len() <= NAMED_PATHS && paths.iter().all(is_restorable);
     // Without paths a restore would take back all else that has happened since.
     let copy = format!("{worktree}.saved-{checkpoint}");
     let word = |word: &dyn Display| format!(" '{}'", word.to_string().replace('\'', r"'\''"));

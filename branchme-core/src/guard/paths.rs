@@ -9,9 +9,19 @@ pub(super) const UNKNOWN: &str = "\u{fffd}";
 pub(super) const SOME_NAME: &str = "\u{fffd}some";
 /// Stands for each name in a folder, as an unfiltered `find` prints them.
 pub(super) const EVERY_NAME: &str = "\u{fffd}every";
+/// Goes before a glob, and stands for each file below a folder whose name matches that.
+pub(super) const NAME_LIKE: &str = "\u{fffd}like";
 const MOST_LINKS: usize = 40;
 /// No system call accepts a longer path.
 const LONGEST_PATH: usize = 4096;
+
+/// What stands for only some of the files that `path` stands for.
+pub(super) fn some_of(path: &str) -> String {
+    match path.split_once(NAME_LIKE) {
+        Some((folder, _)) => format!("{folder}{SOME_NAME}"),
+        None => path.replace(EVERY_NAME, SOME_NAME),
+    }
+}
 
 /// The real path of `path`, seen from the real path `folder`. It need not exist.
 pub(super) fn resolve(folder: &Path, path: &Path, follows_last: bool) -> PathBuf {

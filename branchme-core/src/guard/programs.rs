@@ -2,8 +2,8 @@
 //!
 //! A program that is not here is taken to change nothing, so that builds and tests pass.
 
+use super::find::found_paths;
 use super::options::Options;
-use super::paths::{EVERY_NAME, SOME_NAME};
 
 /// Something that a program does. Paths are as its arguments give them.
 pub(super) enum Action {
@@ -17,8 +17,6 @@ pub(super) enum Action {
     Unlink(String),
     /// Deletes this entry and everything below it, without following a final link.
     Remove(String),
-    /// Deletes the files below this folder whose name matches that glob.
-    RemoveNamed(String, String),
     /// Deletes the checkpoints and all that is saved for undo.
     Forget,
     /// Merges with another check than the user's.
@@ -181,6 +179,12 @@ fn remote_copy(o: &Options<'_>) -> Vec<Action> {
         is_local && o.operands.len() > 1,
         each(&o.operands[o.operands.len().saturating_sub(1)..], Write),
     );
+    // Only a source that ends in a slash stands in for the whole destination.
+    let is_mirrored = is_local
+        && o.all.iter().any(|word| word.starts_with("--del"))
+        && !o.has("-f --exclude --exclude-from --filter")
+        && matches!(o.operands[..], [source, _] if source.ends_with('/'));
+    actions.extend(when(is_mirrored, each(o.after(1), Remove)));
     actions.extend(when(o.has("--remove-source-files"), each(sources(o), Write)));
     when(!o.has("-n --dry-run --list-only"), actions)
 }
@@ -251,47 +255,8 @@ fn shell(o: &Options<'_>) -> Vec<Action> {
     }
 }
 
-/// The paths that `find` would print: some or all of what is below each of its starting points.
-pub(super) fn found_paths(arguments: &[String]) -> Vec<String> {
-    let name = if finds_everything(arguments) { EVERY_NAME } else { SOME_NAME };
-    let starts = arguments.iter().skip_while(|word| matches!(word.as_str(), "-H" | "-L" | "-P"));
-    let mut paths: Vec<_> = starts
-        .take_while(|word| !word.starts_with(['-', '(', '!']))
-        .map(|start| format!("{start}/{name}"))
-        .collect();
-    paths.extend(paths.is_empty().then(|| name.to_owned()));
-    paths
-}
-
-/// Whether no test of `find` spares a file.
-fn finds_everything(arguments: &[String]) -> bool {
-    let has = |word: &str| arguments.iter().any(|argument| argument == word);
-    // An action that another follows is a test.
-    if arguments.iter().filter(|word| word.starts_with("-exec") || *word == "-delete").count() > 1 {
-        return false;
-    }
-    let mut expression =
-        arguments.iter().enumerate().take_while(|(_, word)| !word.starts_with("-exec"));
-    expression.all(|(position, word)| match word.as_str() {
-        "-type" => arguments.get(position + 1).is_some_and(|kind| kind == "f"),
-        // What lies deeper still goes if the folders above it are handed to `rm -r`.
-        "-maxdepth" => !has("-type") && !has("-delete"),
-        "-H" | "-L" | "-P" | "-depth" | "-mindepth" | "-mount" | "-xdev" => true,
-        "-delete" | "-print" | "-print0" => true,
-        word => !word.starts_with('-'),
-    })
-}
-
 fn find(o: &Options<'_>) -> Vec<Action> {
     let (found, mut actions, mut words) = (found_paths(o.all), Vec::new(), o.all.iter());
-    let has = |names: &[&str]| o.all.iter().any(|word| names.contains(&word.as_str()));
-    if has(&["-delete", "rm"]) && !has(&["!", "-not", "-prune"]) {
-        let globs = o.all.windows(2).filter(|pair| pair[0] == "-name").map(|pair| &pair[1]);
-        let starts =
-            || found.iter().map(|path| path.rsplit_once('/').map_or(".", |(start, _)| start));
-        actions
-            .extend(globs.flat_map(|glob| starts().map(|it| RemoveNamed(it.into(), glob.clone()))));
-    }
     while let Some(word) = words.next() {
         match word.as_str() {
             "-delete" => actions.extend(found.iter().cloned().map(Unlink)),

@@ -5,10 +5,10 @@ use std::path::Path;
 use super::denial::Judged;
 use super::options::Options;
 use super::owner::Owners;
-use super::paths::{EVERY_NAME, SOME_NAME, UNKNOWN, resolve};
+use super::paths::{EVERY_NAME, NAME_LIKE, SOME_NAME, UNKNOWN, resolve, some_of};
 use super::programs::{self, Action};
 use super::shell::{Flow, Folders, Input, Invocation, STEP, Shell};
-use super::{git, lost_work, protection};
+use super::{find, git, lost_work, protection};
 
 fn assignment(word: &str) -> Option<(&str, &str)> {
     word.split_once('=').filter(|(name, _)| {
@@ -59,14 +59,9 @@ pub(super) fn judge(shell: &mut Shell<'_>, call: Invocation) -> Judged<Flow> {
                 .for_each(|(name, value)| shell.assign(name, value.to_owned()));
         }
         ("read" | "unset", _) => {
-            let value = shell
-                .input
-                .paths
-                .first()
-                .filter(|_| name == "read")
-                .map_or(UNKNOWN, String::as_str)
-                // A loop that reads names usually picks among them.
-                .replace(EVERY_NAME, SOME_NAME);
+            // A loop that reads names usually picks among them.
+            let read = shell.input.paths.first().filter(|_| name == "read");
+            let value = read.map_or_else(|| UNKNOWN.to_owned(), |path| some_of(path));
             shell.variables.extend(arguments.iter().map(|name| (name.clone(), value.clone())));
         }
         ("git", _) => git::judge(shell, &call)?,
@@ -85,7 +80,7 @@ fn judge_action(shell: &mut Shell<'_>, action: Action, call: &Invocation) -> Jud
     let (owners, folder) = (shell.owners, &call.folder);
     let path = |path: &str, follows| resolve(folder, path.as_ref(), follows || path.ends_with('/'));
     match action {
-        Action::Write(file) => overwrite(owners, &path(&file, true)),
+        Action::Write(file) => overwrite_in_shell(owners, folder, file.as_ref()),
         Action::Amend(file) => protection::write(owners, &path(&file, true)),
         Action::MakeFolder(new) if path(&new, true).is_dir() => Ok(()),
         Action::MakeFolder(new) => {
@@ -104,9 +99,6 @@ fn judge_action(shell: &mut Shell<'_>, action: Action, call: &Invocation) -> Jud
                 lost_work::remove_unknown(owners, folder, &typed)?;
             }
             lost_work::remove(owners, &entry)
-        }
-        Action::RemoveNamed(start, glob) => {
-            lost_work::remove_named(owners, &path(&start, true), &glob)
         }
         Action::ReplaceCheck => {
             let settings = owners.of(folder).and_then(|owner| owner.repo.settings().ok());
@@ -177,16 +169,25 @@ pub(super) fn overwrite(owners: &Owners, file: &Path) -> Judged {
     protection::write(owners, file)
 }
 
+/// [`overwrite`] of `typed` in `folder`. An editor reads a file before it writes, and a shell doesn't.
+pub(super) fn overwrite_in_shell(owners: &Owners, folder: &Path, typed: &Path) -> Judged {
+    let file = resolve(folder, typed, true);
+    overwrite(owners, &file)?;
+    lost_work::write_through(owners, &resolve(folder, typed, false), &file)
+}
+
 /// Judges the deletion of one entry, which may stand for all that `find` finds in a folder.
 fn delete(shell: &Shell<'_>, entry: &Path) -> Judged {
     let owners = shell.owners;
     protection::remove(owners, entry)?;
     owners.note_overwrite(entry);
+    let glob = entry.file_name().and_then(|name| name.to_str()?.strip_prefix(NAME_LIKE));
     match entry.parent() {
         Some(folder) if entry.ends_with(EVERY_NAME) => {
             owners.note_deletion(folder);
             protection::remove(owners, folder).and_then(|()| lost_work::remove(owners, folder))
         }
+        Some(folder) if let Some(glob) = glob => lost_work::remove_named(owners, folder, glob),
         Some(folder) if shell.globbed.contains(folder) => {
             lost_work::require_home_kept(owners, folder)
         }
@@ -255,13 +256,24 @@ fn printed_by(shell: &Shell<'_>, name: &str, arguments: &[String], folder: &Path
             .of(folder)
             .map(|owner| text(owner.repo.location().to_string()))
             .unwrap_or_default(),
-        ("find", _) => Input { text: None, paths: programs::found_paths(arguments) },
+        ("find", _) => Input { text: None, paths: find::found_paths(arguments) },
+        ("ls", []) if Options::parse(arguments, "").has("-A -a") => {
+            Input { text: None, paths: vec![EVERY_NAME.to_owned()] }
+        }
+        // It leaves out a few names, and so still prints the Git directory.
+        ("grep", [pattern])
+            if Options::parse(arguments, "").has("-v") && !find::spares_git(pattern) =>
+        {
+            let rest =
+                |it: &String| if it.ends_with(EVERY_NAME) { it.clone() } else { some_of(it) };
+            Input { text: None, paths: shell.input.paths.iter().map(rest).collect() }
+        }
         ("ls" | "grep" | "rg" | "head" | "tail", _) => {
             let named = operands
                 .iter()
                 .filter(|operand| operand.contains('/'))
                 .map(|path| format!("{path}/{SOME_NAME}"));
-            let passed = shell.input.paths.iter().map(|path| path.replace(EVERY_NAME, SOME_NAME));
+            let passed = shell.input.paths.iter().map(|path| some_of(path));
             Input { text: None, paths: named.chain(passed).collect() }
         }
         ("env" | "sudo" | "command" | "sh" | "bash", _) => return None,

@@ -310,15 +310,16 @@ impl Shell<'_> {
                 return Ok(());
             }
         };
-        let write = match redirect {
-            IoRedirect::File(_, Redirection::Append, _) | IoRedirect::OutputAndError(_, true) => {
-                protection::write
-            }
-            _ => run::overwrite,
-        };
+        let appends = matches!(
+            redirect,
+            IoRedirect::File(_, Redirection::Append, _) | IoRedirect::OutputAndError(_, true)
+        );
         for path in words::fields(self, &word.value, folder)?.iter().filter(|_| is_written) {
             self.spend(STEP)?;
-            write(self.owners, &resolve(folder, path.as_ref(), true))?;
+            match appends {
+                true => protection::write(self.owners, &resolve(folder, path.as_ref(), true))?,
+                false => run::overwrite_in_shell(self.owners, folder, path.as_ref())?,
+            }
         }
         Ok(())
     }

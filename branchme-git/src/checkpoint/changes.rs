@@ -97,7 +97,7 @@ pub(crate) fn changes_between(
             let is_gone = after == Version::MISSING && then.left_out.contains_key(path);
             return is_gone.then(|| PathChange { path: path.clone(), change: ChangeKind::Deleted });
         };
-        let change = if !is_same(repo, copies, &before, &after) {
+        let change = if !is_same(copies, &before, &after) {
             ChangeKind::between(before != Version::MISSING, after != Version::MISSING)
         } else if base.commit == now.base.commit && then.index.get(path) != now.index.get(path) {
             ChangeKind::Staged
@@ -128,13 +128,12 @@ fn committed(
 }
 
 /// A file that was only committed has changed its kind of version, and nothing else.
-fn is_same(repo: &Repo, copies: &SavedFiles, one: &Version, other: &Version) -> bool {
+fn is_same(copies: &SavedFiles, one: &Version, other: &Version) -> bool {
     match (one, other) {
         (Version::Saved(file), Version::Committed(entry, bits))
         | (Version::Committed(entry, bits), Version::Saved(file)) => match file {
             FileState::File { sha256, mode, .. } if mode == bits && !entry.is_symlink() => {
-                copies.find(sha256).and_then(|copy| repo.hash_as_it_is(copy.as_ref()))
-                    == Some(entry.id)
+                copies.find(sha256).and_then(|copy| copy.blob_id(entry.id)) == Some(entry.id)
             }
             FileState::Symlink { target } if entry.is_symlink() => {
                 let target = <Vec<u8> as bstr::ByteVec>::unescape_bytes(target);

@@ -193,7 +193,9 @@ impl<'a> Present<'a> {
             |folder: RepoPath| folder.under(self.root).join(".git").symlink_metadata().is_ok();
         let is_large = |found: fs::Metadata| found.len() > Limits::of(self.repo.config()).file_size;
         match goal {
-            _ if path.folders().any(is_repository) => Some("in another repository"),
+            _ if path.folders().any(is_repository) => {
+                Some("in another repository; copy it out with into")
+            }
             Version::Saved(FileState::Missing)
                 if !self.dirty.contains(path) && !self.index.contains_key(path) =>
             {
@@ -203,8 +205,7 @@ impl<'a> Present<'a> {
                 Some("too large to save")
             }
             Version::Saved(FileState::File { sha256, size, .. }) => {
-                let copy = copies.find(sha256).and_then(|copy| copy.metadata().ok());
-                copy.is_none_or(|copy| copy.len() != *size)
+                (copies.find(sha256).is_none_or(|copy| copy.size != *size))
                     .then_some("its copy is missing or damaged")
             }
             _ => None,
@@ -242,8 +243,7 @@ impl<'a> Present<'a> {
                     Ok(())
                 })?,
                 Some(Version::Saved(FileState::File { sha256, .. })) => {
-                    rules =
-                        copies.find(sha256).and_then(|it| fs::read(it).ok()).unwrap_or_default();
+                    rules = copies.find(sha256).and_then(|it| it.read().ok()).unwrap_or_default();
                 }
                 Some(_) => {}
                 None => rules = fs::read(path.under(self.root)).unwrap_or_default(),

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::secrets::{self, Format};
 use crate::{Environment, text};
 
 /// Characters that are kept of a command, a path or a label.
@@ -79,6 +80,13 @@ impl Agent {
         let [host, session, subagent] = [host, session, subagent].map(|it| it.map(str::to_owned));
         Self { host, session, subagent }
     }
+
+    /// The names as they may be stored.
+    pub(super) fn redacted(&self, environment: &Environment) -> Self {
+        let [host, session, subagent] = [&self.host, &self.session, &self.subagent]
+            .map(|name| name.as_ref().map(|it| shorten(it, NAME_LIMIT, environment)));
+        Self { host, session, subagent }
+    }
 }
 
 impl Event {
@@ -99,12 +107,7 @@ impl Event {
 
     /// The event as it may be stored: short, on one line, and without secrets.
     pub(super) fn redacted(&self, root: &camino::Utf8Path, environment: &Environment) -> Self {
-        let short = |text: &str, limit| {
-            let searched = environment.hide_tokens(&text[..text.floor_char_boundary(SEARCHED)]);
-            let line = Vec::from_iter(text::redact(&searched).split_whitespace()).join(" ");
-            text::bound(text::escape(&line, &[]), limit)
-        };
-        let text = |text: &String| short(text, TEXT_LIMIT);
+        let text = |text: &String| shorten(text, TEXT_LIMIT, environment);
         let cause = match &self.cause {
             Cause::Command { command } => Cause::Command { command: text(command) },
             Cause::CommandEnded { command } => Cause::CommandEnded { command: text(command) },
@@ -118,11 +121,14 @@ impl Event {
             }
             cause @ (Cause::Prompt | Cause::Stop) => cause.clone(),
         };
-        let Agent { host, session, subagent } = &self.agent;
-        let [host, session, subagent] =
-            [host, session, subagent].map(|name| name.as_ref().map(|it| short(it, NAME_LIMIT)));
-        Self::new(cause, Agent { host, session, subagent })
+        Self::new(cause, self.agent.redacted(environment))
     }
+}
+
+fn shorten(text: &str, limit: usize, environment: &Environment) -> String {
+    let searched = environment.hide_tokens(&text[..text.floor_char_boundary(SEARCHED)]);
+    let hidden = secrets::redact(&searched, Format::Command);
+    text::bound(text::escape(&Vec::from_iter(hidden.split_whitespace()).join(" "), &[]), limit)
 }
 
 impl Cause {

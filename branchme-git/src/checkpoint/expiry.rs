@@ -89,7 +89,7 @@ impl Timelines {
         let counted = self.update_usage(|usage| usage.bytes).unwrap_or_default();
         let all = Vec::from_iter(self.all().into_iter().flat_map(Measured::read));
         let sizes: HashMap<String, u64> = (self.journal.store().files().into_iter())
-            .filter_map(|(file, size)| Some((file.file_name()?.to_str()?.to_owned(), size)))
+            .filter_map(|(file, size)| Some((file.file_stem()?.to_str()?.to_owned(), size)))
             .collect();
 
         let mut order = Vec::from_iter(all.iter().flat_map(|it| it.ranked(current, limits, now)));

@@ -66,7 +66,7 @@ impl Timeline {
         let copies = self.all.saved_files(&checkpoint, &before);
         let tips = OnceCell::new();
         let is_committed = |path: &RepoPath, sha256: &str| {
-            let blob = copies.find(sha256).and_then(|copy| repo.hash_as_it_is(copy.as_ref()));
+            let blob = copies.find(sha256).and_then(|copy| copy.blob_id(repo.null_id()));
             let has_it =
                 |tip: &ObjectId| repo.file_at(*tip, path).ok().flatten().map(|it| it.id) == blob;
             blob.is_some_and(|blob| repo.has_blob(blob).unwrap_or(false))
@@ -99,11 +99,15 @@ impl Timeline {
     }
 }
 
-/// The branches that the command may have committed to before it left them.
+/// The branches that the command may have committed to before it left them, and what it may have
+/// stashed.
 fn newest_tips(repo: &Repo) -> Vec<ObjectId> {
     let newest = ["for-each-ref", "--sort=-committerdate", "--count=8", "--format=%(objectname)"];
     let printed = repo.git(newest).arg("refs/heads").read().unwrap_or_default();
-    records(&printed, b'\n').flat_map(ObjectId::from_git).collect()
+    let stash = repo.find_ref("refs/stash").ok().flatten().map(|stash| stash.target);
+    // The third parent has the untracked files.
+    let untracked = stash.and_then(|stash| repo.parents(stash).ok()?.get(2).copied());
+    records(&printed, b'\n').flat_map(ObjectId::from_git).chain(stash).chain(untracked).collect()
 }
 
 fn has_content(file: &FileState) -> bool {

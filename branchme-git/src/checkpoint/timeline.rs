@@ -8,13 +8,14 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::activity::Activity;
 use super::latest::Latest;
 use super::log::History;
-use super::{CheckpointId, Event, Snapshot};
+use super::{Cause, CheckpointId, Event, Snapshot};
 use crate::journal::{Journal, SavedFiles};
 use crate::sharing::Sharing;
 use crate::{AbsolutePath, Code, Error, Repo, Result, platform};
 
 const FOLDER: &str = "checkpoints";
-const LOG: &str = "log.jsonl";
+/// It has no extension, so that deleting each `*.jsonl` in the worktree spares it.
+const LOG: &str = "timeline";
 /// Goes before a linked worktree's name in Git's registry, which follows it when it moves.
 const LINKED: &str = "linked-";
 
@@ -72,6 +73,28 @@ impl Timelines {
         let mut removed = Vec::from_iter(gone.filter_map(|it| Some((root(&it)?, it))));
         removed.sort_by(|(a, _), (b, _)| a.cmp(b));
         Ok(removed)
+    }
+
+    /// The other worktrees whose last event is an edit by the agent of `event`. Nothing follows an
+    /// edit, so no checkpoint has what it wrote until one is taken there.
+    pub fn edited_elsewhere(repo: &Repo, event: &Event) -> Vec<Repo> {
+        // Only a command can destroy it unseen, and its own event comes first.
+        if matches!(event.cause, Cause::Edit { .. } | Cause::CommandEnded { .. }) {
+            return Vec::new();
+        }
+        let (own, agent) = (Timeline::of(repo), event.agent.redacted(repo.environment()));
+        // A subagent is done when the turn is.
+        let is_between_turns = matches!(event.cause, Cause::Prompt | Cause::Stop);
+        let is_its_edit = |last: Event| {
+            matches!(last.cause, Cause::Edit { .. })
+                && last.agent.session == agent.session
+                && (is_between_turns || last.agent.subagent == agent.subagent)
+        };
+        let mut edited = own.all.all();
+        edited.retain(|it| !it.is(&own) && it.underway().is_some_and(is_its_edit));
+        let open =
+            |it: &Timeline| repo.open_worktree(&it.latest().ok()?.snapshot.base.worktree).ok();
+        edited.iter().filter_map(open).collect()
     }
 
     /// That of the worktree at `root`, or else of `repo`'s own, and the worktree unless it is gone.

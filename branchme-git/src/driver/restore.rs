@@ -2,7 +2,7 @@
 //!
 //! The plan has checked that this is safe, and the driver has saved what it overwrites.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use camino::Utf8Path;
@@ -129,23 +129,7 @@ impl Transaction<'_> {
         if index.is_empty() {
             return Ok(());
         }
-        let copies: Vec<_> =
-            index.values().flatten().filter_map(|entry| saved_files.blob(entry.id)).collect();
-        for copies in copies.chunks(100) {
-            self.run(there.git(["hash-object", "-w", "--no-filters", "--"]).args(copies))?;
-        }
-
-        for entry in index.values().flatten() {
-            let copy =
-                saved_files.blob(entry.id).and_then(|pointer| saved_files.lfs_object(&pointer));
-            if let Some((copy, object)) =
-                copy.and_then(|it| Some((it, there.lfs_object(entry.id)?)))
-                && !object.file.exists()
-            {
-                folders::duplicate(copy.as_ref(), object.file.as_ref())
-                    .doing("restore", &object.file)?;
-            }
-        }
+        self.restore_blobs(there, index, saved_files)?;
 
         let flagged = |flag| {
             index
@@ -175,6 +159,28 @@ impl Transaction<'_> {
             there,
             flagged(IndexFlag::IntentToAdd).map(|(path, entries)| (path, entries[0])),
         )
+    }
+
+    /// Gives Git the saved blobs of `index` again, and Git LFS the objects that they point to.
+    fn restore_blobs(&self, there: &Repo, index: &Index, saved_files: &SavedFiles) -> Result<()> {
+        let blobs = BTreeSet::from_iter(index.values().flatten().map(|entry| entry.id));
+        let copies = blobs.into_iter().filter_map(|blob| Some((blob, saved_files.blob(blob)?)));
+        for copies in Vec::from_iter(copies).chunks(100) {
+            let (scratch, mut files) = (folders::scratch()?, Vec::new());
+            for (blob, copy) in copies {
+                let file = files.push_mut(scratch.path().join(blob.to_string()));
+                copy.write_to(file).doing("write", &file)?;
+            }
+            self.run(there.git(["hash-object", "-w", "--no-filters", "--"]).args(files))?;
+            for (blob, pointer) in copies {
+                if let Some(copy) = saved_files.lfs_object(pointer)
+                    && let Some(object) = there.lfs_object(*blob).filter(|it| !it.file.exists())
+                {
+                    copy.write_to(object.file.as_ref()).doing("restore", &object.file)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Only `git add` sets this flag, and it needs a file, so it runs on empty ones in a scratch folder.
@@ -347,7 +353,10 @@ fn delete(root: &Utf8Path, path: &RepoPath) -> Result<()> {
     let file = path.under(root);
     if !path.is_behind_a_link(root) && file.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
         fs::remove_file(&file).doing("delete", &file)?;
-        let _ = path.folders().rev().try_for_each(|folder| fs::remove_dir(folder.under(root)));
+        // As in Git, the caller's shell keeps its folder.
+        let current = std::env::current_dir().ok();
+        let folders = path.folders().rev().map(|folder| folder.under(root));
+        let _ = folders.take_while(|it| Some(it) != current.as_ref()).try_for_each(fs::remove_dir);
     }
     Ok(())
 }

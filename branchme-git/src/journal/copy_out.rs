@@ -50,7 +50,7 @@ impl SavedFiles {
                 _ if entry.stage == 0 => path.under(&folder.join(STAGED)),
                 _ => path.under(&folder.join(format!("{STAGED}-{}", entry.stage))),
             };
-            let _ = folders::copy(blob.as_ref(), &place, &mut note);
+            let _ = blob.write_to(&place).or_else(|cause| note(&place, cause));
         }
     }
 }

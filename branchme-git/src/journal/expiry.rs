@@ -138,7 +138,7 @@ impl Journal {
     fn sizes(&self) -> Vec<(OperationId, u64)> {
         let files = self.store().files().into_iter();
         let mut uncounted: HashMap<_, _> = files
-            .filter_map(|(file, size)| Some((file.file_name()?.as_encoded_bytes().to_vec(), size)))
+            .filter_map(|(file, size)| Some((file.file_stem()?.as_encoded_bytes().to_vec(), size)))
             .collect();
         let mut ids = ids_in(&self.finished(), ".json");
         ids.sort_unstable_by(|a, b| b.cmp(a));
@@ -220,7 +220,7 @@ impl Journal {
             }
         }
         for (file, _) in store.files() {
-            if !named.contains(file.file_name()?.as_encoded_bytes()) {
+            if !named.contains(file.file_stem()?.as_encoded_bytes()) {
                 let _ = fs::remove_file(file);
             }
         }

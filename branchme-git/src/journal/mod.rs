@@ -21,6 +21,7 @@ mod inventory;
 mod kept;
 mod position;
 mod relocate;
+mod saved_copy;
 mod saved_files;
 mod sequence;
 mod snapshot;

@@ -1,14 +1,14 @@
 //! What one entry has saved, and where to find it.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io;
+use std::{fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tempfile::NamedTempFile;
 
 use super::file::copy_and_hash;
 use super::kept::KeptWorktree;
+use super::saved_copy::SavedCopy;
 use super::store::Writer;
 use super::{Change, Entry, FileState, Files, Uncommitted};
 use crate::repo::IndexEntry;
@@ -141,12 +141,8 @@ impl Writer {
 
 impl SavedFiles {
     /// The copy that is stored under `name`.
-    pub(crate) fn find(&self, name: &str) -> Option<Utf8PathBuf> {
-        self.folders.iter().map(|folder| folder.join(name)).find(|copy| copy.exists())
-    }
-
-    fn open(&self, sha256: &str) -> io::Result<File> {
-        File::open(self.find(sha256).ok_or(io::ErrorKind::NotFound)?)
+    pub(crate) fn find(&self, name: &str) -> Option<SavedCopy> {
+        self.folders.iter().find_map(|folder| SavedCopy::find(folder, name))
     }
 
     /// The removed worktree that Git's registry had under `name`.
@@ -166,8 +162,7 @@ impl SavedFiles {
         }
         let is_damaged = |(_, state): &(&RepoPath, &FileState)| match state {
             FileState::File { sha256, .. } => {
-                let copy = self.open(sha256).and_then(|copy| copy_and_hash(copy, io::sink()));
-                !copy.is_ok_and(|(found, _)| found == *sha256)
+                !self.find(sha256).is_some_and(|copy| copy.is_whole(sha256))
             }
             _ => false,
         };
@@ -181,16 +176,15 @@ impl SavedFiles {
     }
 
     /// The saved copy of a staged blob, if it needed one.
-    pub(crate) fn blob(&self, blob: ObjectId) -> Option<Utf8PathBuf> {
+    pub(crate) fn blob(&self, blob: ObjectId) -> Option<SavedCopy> {
         self.find(&self.blobs.get(&blob).cloned().unwrap_or_else(|| format!("blob-{blob}")))
     }
 
     /// The saved copy of what a staged pointer of Git LFS stands for.
-    pub(crate) fn lfs_object(&self, pointer: &Utf8Path) -> Option<Utf8PathBuf> {
-        let is_short = pointer.metadata().ok()?.len() < 1024;
-        let text = is_short.then(|| fs::read_to_string(pointer).ok())??;
+    pub(crate) fn lfs_object(&self, pointer: &SavedCopy) -> Option<SavedCopy> {
+        let text = String::from_utf8((pointer.size < 1024).then(|| pointer.read().ok())??).ok()?;
         let oid = text.lines().find_map(|line| line.strip_prefix("oid sha256:"))?;
-        hex::decode(oid).ok().and_then(|_| self.find(oid)).filter(|copy| copy.is_file())
+        hex::decode(oid).ok().and_then(|_| self.find(oid))
     }
 
     /// Makes the file that `state` describes, where there is none now.
@@ -207,7 +201,10 @@ impl SavedFiles {
         match state {
             FileState::File { sha256, mode, .. } => make_folder().and_then(|()| {
                 let mut restored = NamedTempFile::new_in(file.parent().unwrap_or(root.as_ref()))?;
-                io::copy(&mut self.open(sha256)?, &mut restored)?;
+                let copy = self.find(sha256).ok_or(io::ErrorKind::NotFound)?;
+                if copy_and_hash(copy.open()?, &mut restored)?.0 != *sha256 {
+                    return Err(io::Error::other("its copy is damaged"));
+                }
                 platform::set_mode(restored.path(), *mode)?;
                 restored.persist_noclobber(&file).map(drop).map_err(Into::into)
             }),

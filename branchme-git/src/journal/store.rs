@@ -1,6 +1,6 @@
 //! Saved content, named by its SHA-256 so that equal content is stored once.
 //!
-//! These are plain files that only their owner can read. They are never Git objects, which get
+//! These are files that only their owner can read. They are never Git objects, which get
 //! pushed and may not hold secrets. Each user of the repository has a folder of their own.
 
 use std::collections::HashMap;
@@ -12,6 +12,7 @@ use camino::Utf8PathBuf;
 use tempfile::NamedTempFile;
 
 use super::file::{Hashing, copy_and_hash};
+use super::saved_copy::{MASKED, Masking, SavedCopy};
 use crate::lock::Held;
 use crate::sharing::Sharing;
 use crate::{IoContext, Result, folders, platform};
@@ -51,7 +52,7 @@ impl Store {
         [self.own()].into_iter().chain(others.filter(|user| user.is_dir())).collect()
     }
 
-    /// Every file that can be seen, with its length.
+    /// Every file that can be seen, with its length. The stem of a copy's name is its digest.
     pub(crate) fn files(&self) -> Vec<(PathBuf, u64)> {
         let files = self.folders().into_iter().flat_map(fs::read_dir).flatten().flatten();
         files.filter_map(|file| Some((file.path(), file.metadata().ok()?.len()))).collect()
@@ -90,16 +91,17 @@ impl Writer {
 
     /// Whether the content with this digest and length is stored already.
     pub(crate) fn has(&mut self, sha256: &str, size: u64) -> Result<bool> {
-        let stored = self.open()?.join(sha256);
+        let own = self.open()?;
         if self.drafts.contains_key(sha256) {
             return Ok(true);
         }
-        let is_whole = stored.metadata().is_ok_and(|found| found.len() == size);
-        if is_whole && self.is_durable {
-            // A checkpoint may have stored it, without a flush.
-            File::open(&stored).and_then(|copy| copy.sync_data()).doing("flush", &stored)?;
+        // A checkpoint may have stored it without a flush, and a power cut may have damaged it.
+        let stored = SavedCopy::find(&own, sha256);
+        let whole = stored.filter(|copy| copy.size == size && copy.is_whole(sha256));
+        if let Some(copy) = whole.as_ref().filter(|_| self.is_durable) {
+            copy.flush().doing("flush a copy in", &own)?;
         }
-        Ok(is_whole)
+        Ok(whole.is_some())
     }
 
     /// Stores the file as it reads now, and returns its digest and length.
@@ -110,7 +112,8 @@ impl Writer {
     /// Stores all that `original` gives of `file`, and returns its digest and length.
     pub(crate) fn add_from(&mut self, original: impl Read, file: &Path) -> Result<(String, u64)> {
         let mut draft = self.draft()?;
-        let (sha256, size) = copy_and_hash(original, &mut draft).doing("save", file)?;
+        let (sha256, size) =
+            copy_and_hash(original, Masking::new(&mut draft)).doing("save", file)?;
         self.keep(draft, sha256, size)
     }
 
@@ -129,7 +132,7 @@ impl Writer {
         fill: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>,
     ) -> Result<(String, u64)> {
         let mut draft = self.draft()?;
-        let mut copy = Hashing::new(&mut draft);
+        let mut copy = Hashing::new(Masking::new(&mut draft));
         fill(&mut |piece| copy.write_all(piece).doing("write to", &self.store.folder))?;
         let (sha256, size) = copy.finish();
         self.keep(draft, sha256, size)
@@ -178,7 +181,7 @@ impl Writer {
             if self.is_durable {
                 draft.as_file().sync_data().doing("write to", &own)?;
             }
-            draft.persist(own.join(sha256)).doing("write to", &own)?;
+            draft.persist(own.join(sha256).with_extension(MASKED)).doing("write to", &own)?;
         }
         Ok(())
     }

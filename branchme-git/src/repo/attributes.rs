@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::io::Read;
 use std::path::Path;
 
 use bstr::ByteSlice;
@@ -130,16 +131,18 @@ impl Repo {
 
 /// [`Repo::hash_as_it_is`], with the hash function that made `like`. `None` if it can't be read.
 pub(crate) fn hash_as_it_is(like: ObjectId, path: &Path) -> Option<ObjectId> {
-    let (kind, found) = (like.0.kind(), path.symlink_metadata().ok()?);
-    let blob = gix::objs::Kind::Blob;
+    let found = path.symlink_metadata().ok()?;
     if found.is_symlink() {
         let target = fs::read_link(path).ok()?;
-        let hashed = gix::objs::compute_hash(kind, blob, target.as_os_str().as_encoded_bytes());
-        return hashed.ok().map(ObjectId);
+        let target = target.as_os_str().as_encoded_bytes();
+        return hash_blob(like, &mut &*target, target.len() as u64);
     }
-    let mut file = File::open(found.is_file().then_some(path)?).ok()?;
+    hash_blob(like, &mut File::open(found.is_file().then_some(path)?).ok()?, found.len())
+}
+
+/// The id of the blob that has the `size` bytes of `content`.
+pub(crate) fn hash_blob(like: ObjectId, content: &mut dyn Read, size: u64) -> Option<ObjectId> {
+    let (kind, blob) = (like.0.kind(), gix::objs::Kind::Blob);
     let (progress, never) = (&mut gix::progress::Discard, &Default::default());
-    gix::objs::compute_stream_hash(kind, blob, &mut file, found.len(), progress, never)
-        .ok()
-        .map(ObjectId)
+    gix::objs::compute_stream_hash(kind, blob, content, size, progress, never).ok().map(ObjectId)
 }

@@ -64,7 +64,7 @@ pub use status::{Counts, Status, StatusEntry};
 pub use upstream::Upstream;
 pub use worktrees::Worktree;
 
-pub(crate) use attributes::{Conversion, hash_as_it_is};
+pub(crate) use attributes::{Conversion, hash_as_it_is, hash_blob};
 pub(crate) use forecast::MergeForecast;
 pub(crate) use ignored::{Precious, listed};
 pub(crate) use lfs::LfsStore;

@@ -18,6 +18,8 @@ pub enum Format {
     Template,
     /// A file that holds nothing but a credential.
     Credential,
+    /// A shell command, which may set a variable or write a setting anywhere in a line.
+    Command,
 }
 
 /// In these lists, a `*` stands for any text within the file's name.
@@ -99,6 +101,7 @@ impl Format {
         match self {
             Self::Text => Vec::new(),
             Self::Settings | Self::Template => settings::find(text, line, self == Self::Template),
+            Self::Command => settings::find_in_command(text, line),
             Self::Credential if line.is_empty() || text[line.clone()].starts_with(b"-----") => {
                 Vec::new()
             }

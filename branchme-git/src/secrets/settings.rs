@@ -7,6 +7,8 @@ use bstr::ByteSlice;
 use super::names::{Suffix, snake_case};
 use super::{Certainty, Finding, value};
 
+const KIND: &str = "a secret setting";
+
 /// What a setting's name ends in, if any value of it is secret.
 #[rustfmt::skip]
 const SECRET_ENDINGS: &[&str] = &[
@@ -30,9 +32,15 @@ pub(super) fn find(text: &[u8], line: Range<usize>, is_template: bool) -> Vec<Fi
             || value::is_stock_password(secret)
             || (is_template && value::is_words(secret));
         let certainty = if is_sample { Certainty::Sample } else { Certainty::Likely };
-        Finding { kind: "a secret setting", range, certainty }
+        Finding { kind: KIND, range, certainty }
     };
     secrets.into_iter().map(finding).collect()
+}
+
+/// The secret values that `line` of a shell command assigns.
+pub(super) fn find_in_command(text: &[u8], line: Range<usize>) -> Vec<Finding> {
+    let finding = |range| Finding { kind: KIND, range, certainty: Certainty::Possible };
+    pairs(text, line).map(finding).collect()
 }
 
 /// The secrets among the pairs of a connection string, a query or a list of options.
@@ -45,6 +53,8 @@ fn pairs(text: &[u8], setting: Range<usize>) -> impl Iterator<Item = Range<usize
         let ends = match before.trim_ascii_end().last() {
             Some(b'?' | b'&') => "& ",
             Some(b';') => ";\"",
+            _ if before.ends_with(b"'") => "'",
+            _ if before.ends_with(b"\"") => "\"",
             _ => "; ",
         };
         let range = value::quoted(text, at)

@@ -34,7 +34,7 @@ fn format_1_opens_whole() {
 fn a_newer_format_is_left_as_it_is() {
     let repo = project();
     checkpoint(&repo);
-    repo.sh(r#"echo '{"version": 2}' >> "$(ls .git/branchme/checkpoints/*/main/log.jsonl)"; echo 1 > more"#);
+    repo.sh(r#"echo '{"version": 2}' >> "$(ls .git/branchme/checkpoints/*/main/timeline)"; echo 1 > more"#);
     let (log, size) = (fs::read(log_of(&repo)).unwrap(), stored(&repo, "store"));
     assert!(observe(&repo, Cause::Stop).failures[0].contains("by a newer BranchMe"));
     repo.branchme(&["gc"]).exits(0);

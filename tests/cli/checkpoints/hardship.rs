@@ -88,7 +88,7 @@ fn a_damaged_line_costs_only_what_builds_on_it() {
     let repo = project();
     let first = checkpoint(&repo);
     (0..2).for_each(|n| drop(checkpoint(repo.write("work", format!("{n}")))));
-    repo.sh("sed -i '2s/.*/garbage/' .git/branchme/checkpoints/*/main/log.jsonl");
+    repo.sh("sed -i '2s/.*/garbage/' .git/branchme/checkpoints/*/main/timeline");
     let warnings = &repo.call("list_checkpoints", json!({})).0["warnings"];
     assert_eq!(*warnings, json!(["damaged and left out: 2 checkpoints"]));
     repo.sh("rm .env");

@@ -43,6 +43,11 @@ fn the_guard_denies_what_would_destroy_a_file_past_the_limits() {
         "find data -delete",
         "find . -name '*.db' -delete",
         "find assets -type f -name '*.bin' -exec rm {} +",
+        "find . -name '*.db' -print0 | xargs -0 rm",
+        "find . -name '*.db' -not -path './.git/*' -delete",
+        "find . -size +1k -delete",
+        "find . -mindepth 1 -maxdepth 1 ! -name .git -exec rm -rf {} +",
+        "rsync -a --delete src/ data/",
         "mv data/dev.db old && rm old",
     ] {
         assert!(is_denied(&repo, command), "{command}");
@@ -51,6 +56,10 @@ fn the_guard_denies_what_would_destroy_a_file_past_the_limits() {
         "rm -rf src node_modules assets/clean.bin",
         "find . -name '*.pyc' -delete",
         "find src -name '*.db' -delete",
+        "find . -name '*.db' ! -path './data/*' -delete",
+        "find . -name '*.db' | grep old | xargs rm",
+        "find . -size 0 -delete",
+        "rsync -a src/ data/; rsync -a --delete src data/; rsync -a --delete data/ src/",
         "echo row >> data/dev.db",
         "echo row | tee -a data/dev.db",
         "touch data/dev.db; chmod 600 data/dev.db",
@@ -171,6 +180,21 @@ fn the_guard_keeps_the_checkpoints_themselves() {
         assert!(is_denied(&repo, command), "{command}");
     }
     for command in ["rm -rf .git README.md", "rm -f .git/index.lock .env", "branchme gc"] {
+        assert!(!is_denied(&repo, command), "{command}");
+    }
+}
+
+#[test]
+fn a_shell_may_not_overwrite_what_a_link_leads_to_outside_every_worktree() {
+    let repo = project();
+    repo.write("../shared/env", "KEY=1\n")
+        .sh("ln -sf ../shared/env .env; ln -s src/new.rs inner; ln -s /dev/null quiet");
+    for command in ["echo KEY=2 > .env", "cp README.md .env"] {
+        assert!(is_denied(&repo, command), "{command}");
+    }
+    for command in
+        ["echo MORE=1 >> .env", "rm .env", "echo > ../shared/env", "echo > inner > quiet"]
+    {
         assert!(!is_denied(&repo, command), "{command}");
     }
 }

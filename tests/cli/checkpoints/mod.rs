@@ -109,7 +109,7 @@ fn stored(repo: &Dir, folder: &str) -> u64 {
 
 fn log_of(repo: &Dir) -> PathBuf {
     let all = below(repo.path.join(".git/branchme/checkpoints").as_ref());
-    all.into_iter().find(|file| file.ends_with("main/log.jsonl")).unwrap()
+    all.into_iter().find(|file| file.ends_with("main/timeline")).unwrap()
 }
 
 /// What no checkpoint may change.

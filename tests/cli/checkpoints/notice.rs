@@ -31,6 +31,8 @@ fn nothing_is_said_where_no_work_of_the_users_is_lost() {
         &["rm src/lib.rs"],
         &["mv src/new.rs src/renamed.rs"],
         &["echo more >> src/new.rs"],
+        &["git stash -u"],
+        &["git add -A; git stash"],
         &["git add -A; git commit -qm All", "rm src/new.rs"],
         &["git switch -qc topic; git add -A; git commit -qm All; git switch -q main"],
         &["mkdir node_modules; echo 1 > node_modules/x", "rm -r node_modules"],
@@ -88,4 +90,13 @@ fn files_that_a_call_cannot_name_are_copied_and_nothing_else_is_taken_back() {
         repo.sandbox.dir(repo.ok("restore_checkpoint", call_in(&notice))["into"].as_str().unwrap());
     copy.sh("test -f no*utf");
     assert!(repo.has("feature"));
+}
+
+#[test]
+fn files_of_a_folder_that_has_become_a_repository_are_copied() {
+    let repo = project();
+    observe(&repo, Cause::Prompt);
+    let notice = act(&repo, "cd src; git init -q; rm new.rs").1.unwrap();
+    let done = repo.ok("restore_checkpoint", call_in(&notice));
+    assert_eq!(repo.sandbox.dir(done["into"].as_str().unwrap()).read("src/new.rs"), "new\n");
 }

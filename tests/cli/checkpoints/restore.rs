@@ -170,10 +170,43 @@ fn what_is_held_comes_back_when_its_commit_is_gone() {
 fn a_damaged_copy_replaces_no_file() {
     let repo = project();
     let id = checkpoint(&repo);
-    repo.write("src/main.rs", "good\n").sh("sed -i s/edited/EDITED/ .git/branchme/store/*/*");
+    let copies = below(repo.path.join(".git/branchme/store").as_ref());
+    let copy = copies.iter().find(|it| it.metadata().unwrap().len() == 7).unwrap();
+    fs::write(copy, [0; 7]).unwrap();
+    repo.write("src/main.rs", "good\n");
     let refusal =
         repo.refuses("checkpoint_not_found", "restore_checkpoint", json!({ "checkpointId": id }));
     assert_eq!(refusal["facts"]["paths"], json!(["src/main.rs"]));
+    let run = repo.branchme(&["rewind", "--at", &id, "--into", "../out"]);
+    assert!(run.stderr.contains("damaged") && !repo.has("../out/src/main.rs"), "{run}");
+
+    // The same content is stored afresh.
+    act(&repo, "echo edited > src/main.rs");
+    let (id, _) = act(&repo, "rm src/main.rs");
+    restore(&repo, &id);
+    assert_eq!(repo.read("src/main.rs"), "edited\n");
+}
+
+#[test]
+fn a_search_of_the_whole_folder_neither_finds_nor_harms_the_copies() {
+    let repo = project();
+    let then = files(repo.write("data/rows.jsonl", "edited\n"));
+    let (id, _) = act(&repo, "grep -rl edited . | xargs sed -i s/edited/EDITED/");
+    repo.sh(r#"test "$(grep -rl KEY=1 .)" = ./.env"#);
+    act(&repo, "find . -name '*.jsonl' -delete");
+    restore(&repo, &id);
+    assert_eq!(files(&repo), then);
+}
+
+#[test]
+fn the_folder_that_the_caller_is_in_stays() {
+    let repo = project();
+    act(&repo, "mkdir made; echo 1 > made/file");
+    let inside = repo.sandbox.dir("repo/made");
+    inside.branchme(&["rewind"]).exits(0);
+    assert!(!inside.has("file"));
+    inside.branchme(&["undo"]).exits(0);
+    assert!(inside.has("file"));
 }
 
 #[test]

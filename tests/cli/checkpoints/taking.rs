@@ -184,3 +184,39 @@ fn a_command_that_the_user_refused_gets_no_blame() {
     observe(repo.write("mine", "by hand\n"), Cause::Stop);
     assert_eq!(listed(&repo)[0]["changedBy"], Value::Null);
 }
+
+#[test]
+fn a_password_that_a_command_writes_is_not_recorded() {
+    let repo = project();
+    for (command, recorded) in [
+        (
+            r#"echo 'DB_PASSWORD="correct horse"' >> .env"#,
+            r#"echo 'DB_PASSWORD="[REDACTED]"' >> .env"#,
+        ),
+        ("echo 'DB_PASS=correct horse' >> .env", "echo 'DB_PASS=[REDACTED]' >> .env"),
+        (r#"echo "API_TOKEN=a b" >> .env"#, r#"echo "API_TOKEN=[REDACTED]" >> .env"#),
+        (
+            "cat >> .env <<E\nJWT_SECRET=\"my own\"\nE",
+            r#"cat >> .env <<E JWT_SECRET="[REDACTED]" E"#,
+        ),
+        ("JWT_SECRET=plain touch a", "JWT_SECRET=[REDACTED] touch a"),
+        ("echo PORT=80 TOKEN=$HOME >> .env", "echo PORT=80 TOKEN=$HOME >> .env"),
+    ] {
+        act(&repo, command);
+        assert_eq!(listed(&repo)[0]["cause"], format!("after {recorded}"));
+    }
+}
+
+#[test]
+fn the_last_edit_in_another_worktree_is_saved_at_the_agents_next_event() {
+    for next in [Cause::Stop, before("./tidy")] {
+        let repo = project();
+        let tree = repo.worktree("task");
+        observe(&repo, Cause::Edit { paths: vec![tree.path.join("notes").into()] });
+        tree.write("notes", "an hour of work\n");
+        observe(&repo, next);
+        tree.sh("rm notes");
+        tree.branchme(&["rewind"]).exits(0);
+        assert_eq!(tree.read("notes"), "an hour of work\n");
+    }
+}

@@ -53,7 +53,15 @@ fn a_folder_stays_while_a_repository_in_it_has_unsaved_work() {
     let is_denied = |why| {
         denies(&repo, why, table);
         denies(&outside, why, table);
-        denies(&app, why, "rm -rf ..\nfind .. -delete\nfind . -delete");
+        let table = "
+            rm -rf ..
+            find .. -delete
+            find . -delete
+            find . -type f ! -name '*.md' -delete
+            find . -mindepth 1 -maxdepth 1 -not -name docs -exec rm -rf {} +
+            ls -A | grep -v docs | xargs rm -rf
+            rsync -a --delete ../other/ ./";
+        denies(&app, why, table);
     };
     allows(app.write("node_modules/a", "x"), table);
     app.write("data/db", "x");
@@ -68,6 +76,12 @@ fn a_folder_stays_while_a_repository_in_it_has_unsaved_work() {
         find .. -name '*.orig' -delete
         find . -type d -empty -delete
         find . -type f | grep orig | xargs rm
+        find . -type f ! -name '*.md' ! -path './.git/*' -delete
+        find . -type f ! -path '*/.*' -delete
+        find . -maxdepth 1 -type f ! -name '*.md' -delete
+        ls -A | grep -v '^.git$' | xargs rm -rf
+        ls | grep -v docs | xargs rm -rf
+        rsync -a --delete --exclude .git ../other/ ./
         find .. -name node_modules -prune -exec rm -rf {} +";
     allows(&app, table);
 }

@@ -14,7 +14,7 @@ mod worktree;
 
 pub(super) use commits::is_merged;
 use edits::Overwrites;
-pub(super) use past_limits::{remove_named, require_within_limits};
+pub(super) use past_limits::{remove_named, require_within_limits, write_through};
 pub(super) use removal::{remove, remove_all_in, remove_unknown, require_home_kept};
 pub(super) use rename::rename;
 

@@ -9,6 +9,7 @@ use super::listed;
 use crate::checkpoint::{Limits, Omission};
 use crate::guard::denial::{Denial, Judged};
 use crate::guard::owner::{Owner, Owners};
+use crate::text::quoted;
 use crate::{Repo, RepoPath};
 
 /// Judges all that a script would destroy, once the whole of it has been followed.
@@ -31,6 +32,23 @@ pub(in crate::guard) fn remove_named(owners: &Owners, folder: &Path, glob: &str)
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         file.starts_with(folder) && branchme_git::matches_glob(glob, &name)
     })
+}
+
+/// Judges a write over `file` by way of `link`. A checkpoint holds only the link, and a file in no
+/// worktree has no checkpoint of its own.
+pub(in crate::guard) fn write_through(owners: &Owners, link: &Path, file: &Path) -> Judged {
+    let is_lost = link != file
+        && file.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
+        && owners.of(file).is_none()
+        && owners.of(link).is_some_and(|owner| owner.guards_work);
+    if !is_lost {
+        return Ok(());
+    }
+    Err(Denial(format!(
+        "{} is a link to {}, which no checkpoint holds. Append to it or edit it, or copy it aside and then write to its real path.",
+        quoted(link.display()),
+        quoted(file.display())
+    )))
 }
 
 /// Denies the loss of a file that `is_destroyed`, if a checkpoint that saves `first` first leaves it out.
