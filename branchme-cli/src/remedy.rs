@@ -22,6 +22,15 @@ impl Remedy {
         ui::hint(self.purpose, &self.command);
     }
 
+    /// Shows them all, with each purpose once.
+    pub(crate) fn show_all(mut remedies: Vec<Self>) {
+        remedies.sort_by_key(|it| it.purpose);
+        for alike in remedies.chunk_by(|one, other| one.purpose == other.purpose) {
+            let commands = Vec::from_iter(alike.iter().map(|it| it.command.to_string()));
+            ui::hint(alike[0].purpose, commands.join("\n  "));
+        }
+    }
+
     /// The step after `error`, whichever command met it.
     pub(crate) fn usual(error: &Error, app: &App) -> Self {
         let fact = |key: &str| error.facts().get(key)?.as_str();
@@ -175,6 +184,10 @@ impl Remedy {
             Code::DestinationExists | Code::InvalidDestination => (
                 "choose another place with --path; to see how",
                 CommandLine::new("branchme").args(["new", "--help"]),
+            ),
+            Code::NothingToCommit if error.facts().contains_key("submodules") => (
+                "name them after the message if they were moved on purpose; to see how they moved",
+                app.git(["diff", "--submodule"]),
             ),
             Code::NothingToCommit | Code::UnusablePath => {
                 ("to see what has changed", app.branchme(["status"]))

@@ -112,6 +112,33 @@ fn ports_are_unique_and_stay() {
 }
 
 #[test]
+fn a_pull_request_is_followed_through_force_pushes_and_never_landed_unnamed() {
+    let repo = Dir::repo();
+    let (remote, fork) = (Origin::of(&repo), repo.worktree("fork"));
+    let publish = |file: &str| {
+        fork.git(&["reset", "--quiet", "--hard", "origin/main"]);
+        fork.commit(file, "theirs\n");
+        fork.git(&["push", "--quiet", "--force", "origin", "HEAD:refs/pull/7/head"]);
+    };
+    publish("first");
+    let tree = new(&repo, "pr:7");
+    remote.advance("main", "trunk", "1");
+    tree.branchme(&["sync"]).exits(0);
+    for (dropped, file) in [("first", "second"), ("second", "third")] {
+        publish(file);
+        tree.branchme(&["sync"]).exits(0);
+        assert!(!tree.has(dropped) && tree.has(file) && tree.has("trunk"));
+    }
+    tree.commit("ours", "ours\n");
+    publish("fourth");
+    tree.branchme(&["sync"]).exits(0);
+    assert!(tree.has("ours") && tree.has("fourth"));
+
+    let run = repo.branchme(&["merge", "--all"]).exits(0);
+    assert!(run.stderr.contains("Leaving out pr-7") && !repo.has("ours"), "{run}");
+}
+
+#[test]
 fn a_pull_request_is_checked_out_without_a_token() {
     let repo = Dir::repo();
     let remote = Origin::of(&repo);
@@ -253,6 +280,18 @@ fn list_has_the_size_of_each_change_its_agent_and_what_was_just_fetched() {
         assert!(shown.contains(words), "{shown}");
     }
     repo.branchme(&["list", "--watch"]).exits(2);
+}
+
+#[test]
+fn a_moved_submodule_is_committed_by_following_the_hint() {
+    let repo = Dir::repo();
+    repo.sh("git clone . ../lib; git submodule add ../lib; git commit -m Library
+        git -C lib commit --allow-empty -m Newer");
+    let refused = repo.branchme(&["commit", "-m", "Update the library"]).exits(1);
+    assert!(refused.stderr.contains("name them after the message"), "{refused}");
+    assert!(repo.follow(&refused).stdout.contains("> Newer"));
+    repo.branchme(&["commit", "-m", "Update the library", "lib"]).exits(0);
+    assert_eq!(repo.rev("HEAD:lib"), repo.sandbox.dir("repo/lib").rev("HEAD"));
 }
 
 #[test]

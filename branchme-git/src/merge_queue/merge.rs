@@ -3,7 +3,6 @@
 use bstr::ByteSlice;
 
 use super::Turn;
-use super::candidate::Candidate;
 use crate::ops::{from_fork, merge_command};
 use crate::process::{Command, Output};
 use crate::repo::records;
@@ -13,7 +12,8 @@ pub(super) struct Merge<'a> {
     pub turn: &'a Turn,
     /// The worktree, which is clean and at `head`.
     pub there: &'a Repo,
-    pub candidate: &'a Candidate,
+    /// What is merged, and its commit.
+    pub source: (&'a BranchName, ObjectId),
     pub head: ObjectId,
     pub fork_point: Option<ObjectId>,
 }
@@ -21,22 +21,23 @@ pub(super) struct Merge<'a> {
 impl Merge<'_> {
     /// Fast-forwards or makes a merge commit, and returns how the last command ended.
     pub(super) fn commit(&self, target: &BranchName) -> Result<Output> {
-        let Candidate { branch, tip, .. } = self.candidate;
+        let (branch, tip) = self.source;
         let message = format!("Merge branch '{branch}' into {target}");
         let Some(fork_point) = self.fork_point else {
-            return self.attempt(merge_command(self.there, *tip, &message, "--ff"));
+            return self.attempt(merge_command(self.there, tip, &message, "--ff"));
         };
-        from_fork::merge(self.there, branch, fork_point, [self.head, *tip], &message, |git| {
+        from_fork::merge(self.there, branch, fork_point, [self.head, tip], &message, |git| {
             self.attempt(git)
         })
     }
 
     /// Makes one commit of the branch's changes, by its first author and with all its messages.
-    pub(super) fn squash(&self) -> Result<Output> {
-        let (there, Candidate { branch, tip, .. }) = (self.there, self.candidate);
+    /// The commits up to those that are `replaced` don't count for either.
+    pub(super) fn squash(&self, replaced: &[ObjectId]) -> Result<Output> {
+        let (there, (branch, tip)) = (self.there, self.source);
         let staged = match self.fork_point {
             Some(point) => {
-                from_fork::stage(there, branch, point, [self.head, *tip], |git| self.attempt(git))?
+                from_fork::stage(there, branch, point, [self.head, tip], |git| self.attempt(git))?
             }
             None => {
                 let merge = there.git(["merge", "--squash", "--ff", "--strategy=ort", "--no-stat"]);
@@ -55,7 +56,8 @@ impl Merge<'_> {
         ]);
         let log =
             log.args(["--encoding=UTF-8", "--format=%x00%an%n%ae%n%B", &tip.to_string(), "--not"]);
-        let log = log.args(self.fork_point.iter().chain([&self.head]).map(ToString::to_string));
+        let others = replaced.iter().chain(&self.fork_point).chain([&self.head]);
+        let log = log.args(others.map(ToString::to_string));
         let log = log.arg("--").read()?;
         let commits = records(&log, 0).filter(|commit| !commit.is_empty());
         let commits = Vec::from_iter(commits.map(|it| Vec::from_iter(it.splitn_str(3, "\n"))));

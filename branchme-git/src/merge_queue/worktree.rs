@@ -61,12 +61,23 @@ impl<'a> Workplace<'a> {
     /// branches that `head` has only the changes of, it squashes this one too.
     pub(super) fn merge(
         &mut self,
-        head: ObjectId,
+        mut head: ObjectId,
         candidate: &Candidate,
         squashed: Option<&Vec<ObjectId>>,
     ) -> Result<Result<ObjectId, Fate>> {
         let (repo, tip, mut fork_point) = (self.repo, candidate.tip, candidate.fork_point);
-        for other in squashed.into_iter().flatten() {
+        let (source, target) = ((&candidate.branch, tip), &self.trial.target);
+        let Some(squashed) = squashed else {
+            return self.make(head, source, fork_point, |merge| merge.commit(target));
+        };
+        // A squash would copy the commits that the branch has from the target's upstream.
+        if let Some((upstream, commit)) = &candidate.upstream_part {
+            match self.make(head, (upstream, *commit), None, |merge| merge.commit(target))? {
+                Ok(merged) => head = merged,
+                refused => return Ok(refused),
+            }
+        }
+        for other in squashed {
             let shared = repo.merge_base(tip, *other)?;
             if shared == Some(tip) {
                 return Ok(Ok(head));
@@ -78,14 +89,23 @@ impl<'a> Workplace<'a> {
                 fork_point = Some(shared);
             }
         }
-        if repo.is_ancestor(tip, head)? {
+        let replaced = candidate.replaced_commits(repo, self.base)?;
+        self.make(head, source, fork_point, |merge| merge.squash(&replaced))
+    }
+
+    /// Has `run` merge `source` into `head`, unless that has it already.
+    fn make(
+        &mut self,
+        head: ObjectId,
+        source: (&BranchName, ObjectId),
+        fork_point: Option<ObjectId>,
+        run: impl FnOnce(&Merge<'_>) -> Result<Output>,
+    ) -> Result<Result<ObjectId, Fate>> {
+        if self.repo.is_ancestor(source.1, head)? {
             return Ok(Ok(head));
         }
-
         let there = self.check_out(head)?;
-        let merge = Merge { turn: self.turn, there: &there, candidate, head, fork_point };
-        let output =
-            if squashed.is_some() { merge.squash()? } else { merge.commit(self.target())? };
+        let output = run(&Merge { turn: self.turn, there: &there, source, head, fork_point })?;
         let merged = if output.is_success() {
             Ok(there.head()?.require_commit()?)
         } else {

@@ -112,6 +112,19 @@ impl Repo {
         Ok(!old_paths.is_empty() && old_paths.is_subset(&self.own_paths(new, old)?))
     }
 
+    /// Whether more than one commit of `head` has changed a path that `other` has changed too, since
+    /// the two parted.
+    pub(crate) fn revises_shared_paths(&self, head: ObjectId, other: ObjectId) -> Result<bool> {
+        let (ours, mut seen) = (self.line(head, other)?, HashSet::new());
+        let paths = ours.iter().flat_map(|step| &step.changes).map(|change| &change.path);
+        let revised = Vec::from_iter(paths.filter(|path| !seen.insert(*path)));
+        if revised.is_empty() {
+            return Ok(false);
+        }
+        let theirs = self.own_paths(other, head)?;
+        Ok(revised.into_iter().any(|path| theirs.contains(path)))
+    }
+
     fn own_paths(&self, head: ObjectId, other: ObjectId) -> Result<HashSet<RepoPath>> {
         Ok(self.own_changes(head, other)?.into_iter().flatten().map(|it| it.path).collect())
     }

@@ -75,14 +75,15 @@ impl Provisioner {
         }
     }
 
-    /// Deletes the copies in `there` whose originals have been written since.
+    /// Deletes the copies in `there` whose originals have been written or deleted since.
     pub(crate) fn drop_outdated_copies(&self, there: &Repo) -> Result<()> {
         let Some(source) = self.source_for(there.location()) else { return Ok(()) };
         let written = |root: &Utf8Path, path: &RepoPath| {
             place(root, path).and_then(|file| file.symlink_metadata()?.modified()).ok()
         };
         let (root, given) = (there.location(), ProvisionedFiles::of(there)?);
-        let outdated = given.paths().filter(|path| written(source, path) >= written(root, path));
+        let outdated = (given.paths())
+            .filter(|path| written(source, path).is_none_or(|it| Some(it) >= written(root, path)));
         let (outdated, index) = (Vec::from_iter(outdated), LazyCell::new(|| there.index()));
         for path in outdated {
             if index.as_ref().is_ok_and(|index| !index.contains_key(path)) {

@@ -3,6 +3,7 @@
 mod gate;
 mod processes;
 mod property;
+mod squashing;
 
 use branchme_tests::{Dir, Value, json};
 
@@ -83,11 +84,14 @@ fn people_see_what_landed_and_why_the_rest_did_not() {
     err| 2 of 4 landed on main, after 4 checks
     err| hint: to meet the conflict or the failing check in its own worktree, with all that has landed, run:
     err|   branchme -C /sandbox/trees/billing sync --keep-conflicts
+    err|   branchme -C /sandbox/trees/theme sync --keep-conflicts
     exit 3
     "#);
     assert_eq!(repo.git(&["rev-parse", "billing", "theme"]), tips);
     assert!(repo.has("search") && !repo.has("bad"));
-    repo.follow(&run).exits(0);
+    repo.follow(&run);
+    assert_eq!(repo.sandbox.dir("trees/theme").rev("MERGE_HEAD"), repo.rev("main"));
+    repo.sandbox.dir("trees/billing").branchme(&["sync", "--keep-conflicts"]).exits(0);
     repo.branchme(&["merge", "billing", "--check", check]).exits(1);
     repo.branchme(&["merge", "login", "search"]).exits(0);
 }
@@ -314,4 +318,52 @@ fn what_a_parent_has_dropped_does_not_land_through_its_child() {
     child.branchme(&["sync"]).exits(0);
     assert_eq!(statuses(&land(&repo, &["child"])), ["merged"]);
     assert!(repo.has("child") && !repo.has("dropped"));
+}
+
+#[test]
+fn the_hint_brings_in_a_target_that_is_not_the_base() {
+    let repo = project();
+    repo.git(&["branch", "release"]);
+    let [_, second] = ["a", "b"].map(|name| {
+        let tree = repo.worktree(name);
+        tree.commit("shared", name);
+        tree
+    });
+    repo.follow(&repo.branchme(&["merge", "a", "b", "--into", "release"]).exits(3));
+    assert_eq!(second.rev("MERGE_HEAD"), repo.rev("release"));
+    second.git(&["merge", "--abort"]);
+
+    let call = json!({ "sourceBranches": ["b"], "targetBranch": "release" });
+    let text = repo.call("integrate_branches", call).0["text"].to_string();
+    assert!(text.contains("call integrate_branch with sourceBranch"), "{text}");
+    let call = json!({ "sourceBranch": "release", "targetBranch": "b", "keepConflicts": true });
+    assert_eq!(second.ok("integrate_branch", call)["status"], "conflict_kept");
+}
+
+#[test]
+fn a_removal_takes_ignored_files_along_and_spares_a_worktree_that_is_in_use() {
+    let repo = project();
+    repo.commit(".gitignore", ".env.local\n");
+    let [done, busy] = ["done", "busy"].map(|name| {
+        let tree = repo.worktree(name);
+        tree.write(".env.local", name).commit(name, name);
+        tree
+    });
+    let mut agent = busy.command("sleep").arg("600").spawn().unwrap();
+    let run = repo.branchme(&["merge", "done", "busy", "--remove"]);
+    agent.kill().and_then(|()| agent.wait()).unwrap();
+    assert!(run.stdout.contains("kept: sleep (process") && busy.has(".env.local"), "{run}");
+    assert!(run.stderr.contains("the ignored .env.local went with") && !done.has(""), "{run}");
+    repo.branchme(&["undo"]).exits(0);
+    assert_eq!(done.read(".env.local"), "done");
+}
+
+#[test]
+fn a_copy_goes_from_the_queues_worktree_with_its_original() {
+    let repo = project();
+    repo.write(".worktreeinclude", "bad.env\n").commit(".gitignore", "bad.env\n");
+    branch(&repo, "a", &["a"]);
+    assert_eq!(statuses(&land(repo.write("bad.env", "1\n"), &["a"])), ["skipped"]);
+    repo.sh("rm bad.env");
+    assert_eq!(statuses(&land(&repo, &["a"])), ["merged"]);
 }

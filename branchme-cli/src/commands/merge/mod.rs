@@ -74,10 +74,9 @@ impl Arguments {
                     Some(Remedy::new("to see the candidates", app.branchme(["list"])))
                 }
                 Code::ProtectedBranch => Some(publish_instead(app, request.source.clone())),
-                Code::CheckFailed => error
-                    .facts()
-                    .get("branch")
-                    .and_then(|it| Some(queue::way_to_mend(app, &it.as_str()?.parse().ok()?))),
+                Code::CheckFailed => error.facts().get("branch").and_then(|it| {
+                    Some(queue::way_to_mend(self, app, &it.as_str()?.parse().ok()?))
+                }),
                 _ => None,
             };
             Failure::new(error, remedy)

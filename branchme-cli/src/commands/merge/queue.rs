@@ -49,7 +49,8 @@ pub(super) fn run(arguments: &Arguments, app: &App) -> Outcome {
             .then(|| Remedy::new(purpose, app.branchme(["list"])));
         Failure::new(error, remedy)
     })?;
-    let code = app.show(session.report(&request, &receipt), || show(app, &receipt.outcome));
+    let code =
+        app.show(session.report(&request, &receipt), || show(arguments, app, &receipt.outcome));
     if let Some(way_out) = way_out {
         shell_init::leave_if_gone(repo.location().as_std_path(), way_out.as_str());
     }
@@ -70,7 +71,7 @@ fn agrees(arguments: &Arguments, app: &App, request: &IntegrateBranches) -> Resu
     Ok(arguments.yes || ui::ask("Go ahead?") != Some(false))
 }
 
-fn show(app: &App, run: &IntegratedBranches) {
+fn show(arguments: &Arguments, app: &App, run: &IntegratedBranches) {
     let IntegratedBranches { target, branches, .. } = run;
     let target = paint(NAME, target);
     if let Some(output) = &run.target_failure {
@@ -108,8 +109,8 @@ fn show(app: &App, run: &IntegratedBranches) {
     };
     ui::narrate(format_args!("{landed} of {} landed on {target}{checks}", branches.len()));
     let left =
-        branches.iter().find(|it| matches!(it.fate, Fate::Conflict(_) | Fate::CheckFailed(_)));
-    left.into_iter().for_each(|it| way_to_mend(app, &it.branch).show());
+        branches.iter().filter(|it| matches!(it.fate, Fate::Conflict(_) | Fate::CheckFailed(_)));
+    Remedy::show_all(left.map(|it| way_to_mend(arguments, app, &it.branch)).collect());
 }
 
 fn remark(it: &IntegratedBranch) -> String {
@@ -124,13 +125,14 @@ fn remark(it: &IntegratedBranch) -> String {
 }
 
 /// The failure shows in the branch's own worktree only once that has the target.
-pub(super) fn way_to_mend(app: &App, branch: &BranchName) -> Remedy {
+pub(super) fn way_to_mend(arguments: &Arguments, app: &App, branch: &BranchName) -> Remedy {
     match app.session.read(&FindWorktree::new(branch.clone())) {
         Ok(holder) => Remedy::new(
             "to meet the conflict or the failing check in its own worktree, with all that has landed",
             CommandLine::new("branchme")
                 .within(Some(holder.path))
-                .args(["sync", "--keep-conflicts"]),
+                .args(["sync"].into_iter().chain(arguments.into.as_deref()))
+                .args(["--keep-conflicts"]),
         ),
         Err(_) => {
             Remedy::new("to mend a branch that was left", app.branchme(["new", branch.as_str()]))

@@ -74,17 +74,17 @@ impl Tool for IntegrateBranchesTool {
         let Arguments { source_branches: sources, target_branch: target, squash, remove } =
             arguments;
         let request = IntegrateBranches { sources, target, squash, remove, check: None };
-        call.change(&call.here()?, &request, |run| reply(&run))
+        call.change(&call.here()?, &request, |run| reply(&request, &run))
     }
 }
 
 impl Describe for IntegrateBranches {
     fn describe(&self, _: &Repo, run: &IntegratedBranches) -> Reply {
-        reply(run).into_json()
+        reply(self, run).into_json()
     }
 }
 
-fn reply(run: &IntegratedBranches) -> Reply<Details> {
+fn reply(request: &IntegrateBranches, run: &IntegratedBranches) -> Reply<Details> {
     let IntegratedBranches { target, branches, target_failure, .. } = run;
     let landed = branches.iter().filter(|it| it.fate.is_merged()).count();
     let (into, all) = (quoted(target), branches.len());
@@ -104,7 +104,16 @@ fn reply(run: &IntegratedBranches) -> Reply<Details> {
     });
     text.extend(failures.take(QUOTED_FAILURES));
     if branches.iter().any(|it| matches!(it.fate, Fate::Conflict(_) | Fate::CheckFailed(_))) {
-        text += "\nIn the worktree of a branch that was left, call sync_branches with keepConflicts: true, since the cause may be what has just landed. Mend it and commit. Then call this again.";
+        // A sync brings in the branch's base, which a named target need not be.
+        let call = match &request.target {
+            Some(_) => format!(
+                "integrate_branch with sourceBranch: {into}, that branch as targetBranch and"
+            ),
+            None => "sync_branches with".to_owned(),
+        };
+        text += &format!(
+            "\nIn the worktree of a branch that was left, call {call} keepConflicts: true, since the cause may be what has just landed. Mend it and commit. Then call this again."
+        );
     }
     let details = Details {
         action: IntegrateBranchesTool::NAME,
@@ -115,11 +124,10 @@ fn reply(run: &IntegratedBranches) -> Reply<Details> {
         checks: run.checks,
         results: branches.iter().map(result).collect(),
     };
-    let shortfall = (landed < all).then_some(if run.target_after == run.target_before {
-        State::Unchanged
-    } else {
-        State::Partial
-    });
+    let has_changed = run.target_after != run.target_before
+        || branches.iter().any(|it| matches!(it.removal, Some(Ok(_))));
+    let shortfall =
+        (landed < all).then_some(if has_changed { State::Partial } else { State::Unchanged });
     Reply { shortfall, ..Reply::new(text, details) }
 }
 

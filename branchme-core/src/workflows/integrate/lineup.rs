@@ -50,6 +50,9 @@ impl Query for FinishedBranches {
             let lacking =
                 |parents: Vec<_>| parents.into_iter().find(|it| !lineup.ready.contains(it));
             let reason = match parents.map(lacking) {
+                _ if let Some(review) = repo.review_ref_of(&branch)? => {
+                    Some(format!("it is a checkout of {review}; name it to merge it"))
+                }
                 Err(root) => Some(format!("it is bound for {root}")),
                 Ok(Some(parent)) => Some(format!("it is stacked on {parent}, which is not ready")),
                 Ok(None) => unfinished(&standing),

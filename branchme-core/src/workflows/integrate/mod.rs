@@ -4,12 +4,12 @@ mod lineup;
 
 use branchme_git::journal::Change;
 use branchme_git::merge_queue::{Findings, Trial, Tried};
-use branchme_git::{Lock, Plan, Transaction, finished, verify_that};
+use branchme_git::{Lock, Plan, RunningProcess, Transaction, finished, processes_in, verify_that};
 
 pub use lineup::{FinishedBranches, Lineup};
 
 use crate::ops::{
-    Fate, IntegrateBranch, MergeFetched, RemoveWorktree, RemoveWorktreeAndBranch,
+    Fate, IntegrateBranch, MergeFetched, RemoveWorktree, RemoveWorktreeAndBranch, Removed,
     RemovedWithBranch, RetireBranch,
 };
 use crate::repo::Head;
@@ -149,7 +149,10 @@ impl IntegrateBranches {
         }
         repo.policy().judge_moves(std::slice::from_ref(branch))?;
         let holder = repo.worktree_with(branch)?.map(|holder| AbsolutePath::new(holder.path));
-        let worktree = holder.transpose()?.map(RemoveWorktree::new);
+        let holder = holder.transpose()?;
+        holder.iter().try_for_each(require_unused)?;
+        // As in a landing, ignored files go too and are kept for undo. Any setup makes some.
+        let worktree = holder.map(|root| RemoveWorktree::new(root).delete_ignored(true));
         worktree.as_ref().map(|it| it.plan(repo)).transpose()?;
         // We have just squashed it ourselves, which is better proof than a search could find.
         let retirement = RetireBranch::new(branch.clone(), *head, target.clone());
@@ -158,6 +161,27 @@ impl IntegrateBranches {
             if self.squash { retirement.landed() } else { retirement },
         ))
     }
+}
+
+/// An agent that has committed may still be at work. The caller's own shell doesn't count.
+fn require_unused(root: &AbsolutePath) -> Result<()> {
+    let is_callers = std::env::current_dir().is_ok_and(|folder| folder.starts_with(root.as_str()));
+    match processes_in(root.as_std_path()).first().filter(|_| !is_callers) {
+        Some(RunningProcess { name, pid, .. }) => Err(Error::new(
+            Code::BranchOccupied,
+            format_args!("{name} (process {pid}) works in {root}"),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// A warning that names the ignored files which only an undo still has.
+fn kept_files(Removed { worktree, ignored, unsaved, kept, .. }: &Removed) -> Option<String> {
+    let files = Vec::from_iter(ignored.iter().filter(|it| !unsaved.contains(&it.to_string())));
+    let listed = text::enumerate(files.iter().take(5), files.len());
+    (kept.is_some() && !files.is_empty()).then(|| {
+        format!("the ignored {listed} went with {}; an undo brings that back", worktree.path)
+    })
 }
 
 impl Operation for IntegrateBranches {
@@ -275,10 +299,13 @@ impl Operation for IntegrateBranches {
             (_, None) => {}
         }
         for (position, request) in &work.removals {
-            branches[*position].removal = Some(match tx.compose(request) {
+            let removal = match tx.compose(request) {
                 Err(error) if error.state() != State::Unchanged => return Err(error),
                 removal => removal,
-            });
+            };
+            let removed = removal.as_ref().ok().and_then(|it| it.worktree.as_ref());
+            removed.and_then(kept_files).into_iter().for_each(|warning| tx.warn(warning));
+            branches[*position].removal = Some(removal);
         }
         Ok(())
     }

@@ -11,7 +11,6 @@ use crate::{BranchName, IoContext, ObjectId, Repo, Result};
 type Side<'a> = (&'a BranchName, ObjectId);
 
 /// What merging the second side into the first would do, and the fork point that it starts from.
-/// One is looked for where a side is stacked, or Git's own merge would conflict.
 pub(crate) fn forecast(
     lineage: &Lineage<'_>,
     [ours, theirs]: [Side<'_>; 2],
@@ -19,11 +18,7 @@ pub(crate) fn forecast(
     let repo = lineage.repo();
     let plain = repo.forecast_merge(ours.1, theirs.1)?;
     for (holder, other) in [(ours, theirs), (theirs, ours)] {
-        let point = match plain.conflicts.is_empty() {
-            true if is_stacked(lineage, holder)? => replaced_in(lineage, holder, other, false)?,
-            true => None,
-            false => replaced_in(lineage, holder, other, true)?,
-        };
+        let point = replaced_in(lineage, holder, other, !plain.conflicts.is_empty())?;
         if let Some(point) = point {
             return Ok((repo.forecast_merge_from(point, ours.1, theirs.1)?, Some(point)));
         }
@@ -35,19 +30,15 @@ pub(crate) fn forecast(
 /// their new versions have removed.
 fn is_stacked(lineage: &Lineage<'_>, (branch, tip): Side<'_>) -> Result<bool> {
     let repo = lineage.repo();
-    if lineage.long_lived_by_name(branch).is_some() || repo.find_branch(branch)?.is_none() {
-        return Ok(false);
-    }
     let parent = lineage.ancestors(&Head::on(branch, tip))?.into_iter().next();
     Ok(repo.base_record(branch).is_some_and(|record| !record.replaced.is_empty())
         || parent.is_some_and(|parent| lineage.long_lived_by_name(&parent.branch).is_none()))
 }
 
-/// The last commit of a task's branch that the `other` side has replaced. Only a conflict is
-/// worth a search of that side's history for it.
+/// The last commit of a task's branch that the `other` side has replaced.
 fn replaced_in(
     lineage: &Lineage<'_>,
-    (branch, tip): Side<'_>,
+    side @ (branch, tip): Side<'_>,
     (other, other_tip): Side<'_>,
     has_conflicts: bool,
 ) -> Result<Option<ObjectId>> {
@@ -55,12 +46,33 @@ fn replaced_in(
     {
         return Ok(None);
     }
-    let base = lineage.find(other)?.filter(|base| base.tip == other_tip && !base.is_called(branch));
-    let fork = base.map(|base| lineage.fork(&Head::on(branch, tip), &base)).transpose()?;
-    match fork.and_then(|fork| fork.outdated) {
-        None if has_conflicts => lineage.merged_part(tip, other_tip),
-        found => Ok(found),
+    if has_conflicts || is_stacked(lineage, side)? {
+        let base = lineage.find(other)?.filter(|it| it.tip == other_tip && !it.is_called(branch));
+        let fork = base.map(|base| lineage.fork(&Head::on(branch, tip), &base)).transpose()?;
+        if let Some(point) = fork.and_then(|fork| fork.outdated) {
+            return Ok(Some(point));
+        }
     }
+    match has_conflicts {
+        true => lineage.merged_part(tip, other_tip),
+        false => revised_part(lineage, tip, other_tip),
+    }
+}
+
+/// The merged part of the branch at `tip`, if it has changed the same files again since. Where it
+/// took something back, Git would see no change on its side, and cleanly keep the merged version.
+fn revised_part(lineage: &Lineage<'_>, tip: ObjectId, other: ObjectId) -> Result<Option<ObjectId>> {
+    let repo = lineage.repo();
+    // This spares most merges the search of the other side's history.
+    if !repo.revises_shared_paths(tip, other)? {
+        return Ok(None);
+    }
+    let Some((part, shared)) = lineage.merged_part(tip, other)?.zip(repo.merge_base(tip, other)?)
+    else {
+        return Ok(None);
+    };
+    let has_caught_up = repo.merge_proof(part, shared)?.is_some();
+    Ok((!has_caught_up).then_some(part))
 }
 
 /// Merges `theirs` into the checkout, which is at `ours`, and returns how the last command that it

@@ -114,7 +114,9 @@ impl CommitChanges {
             let moved = &pending.unstaged_submodules;
             refuse_any(Code::NothingToCommit, "only the checkouts of submodules differ", moved)
                 .map_err(|error| {
-                    error.with_hint("Name them in paths, if they were moved on purpose.")
+                    error
+                        .with_hint("Name them in paths, if they were moved on purpose.")
+                        .with_fact("submodules", true)
                 })?;
             let given = pending.provisioned.iter().map(|entry| &entry.path);
             refuse_any(
