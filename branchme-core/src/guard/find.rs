@@ -1,6 +1,8 @@
 //! Which files a `find` picks out, as far as its tests show that.
 
-use super::paths::{EVERY_NAME, NAME_LIKE, SOME_NAME};
+use branchme_git::matches_glob;
+
+use super::paths::{EVERY_ENTRY, EVERY_NAME, NAME_LIKE, SOME_NAME};
 
 const NEGATIONS: [&str; 2] = ["!", "-not"];
 const NAME_TESTS: [&str; 5] = ["-name", "-iname", "-path", "-ipath", "-regex"];
@@ -16,10 +18,30 @@ pub(super) fn found_paths(arguments: &[String]) -> Vec<String> {
     starts.iter().flat_map(|start| names.iter().map(move |it| format!("{start}/{it}"))).collect()
 }
 
-/// Whether leaving out what `pattern` matches may leave out the Git directory.
-pub(super) fn spares_git(pattern: &str) -> bool {
-    let name = pattern.trim_start_matches(['^', '*', '/', '\\']).replace("./", "");
-    pattern.contains("git") || matches!(name.trim_end_matches(['*', '/']), "." | r"\.")
+/// Whether `grep` finds the Git directory with this pattern.
+pub(super) fn greps_git(pattern: &str) -> bool {
+    let literal = pattern.replace(['^', '$', '\\', '(', ')', '*'], "");
+    literal.split('|').any(|text| "./.git/".contains(text))
+}
+
+/// A test that is negated, with its pattern.
+struct Exception<'a>(&'a str, &'a str);
+
+impl Exception<'_> {
+    /// Whether it is meant for the Git directory.
+    fn names_git(&self) -> bool {
+        self.matches(".git") || self.matches(".git/HEAD")
+    }
+
+    /// Whether it holds for this path below the starting point.
+    fn matches(&self, path: &str) -> bool {
+        let Self(test, pattern) = self;
+        match *test {
+            "-name" | "-iname" => matches_glob(pattern, path.rsplit('/').next().unwrap_or(path)),
+            "-regex" => pattern.contains(".git") || pattern.contains(r"/\..*"),
+            _ => matches_glob(pattern, &format!("./{path}")) || pattern.ends_with("/.git/*"),
+        }
+    }
 }
 
 fn picked_names(expression: &[&str]) -> Vec<String> {
@@ -32,10 +54,14 @@ fn picked_names(expression: &[&str]) -> Vec<String> {
     let like = |glob: &str| format!("{NAME_LIKE}{glob}");
 
     // What it spares by name is little beside the rest, unless that is the Git directory.
-    if is_whole && !spared.iter().any(|it| spares_git(it)) {
-        return vec![EVERY_NAME.to_owned()];
+    let (every, git) = match tests.contains(&"-maxdepth") {
+        true => (EVERY_ENTRY, ".git"),
+        false => (EVERY_NAME, ".git/HEAD"),
+    };
+    if is_whole && !spared.iter().any(|it| it.matches(git)) {
+        return vec![every.to_owned()];
     }
-    if !spared.iter().all(|it| spares_git(it))
+    if !spared.iter().all(Exception::names_git)
         || tests.iter().any(|word| NEGATIONS.contains(word) || *word == "-prune")
     {
         return vec![SOME_NAME.to_owned()];
@@ -49,24 +75,38 @@ fn picked_names(expression: &[&str]) -> Vec<String> {
     }
 }
 
-/// Takes each negated test of the name out of `tests`, and gives the patterns of those too.
-fn without_exceptions<'a>(mut tests: &[&'a str]) -> (Vec<&'a str>, Vec<&'a str>) {
+/// Takes the negated tests of names out of `tests`, and gives those too.
+fn without_exceptions<'a>(mut tests: &[&'a str]) -> (Vec<&'a str>, Vec<Exception<'a>>) {
     let (mut others, mut spared) = (Vec::new(), Vec::new());
-    loop {
-        tests = match tests {
-            [not, test, pattern, rest @ ..]
-                if NEGATIONS.contains(not) && NAME_TESTS.contains(test) =>
-            {
-                spared.push(*pattern);
-                rest
+    while let [word, rest @ ..] = tests {
+        match negated_names(rest).filter(|_| NEGATIONS.contains(word)) {
+            Some((exceptions, after)) => {
+                spared.extend(exceptions);
+                tests = after;
             }
-            [word, rest @ ..] => {
+            None => {
                 others.push(*word);
-                rest
+                tests = rest;
             }
-            [] => return (others, spared),
-        };
+        }
     }
+    (others, spared)
+}
+
+/// Reads `-name a` or `( -name a -o -name b )`, and gives the words after it too.
+fn negated_names<'a, 'w>(words: &'w [&'a str]) -> Option<(Vec<Exception<'a>>, &'w [&'a str])> {
+    let (tests, after) = match words {
+        ["(", inner @ ..] => {
+            let end = inner.iter().position(|word| *word == ")")?;
+            (&inner[..end], &inner[end + 1..])
+        }
+        _ => words.split_at_checked(2)?,
+    };
+    let exceptions = tests.split(|word| *word == "-o").map(|test| match test {
+        [test, pattern] if NAME_TESTS.contains(test) => Some(Exception(test, pattern)),
+        _ => None,
+    });
+    Some((exceptions.collect::<Option<_>>()?, after))
 }
 
 /// Whether none of `tests`, which are part of `expression`, spares a file.

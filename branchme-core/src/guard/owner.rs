@@ -162,6 +162,12 @@ impl Owners {
         self.destroyed.borrow_mut().extend(lost);
     }
 
+    /// Whether an earlier command would have deleted or moved the entry at `path`.
+    pub(super) fn is_gone(&self, path: &Path) -> bool {
+        self.destroyed.borrow().contains(path)
+            || self.moves.borrow().iter().any(|(source, _)| source == path)
+    }
+
     pub(super) fn note_run_in(&self, folder: &Path) {
         let mut run_in = self.run_in.borrow_mut();
         run_in.retain(|earlier| earlier != folder);

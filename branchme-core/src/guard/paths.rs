@@ -9,17 +9,24 @@ pub(super) const UNKNOWN: &str = "\u{fffd}";
 pub(super) const SOME_NAME: &str = "\u{fffd}some";
 /// Stands for each name in a folder, as an unfiltered `find` prints them.
 pub(super) const EVERY_NAME: &str = "\u{fffd}every";
+/// Stands for each entry at the top of a folder, so it takes `rm -r` to delete all that is in it.
+pub(super) const EVERY_ENTRY: &str = "\u{fffd}entries";
 /// Goes before a glob, and stands for each file below a folder whose name matches that.
 pub(super) const NAME_LIKE: &str = "\u{fffd}like";
 const MOST_LINKS: usize = 40;
 /// No system call accepts a longer path.
 const LONGEST_PATH: usize = 4096;
 
+/// Whether `path` stands for all that is in a folder.
+pub(super) fn is_everything(path: &str) -> bool {
+    path.ends_with(EVERY_NAME) || path.ends_with(EVERY_ENTRY)
+}
+
 /// What stands for only some of the files that `path` stands for.
 pub(super) fn some_of(path: &str) -> String {
     match path.split_once(NAME_LIKE) {
         Some((folder, _)) => format!("{folder}{SOME_NAME}"),
-        None => path.replace(EVERY_NAME, SOME_NAME),
+        None => path.replace(EVERY_NAME, SOME_NAME).replace(EVERY_ENTRY, SOME_NAME),
     }
 }
 

@@ -181,9 +181,9 @@ fn remote_copy(o: &Options<'_>) -> Vec<Action> {
     );
     // Only a source that ends in a slash stands in for the whole destination.
     let is_mirrored = is_local
-        && o.all.iter().any(|word| word.starts_with("--del"))
+        && o.all.iter().any(|word| word == "--del" || word.starts_with("--delete"))
         && !o.has("-f --exclude --exclude-from --filter")
-        && matches!(o.operands[..], [source, _] if source.ends_with('/'));
+        && matches!(o.operands[..], [source, _] if source.trim_end_matches('.').ends_with('/'));
     actions.extend(when(is_mirrored, each(o.after(1), Remove)));
     actions.extend(when(o.has("--remove-source-files"), each(sources(o), Write)));
     when(!o.has("-n --dry-run --list-only"), actions)

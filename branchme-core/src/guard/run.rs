@@ -5,7 +5,9 @@ use std::path::Path;
 use super::denial::Judged;
 use super::options::Options;
 use super::owner::Owners;
-use super::paths::{EVERY_NAME, NAME_LIKE, SOME_NAME, UNKNOWN, resolve, some_of};
+use super::paths::{
+    EVERY_ENTRY, EVERY_NAME, NAME_LIKE, SOME_NAME, UNKNOWN, is_everything, resolve, some_of,
+};
 use super::programs::{self, Action};
 use super::shell::{Flow, Folders, Input, Invocation, STEP, Shell};
 use super::{find, git, lost_work, protection};
@@ -80,7 +82,10 @@ fn judge_action(shell: &mut Shell<'_>, action: Action, call: &Invocation) -> Jud
     let (owners, folder) = (shell.owners, &call.folder);
     let path = |path: &str, follows| resolve(folder, path.as_ref(), follows || path.ends_with('/'));
     match action {
-        Action::Write(file) => overwrite_in_shell(owners, folder, file.as_ref()),
+        Action::Write(file) if writes_through_links(&call.argv) => {
+            overwrite_in_shell(owners, folder, file.as_ref())
+        }
+        Action::Write(file) => overwrite(owners, &path(&file, true)),
         Action::Amend(file) => protection::write(owners, &path(&file, true)),
         Action::MakeFolder(new) if path(&new, true).is_dir() => Ok(()),
         Action::MakeFolder(new) => {
@@ -89,7 +94,7 @@ fn judge_action(shell: &mut Shell<'_>, action: Action, call: &Invocation) -> Jud
         }
         Action::Unlink(entry) => delete(shell, &path(&entry, false)),
         Action::Remove(typed) => {
-            let entry = path(&typed, false);
+            let entry = path(&typed.replace(EVERY_ENTRY, EVERY_NAME), false);
             delete(shell, &entry)?;
             owners.note_deletion(&entry);
             if let Some(parent) = entry.parent().filter(|parent| shell.globbed.contains(*parent)) {
@@ -167,6 +172,13 @@ fn judge_action(shell: &mut Shell<'_>, action: Action, call: &Invocation) -> Jud
 pub(super) fn overwrite(owners: &Owners, file: &Path) -> Judged {
     owners.note_overwrite(file);
     protection::write(owners, file)
+}
+
+/// Most others, such as `ln`, `mv` and `sed -i`, put a new file in the link's place.
+fn writes_through_links(argv: &[String]) -> bool {
+    let program = argv.first().and_then(|program| program.rsplit('/').next());
+    matches!(program, Some("cp" | "tee" | "dd" | "truncate"))
+        && !argv.iter().any(|word| word == "--remove-destination")
 }
 
 /// [`overwrite`] of `typed` in `folder`. An editor reads a file before it writes, and a shell doesn't.
@@ -257,16 +269,16 @@ fn printed_by(shell: &Shell<'_>, name: &str, arguments: &[String], folder: &Path
             .map(|owner| text(owner.repo.location().to_string()))
             .unwrap_or_default(),
         ("find", _) => Input { text: None, paths: find::found_paths(arguments) },
-        ("ls", []) if Options::parse(arguments, "").has("-A -a") => {
-            Input { text: None, paths: vec![EVERY_NAME.to_owned()] }
+        ("ls", [] | ["." | "./"]) if Options::parse(arguments, "").has("-A -a") => {
+            Input { text: None, paths: vec![EVERY_ENTRY.to_owned()] }
         }
         // It leaves out a few names, and so still prints the Git directory.
-        ("grep", [pattern])
-            if Options::parse(arguments, "").has("-v") && !find::spares_git(pattern) =>
+        ("grep" | "egrep", patterns)
+            if Options::parse(arguments, "").has("-v")
+                && shell.input.paths.iter().any(|path| is_everything(path))
+                && !patterns.iter().any(|pattern| find::greps_git(pattern)) =>
         {
-            let rest =
-                |it: &String| if it.ends_with(EVERY_NAME) { it.clone() } else { some_of(it) };
-            Input { text: None, paths: shell.input.paths.iter().map(rest).collect() }
+            Input { text: None, paths: shell.input.paths.clone() }
         }
         ("ls" | "grep" | "rg" | "head" | "tail", _) => {
             let named = operands

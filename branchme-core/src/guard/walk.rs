@@ -12,7 +12,7 @@ use brush_parser::ast::{
 use super::denial::{Denial, Judged};
 use super::lift::lift;
 use super::owner::Owners;
-use super::paths::{UNKNOWN, resolve};
+use super::paths::{UNKNOWN, is_everything, resolve};
 use super::shell::{Flow, Folders, Invocation, STEP, Shell, Walker};
 use super::{protection, run, syntax, words};
 
@@ -115,7 +115,9 @@ impl Shell<'_> {
             self.subshell(|shell| shell.command(command, at))?;
             self.input = std::mem::take(&mut self.output);
         }
-        self.input = outer;
+        // A substitution may hand all of a folder on to `rm`.
+        let printed = std::mem::replace(&mut self.input, outer).paths;
+        self.output.paths.extend(printed.into_iter().filter(|path| is_everything(path)));
         Ok(Flow::stay(at))
     }
 

@@ -31,13 +31,8 @@ impl ReflogEntry {
             "commit" | "cherry-pick" | "revert" | "am" => true,
             // A rebase that had nothing to replay ends on its base.
             _ if self.is_rebase() => !detail.ends_with(&self.new.to_string()),
-            _ => self.is_merge(),
+            _ => detail.starts_with("Merge made by"),
         }
-    }
-
-    /// Whether it is a merge that Git made by itself, with no conflict to resolve.
-    pub(crate) fn is_merge(&self) -> bool {
-        self.parts().1.starts_with("Merge made by")
     }
 
     fn is_rebase(&self) -> bool {

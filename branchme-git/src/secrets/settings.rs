@@ -40,7 +40,16 @@ pub(super) fn find(text: &[u8], line: Range<usize>, is_template: bool) -> Vec<Fi
 /// The secret values that `line` of a shell command assigns.
 pub(super) fn find_in_command(text: &[u8], line: Range<usize>) -> Vec<Finding> {
     let finding = |range| Finding { kind: KIND, range, certainty: Certainty::Possible };
-    pairs(text, line).map(finding).collect()
+    let (mut found, mut start) =
+        (Vec::from_iter(pairs(text, line.clone()).map(finding)), line.start);
+    // A string or a line of a heredoc may be a line of YAML.
+    for part in text[line].split(|byte| b"'\"".contains(byte)) {
+        if part.find_byteset("=:").is_some_and(|at| part[at..].starts_with(b": ")) {
+            found.extend(find(text, start..start + part.len(), false));
+        }
+        start += part.len() + 1;
+    }
+    found
 }
 
 /// The secrets among the pairs of a connection string, a query or a list of options.

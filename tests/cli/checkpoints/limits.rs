@@ -192,9 +192,15 @@ fn a_shell_may_not_overwrite_what_a_link_leads_to_outside_every_worktree() {
     for command in ["echo KEY=2 > .env", "cp README.md .env"] {
         assert!(is_denied(&repo, command), "{command}");
     }
-    for command in
-        ["echo MORE=1 >> .env", "rm .env", "echo > ../shared/env", "echo > inner > quiet"]
-    {
+    for command in [
+        "echo MORE=1 >> .env",
+        "rm .env && echo > .env",
+        "ln -sf README.md .env",
+        "mv README.md .env",
+        "sed -i s/1/2/ .env",
+        "echo > ../shared/env",
+        "echo > inner > quiet",
+    ] {
         assert!(!is_denied(&repo, command), "{command}");
     }
 }

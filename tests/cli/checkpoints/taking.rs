@@ -199,6 +199,8 @@ fn a_password_that_a_command_writes_is_not_recorded() {
             "cat >> .env <<E\nJWT_SECRET=\"my own\"\nE",
             r#"cat >> .env <<E JWT_SECRET="[REDACTED]" E"#,
         ),
+        ("echo 'password: horse' > a.yml", "echo 'password: [REDACTED]' > a.yml"),
+        ("echo 'fix(auth): keep it' > note", "echo 'fix(auth): keep it' > note"),
         ("JWT_SECRET=plain touch a", "JWT_SECRET=[REDACTED] touch a"),
         ("echo PORT=80 TOKEN=$HOME >> .env", "echo PORT=80 TOKEN=$HOME >> .env"),
     ] {

@@ -59,7 +59,14 @@ fn a_folder_stays_while_a_repository_in_it_has_unsaved_work() {
             find . -delete
             find . -type f ! -name '*.md' -delete
             find . -mindepth 1 -maxdepth 1 -not -name docs -exec rm -rf {} +
-            ls -A | grep -v docs | xargs rm -rf
+            find . -mindepth 1 -maxdepth 1 ! -name .gitignore -exec rm -rf {} +
+            find . -mindepth 1 -maxdepth 1 ! '(' -name src -o -name README ')' -exec rm -rf {} +
+            find . -mindepth 1 ! -name .git -delete
+            find . -type f ! -name '.*' -delete
+            ls -A | grep -v .gitignore | xargs rm -rf
+            ls -A . | egrep -v 'src|README' | xargs rm -rf
+            rm -rf $(ls -A | grep -v -e README -e src)
+            rsync -a --delete dist/. .
             rsync -a --delete ../other/ ./";
         denies(&app, why, table);
     };
@@ -81,6 +88,11 @@ fn a_folder_stays_while_a_repository_in_it_has_unsaved_work() {
         find . -maxdepth 1 -type f ! -name '*.md' -delete
         ls -A | grep -v '^.git$' | xargs rm -rf
         ls | grep -v docs | xargs rm -rf
+        ls -A | grep -vE '^(src|\\.git)$' | xargs rm -rf
+        ls -A | xargs rm -f
+        find . -maxdepth 1 ! -name README -exec rm -f {} +
+        find . -mindepth 1 -maxdepth 1 ! '(' -name src -o -name .git ')' -exec rm -rf {} +
+        rsync -a --delay-updates docs/ ./
         rsync -a --delete --exclude .git ../other/ ./
         find .. -name node_modules -prune -exec rm -rf {} +";
     allows(&app, table);

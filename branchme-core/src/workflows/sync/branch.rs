@@ -6,7 +6,7 @@ use super::fetch::Published;
 use super::{Skip, SkipReason, SyncBranches, SyncStatus, SyncStep, SyncedBranch};
 use crate::ops::{IntegrateBranch, Integration, MergeFetched, RebaseBranch};
 use crate::repo::{BaseBranch, BranchCopy, Drift, Head, Lineage, MergeProof, Paused};
-use crate::{BranchName, Code, Effect, Error, ObjectId, RemoteName, Repo, Result, State, text};
+use crate::{BranchName, Code, Error, ObjectId, RemoteName, Repo, Result, State, text};
 
 pub(super) struct Pass<'a, 't> {
     pub request: &'a SyncBranches,
@@ -34,10 +34,7 @@ impl Pass<'_, '_> {
 
         if let Some((remote, review)) = repo.untracked_upstream(branch) {
             let tip = self.tx.fetch_review_ref(&remote, &review)?;
-            let is_outdated =
-                repo.policy().allows(Effect::Destroy) && lineage.is_outdated_review(&head, tip)?;
-            let way = if is_outdated { Way::Rebase(head.commit) } else { Way::Merge(None) };
-            self.bring_in(&repo, &BranchCopy::of_review(&review, tip)?, way)?;
+            self.bring_in(&repo, &BranchCopy::of_review(&review, tip)?, Way::Merge(None))?;
         } else if let Some(review) = repo.review_ref_of(branch)? {
             self.tx.warn(format_args!("{branch} was fetched from {review} and doesn't follow it, so it gets no new commits from there"));
         }
@@ -257,11 +254,7 @@ impl Pass<'_, '_> {
         dropped: Option<ObjectId>,
     ) -> Result<(SyncStatus, Vec<crate::RepoPath>)> {
         let keeps = self.rebases() && self.request.strategy.keeps_conflicts();
-        let mut request = RebaseBranch::in_sync(onto, dropped)?.keep_conflicts(keeps);
-        // A pull request's ref has no name here.
-        if self.tx.repo().find_ref(&onto.full_ref())?.is_none() {
-            request.base = Some(onto.tip.to_string().parse()?);
-        }
+        let request = RebaseBranch::in_sync(onto, dropped)?.keep_conflicts(keeps);
         let rebased = self.tx.compose_in(&self.report.path, &request)?;
         self.report.after = Some(rebased.after);
         self.report.paused = (!rebased.conflicts.is_empty()).then_some(Paused::Rebase);

@@ -78,21 +78,6 @@ impl Lineage<'_> {
             .map_or(Drift::Diverged, Drift::RewrittenHere))
     }
 
-    /// Whether the branch at `head`, which follows a pull request's ref that is now at `tip`, has
-    /// commits that were force-pushed away, and none that were made here. That ref has no log here.
-    pub fn is_outdated_review(&self, head: &Head, tip: ObjectId) -> Result<bool> {
-        let (repo, log) = (self.repo, self.reflog(&head.require_branch()?.full_ref())?);
-        if log.creation().is_none() || log.entries().any(|it| it.made_a_commit() && !it.is_merge())
-        {
-            return Ok(false);
-        }
-        let base = self.base_of(head)?;
-        let others = base.iter().flat_map(|base| base.copies()).map(|copy| copy.tip).chain([tip]);
-        let list = repo.git(["rev-list", "--no-merges", "--max-count=1"]);
-        let list = list.args([&head.require_commit()?.to_string(), "--not"]);
-        Ok(!list.args(others.map(|other| other.to_string())).arg("--").read()?.is_empty())
-    }
-
     /// Whether `head` has `commit`, or what amends and rebases of `branch` have made of it. A
     /// rewrite that was undone has led nowhere.
     fn has_become(&self, branch: &BranchName, commit: ObjectId, head: ObjectId) -> Result<bool> {
