@@ -129,10 +129,17 @@ fn a_pull_request_is_followed_through_force_pushes_and_never_landed_unnamed() {
         tree.branchme(&["sync"]).exits(0);
         assert!(!tree.has(dropped) && tree.has(file) && tree.has("trunk"));
     }
-    tree.commit("ours", "ours\n");
-    publish("fourth");
+    repo.sh("git worktree add -q -b fix ../fix pr-7");
+    repo.sandbox.dir("fix").commit("ours", "ours\n");
+    repo.branchme(&["merge", "fix", "--into", "pr-7", "--remove"]).exits(0);
     tree.branchme(&["sync"]).exits(0);
-    assert!(tree.has("ours") && tree.has("fourth"));
+    assert!(tree.has("ours") && tree.has("third"));
+    publish("fourth");
+    let settings = repo.read(".git/config");
+    tree.branchme(&["sync"]).exits(0);
+    assert!(tree.has("ours") && tree.has("fourth") && !tree.has("third"));
+    tree.branchme(&["undo"]).exits(0);
+    assert!(tree.has("third") && repo.read(".git/config") == settings);
 
     let run = repo.branchme(&["merge", "--all"]).exits(0);
     assert!(run.stderr.contains("Leaving out pr-7") && !repo.has("ours"), "{run}");

@@ -74,6 +74,17 @@ impl<'a> Workplace<'a> {
         if let Some((upstream, commit)) = &candidate.upstream_part {
             match self.make(head, (upstream, *commit), None, |merge| merge.commit(target))? {
                 Ok(merged) => head = merged,
+                // Only the branch's own history can have the resolution.
+                Err(Fate::Conflict(_)) => {
+                    let merged = self.make(head, source, fork_point, |it| it.commit(target))?;
+                    let branch = &candidate.branch;
+                    let warning = format!(
+                        "{branch} is merged and not squashed, since it resolves a conflict of {target} with {upstream}"
+                    );
+                    let is_news = merged.is_ok() && !self.warnings.contains(&warning);
+                    self.warnings.extend(is_news.then_some(warning));
+                    return Ok(merged);
+                }
                 refused => return Ok(refused),
             }
         }

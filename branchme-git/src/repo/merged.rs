@@ -125,6 +125,17 @@ impl Repo {
         Ok(revised.into_iter().any(|path| theirs.contains(path)))
     }
 
+    /// Whether `target` has the work up to `head` by a squash that changes no other path.
+    pub(crate) fn has_lone_squash(&self, head: ObjectId, target: ObjectId) -> Result<bool> {
+        let ours = self.own_paths(head, target)?;
+        let has_just_those = |step: &Arc<Step>| {
+            step.changes.len() == ours.len()
+                && step.changes.iter().all(|it| ours.contains(&it.path))
+        };
+        Ok(self.merge_proof(head, target)? == Some(MergeProof::Squash)
+            && self.line(target, head)?.iter().any(has_just_those))
+    }
+
     fn own_paths(&self, head: ObjectId, other: ObjectId) -> Result<HashSet<RepoPath>> {
         Ok(self.own_changes(head, other)?.into_iter().flatten().map(|it| it.path).collect())
     }

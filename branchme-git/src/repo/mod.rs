@@ -50,7 +50,8 @@ pub use history::{CommitSummary, Divergence};
 pub use ignored::Ignored;
 pub use index::{Index, IndexEntry, IndexFlag};
 pub use lineage::{
-    BaseBranch, BaseRecord, BranchCopy, BranchKind, Drift, Fork, Lineage, LongLived, MergedInto,
+    BaseBranch, BaseRecord, BranchCopy, BranchKind, Drift, Fork, Lineage, LongLived, Mark,
+    MergedInto,
 };
 pub use merged::MergeProof;
 pub use paused::Paused;

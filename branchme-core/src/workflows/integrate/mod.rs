@@ -1,21 +1,18 @@
 //! Lands several branches at once, through the merge queue.
 
 mod lineup;
+mod removal;
 
 use branchme_git::journal::Change;
 use branchme_git::merge_queue::{Findings, Trial, Tried};
-use branchme_git::{Lock, Plan, RunningProcess, Transaction, finished, processes_in, verify_that};
+use branchme_git::repo::Mark;
+use branchme_git::{Lock, Plan, Transaction, finished, verify_that};
 
 pub use lineup::{FinishedBranches, Lineup};
 
-use crate::ops::{
-    Fate, IntegrateBranch, MergeFetched, RemoveWorktree, RemoveWorktreeAndBranch, Removed,
-    RemovedWithBranch, RetireBranch,
-};
+use crate::ops::{Fate, IntegrateBranch, MergeFetched, RemoveWorktreeAndBranch, RemovedWithBranch};
 use crate::repo::Head;
-use crate::{
-    AbsolutePath, BranchName, Code, Effect, Error, ObjectId, Operation, Repo, Result, State, text,
-};
+use crate::{BranchName, Effect, Error, ObjectId, Operation, Repo, Result, State, text};
 
 /// Far more than any fleet has.
 const MOST_BRANCHES: usize = 200;
@@ -129,59 +126,6 @@ impl IntegrateBranches {
         let (_, base) = finished(&found)?;
         Ok((base.local_name().clone(), base.warning().filter(|_| base.is_guess)))
     }
-
-    /// Refuses if the branch has moved on since it was tried, or its removal would lose something.
-    fn removal(
-        &self,
-        repo: &Repo,
-        tried: &Tried,
-        target: &BranchName,
-    ) -> Result<RemoveWorktreeAndBranch> {
-        let Tried { branch, head, .. } = tried;
-        if repo.require_branch(branch)? != *head {
-            return Err(Error::new(
-                Code::NotMerged,
-                format_args!("{branch} has changed since it was merged"),
-            ));
-        }
-        if let Some(why) = repo.lineage()?.long_lived(branch)? {
-            return Err(why.refusal(branch));
-        }
-        repo.policy().judge_moves(std::slice::from_ref(branch))?;
-        let holder = repo.worktree_with(branch)?.map(|holder| AbsolutePath::new(holder.path));
-        let holder = holder.transpose()?;
-        holder.iter().try_for_each(require_unused)?;
-        // As in a landing, ignored files go too and are kept for undo. Any setup makes some.
-        let worktree = holder.map(|root| RemoveWorktree::new(root).delete_ignored(true));
-        worktree.as_ref().map(|it| it.plan(repo)).transpose()?;
-        // We have just squashed it ourselves, which is better proof than a search could find.
-        let retirement = RetireBranch::new(branch.clone(), *head, target.clone());
-        Ok(RemoveWorktreeAndBranch::new(
-            worktree,
-            if self.squash { retirement.landed() } else { retirement },
-        ))
-    }
-}
-
-/// An agent that has committed may still be at work. The caller's own shell doesn't count.
-fn require_unused(root: &AbsolutePath) -> Result<()> {
-    let is_callers = std::env::current_dir().is_ok_and(|folder| folder.starts_with(root.as_str()));
-    match processes_in(root.as_std_path()).first().filter(|_| !is_callers) {
-        Some(RunningProcess { name, pid, .. }) => Err(Error::new(
-            Code::BranchOccupied,
-            format_args!("{name} (process {pid}) works in {root}"),
-        )),
-        None => Ok(()),
-    }
-}
-
-/// A warning that names the ignored files which only an undo still has.
-fn kept_files(Removed { worktree, ignored, unsaved, kept, .. }: &Removed) -> Option<String> {
-    let files = Vec::from_iter(ignored.iter().filter(|it| !unsaved.contains(&it.to_string())));
-    let listed = text::enumerate(files.iter().take(5), files.len());
-    (kept.is_some() && !files.is_empty()).then(|| {
-        format!("the ignored {listed} went with {}; an undo brings that back", worktree.path)
-    })
 }
 
 impl Operation for IntegrateBranches {
@@ -304,8 +248,13 @@ impl Operation for IntegrateBranches {
                 removal => removal,
             };
             let removed = removal.as_ref().ok().and_then(|it| it.worktree.as_ref());
-            removed.and_then(kept_files).into_iter().for_each(|warning| tx.warn(warning));
+            removed.and_then(removal::kept_files).into_iter().for_each(|warning| tx.warn(warning));
             branches[*position].removal = Some(removal);
+        }
+        for IntegratedBranch { branch, head, fate, .. } in &*branches {
+            if self.squash && *fate == Fate::Merged && tx.repo().find_branch(branch)?.is_some() {
+                Mark::Squashed.set(tx, branch, *head)?;
+            }
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The sync of one branch, once all is fetched.
 
 use branchme_git::Transaction;
+use branchme_git::repo::Mark;
 
 use super::fetch::Published;
 use super::{Skip, SkipReason, SyncBranches, SyncStatus, SyncStep, SyncedBranch};
@@ -33,8 +34,7 @@ impl Pass<'_, '_> {
         let (branch, named) = (head.require_branch()?, self.request.named(&lineage)?);
 
         if let Some((remote, review)) = repo.untracked_upstream(branch) {
-            let tip = self.tx.fetch_review_ref(&remote, &review)?;
-            self.bring_in(&repo, &BranchCopy::of_review(&review, tip)?, Way::Merge(None))?;
+            self.bring_in_review(&repo, &remote, &review)?;
         } else if let Some(review) = repo.review_ref_of(branch)? {
             self.tx.warn(format_args!("{branch} was fetched from {review} and doesn't follow it, so it gets no new commits from there"));
         }
@@ -85,6 +85,26 @@ impl Pass<'_, '_> {
 
     fn rebases(&self) -> bool {
         self.request.strategy.rebases()
+    }
+
+    /// A pull request's ref has no log here, so only the mark shows that it was force-pushed.
+    fn bring_in_review(&mut self, repo: &Repo, remote: &RemoteName, review: &str) -> Result<()> {
+        let (head, tip) = (self.head()?, self.tx.fetch_review_ref(remote, review)?);
+        let (branch, commit) = (head.require_branch()?, head.require_commit()?);
+        let known = Mark::Reviewed.find(repo, branch, commit)?;
+        let dropped = match known {
+            Some(old) if !repo.is_ancestor(old, tip)? => Some(old),
+            _ => None,
+        };
+        self.bring_in(repo, &BranchCopy::of_review(review, tip)?, Way::Merge(dropped))?;
+        match dropped {
+            _ if self.has_stopped() || known == Some(tip) => {}
+            Some(old) if self.report.after == Some(commit) => {
+                self.tx.warn(format_args!("{review} has dropped {old}, which {branch} still has"));
+            }
+            _ => Mark::Reviewed.set(self.tx, branch, tip)?,
+        }
+        Ok(())
     }
 
     fn bring_in_own(

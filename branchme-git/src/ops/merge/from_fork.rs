@@ -55,19 +55,20 @@ fn replaced_in(
     }
     match has_conflicts {
         true => lineage.merged_part(tip, other_tip),
-        false => revised_part(lineage, tip, other_tip),
+        false => squashed_part(lineage, side, other_tip),
     }
 }
 
-/// The merged part of the branch at `tip`, if it has changed the same files again since. Where it
-/// took something back, Git would see no change on its side, and cleanly keep the merged version.
-fn revised_part(lineage: &Lineage<'_>, tip: ObjectId, other: ObjectId) -> Result<Option<ObjectId>> {
+/// The squashed part of a branch that has yet to take its squash in. Where it has since taken
+/// something back, Git would see no change on its side, and cleanly keep the squashed version.
+fn squashed_part(
+    lineage: &Lineage<'_>,
+    (branch, tip): Side<'_>,
+    other: ObjectId,
+) -> Result<Option<ObjectId>> {
     let repo = lineage.repo();
-    // This spares most merges the search of the other side's history.
-    if !repo.revises_shared_paths(tip, other)? {
-        return Ok(None);
-    }
-    let Some((part, shared)) = lineage.merged_part(tip, other)?.zip(repo.merge_base(tip, other)?)
+    let Some((part, shared)) =
+        lineage.squashed_part(branch, tip, other)?.zip(repo.merge_base(tip, other)?)
     else {
         return Ok(None);
     };

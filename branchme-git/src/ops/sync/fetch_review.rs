@@ -1,4 +1,5 @@
 use crate::journal::Change;
+use crate::repo::Mark;
 use crate::{
     BranchName, Effect, Lock, ObjectId, Operation, Plan, RemoteName, Repo, Result, Transaction,
     finished, verify_that,
@@ -67,6 +68,7 @@ impl Operation for FetchForReview {
             ("remote".to_owned(), remote.to_string()),
             ("merge".to_owned(), review_ref.clone()),
         ]);
+        let values = Mark::Reviewed.put_in(values, head);
         let follows = Change::config(tx.repo(), section.clone(), values.clone())?;
         tx.record(vec![follows, Change::set_ref(branch.full_ref(), old, Some(head))])?;
         tx.set_config(&section, &values)?;

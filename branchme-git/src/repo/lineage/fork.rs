@@ -5,7 +5,7 @@
 //! candidate needs evidence that it was the base's and has been replaced.
 
 use super::drift::Loss;
-use super::{BaseBranch, BranchKind, Lineage};
+use super::{BaseBranch, BranchKind, Lineage, Mark};
 use crate::repo::Head;
 use crate::{BranchName, ObjectId, Result};
 
@@ -102,6 +102,37 @@ impl Lineage<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Like [`Self::merged_part`], but only where `branch` itself was squashed: by us, or on the
+    /// remote that it was pushed to. Equal changes are not enough. The target may have picked them,
+    /// or have them from other work, and then they are its own.
+    pub(crate) fn squashed_part(
+        &self,
+        branch: &BranchName,
+        head: ObjectId,
+        target: ObjectId,
+    ) -> Result<Option<ObjectId>> {
+        let repo = self.repo;
+        if let Some(marked) = Mark::Squashed.find(repo, branch, head)?
+            && repo.merge_proof(marked, target)?.is_some()
+        {
+            return Ok(Some(marked));
+        }
+        let Some((remote, copy)) = repo.remote_upstream(branch).filter(|(_, it)| it == branch)
+        else {
+            return Ok(None);
+        };
+        // This spares most merges the search of the target's history.
+        if !repo.revises_shared_paths(head, target)? {
+            return Ok(None);
+        }
+        let Some(part) = self.merged_part(head, target)? else { return Ok(None) };
+        // A host deletes the branch once it is merged, and its log here goes with it.
+        let mirror = repo.mirror_of(&remote, &copy);
+        let was_offered =
+            repo.find_ref(&mirror)?.is_none() || self.reflog(&mirror)?.has_been_at(part);
+        Ok((was_offered && repo.has_lone_squash(part, target)?).then_some(part))
     }
 
     /// `None` unless the candidate has been replaced, and then whether the branch, which has the

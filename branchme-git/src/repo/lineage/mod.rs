@@ -10,6 +10,7 @@ mod drift;
 mod fork;
 mod infer;
 mod long_lived;
+mod mark;
 mod merged;
 mod record;
 mod trunk;
@@ -22,6 +23,7 @@ pub use base_branch::{BaseBranch, BranchCopy, BranchKind};
 pub use drift::Drift;
 pub use fork::Fork;
 pub use long_lived::LongLived;
+pub use mark::Mark;
 pub use merged::MergedInto;
 pub use record::BaseRecord;
 
