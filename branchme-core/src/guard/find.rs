@@ -18,10 +18,10 @@ pub(super) fn found_paths(arguments: &[String]) -> Vec<String> {
     starts.iter().flat_map(|start| names.iter().map(move |it| format!("{start}/{it}"))).collect()
 }
 
-/// Whether `grep` finds the Git directory with this pattern.
+/// Whether `grep` may find the Git directory with this pattern.
 pub(super) fn greps_git(pattern: &str) -> bool {
-    let literal = pattern.replace(['^', '$', '\\', '(', ')', '*'], "");
-    literal.split('|').any(|text| "./.git/".contains(text))
+    let literal = pattern.replace(['^', '$', '\\', '(', ')'], "");
+    pattern.contains(['*', '?', '+', '[']) || literal.split('|').any(|it| "./.git/".contains(it))
 }
 
 /// A test that is negated, with its pattern.
@@ -39,7 +39,8 @@ impl Exception<'_> {
         match *test {
             "-name" | "-iname" => matches_glob(pattern, path.rsplit('/').next().unwrap_or(path)),
             "-regex" => pattern.contains(".git") || pattern.contains(r"/\..*"),
-            _ => matches_glob(pattern, &format!("./{path}")) || pattern.ends_with("/.git/*"),
+            _ if let Some(at) = pattern.rfind("/.git") => matches_glob(&pattern[at + 1..], path),
+            _ => matches_glob(pattern, &format!("./{path}")),
         }
     }
 }

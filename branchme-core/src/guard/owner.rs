@@ -29,6 +29,8 @@ pub(super) struct Owners {
     expected_folders: RefCell<HashSet<PathBuf>>,
     /// What earlier commands would move, and where to.
     moves: RefCell<Vec<(PathBuf, PathBuf)>>,
+    /// The paths of which earlier commands ask whether they exist.
+    tested: RefCell<HashSet<PathBuf>>,
     /// The folders whose removal has been judged.
     removed: RefCell<HashSet<PathBuf>>,
     /// The files and folders whose present content the script would destroy.
@@ -94,6 +96,7 @@ impl Owners {
             known: RefCell::default(),
             expected_folders: RefCell::default(),
             moves: RefCell::default(),
+            tested: RefCell::default(),
             removed: RefCell::default(),
             destroyed: RefCell::default(),
             run_in: RefCell::default(),
@@ -162,9 +165,15 @@ impl Owners {
         self.destroyed.borrow_mut().extend(lost);
     }
 
-    /// Whether an earlier command would have deleted or moved the entry at `path`.
-    pub(super) fn is_gone(&self, path: &Path) -> bool {
+    pub(super) fn note_test(&self, path: PathBuf) {
+        self.tested.borrow_mut().insert(path);
+    }
+
+    /// Whether an earlier command would have deleted or moved the entry at `path`, or has asked if it
+    /// is there, as one does before making it.
+    pub(super) fn may_be_absent(&self, path: &Path) -> bool {
         self.destroyed.borrow().contains(path)
+            || self.tested.borrow().contains(path)
             || self.moves.borrow().iter().any(|(source, _)| source == path)
     }
 

@@ -66,6 +66,12 @@ pub(super) fn judge(shell: &mut Shell<'_>, call: Invocation) -> Judged<Flow> {
             let value = read.map_or_else(|| UNKNOWN.to_owned(), |path| some_of(path));
             shell.variables.extend(arguments.iter().map(|name| (name.clone(), value.clone())));
         }
+        ("test" | "[", _) => {
+            let tested = arguments.windows(2).filter(|pair| pair[0] == "-e" || pair[0] == "-f");
+            tested.for_each(|it| {
+                shell.owners.note_test(resolve(&call.folder, it[1].as_ref(), false))
+            });
+        }
         ("git", _) => git::judge(shell, &call)?,
         _ => programs::actions(name, arguments)
             .into_iter()
@@ -178,7 +184,9 @@ pub(super) fn overwrite(owners: &Owners, file: &Path) -> Judged {
 fn writes_through_links(argv: &[String]) -> bool {
     let program = argv.first().and_then(|program| program.rsplit('/').next());
     matches!(program, Some("cp" | "tee" | "dd" | "truncate"))
-        && !argv.iter().any(|word| word == "--remove-destination")
+        && !argv
+            .iter()
+            .any(|word| matches!(word.as_str(), "--remove-destination" | "-n" | "--no-clobber"))
 }
 
 /// [`overwrite`] of `typed` in `folder`. An editor reads a file before it writes, and a shell doesn't.
@@ -269,7 +277,10 @@ fn printed_by(shell: &Shell<'_>, name: &str, arguments: &[String], folder: &Path
             .map(|owner| text(owner.repo.location().to_string()))
             .unwrap_or_default(),
         ("find", _) => Input { text: None, paths: find::found_paths(arguments) },
-        ("ls", [] | ["." | "./"]) if Options::parse(arguments, "").has("-A -a") => {
+        ("ls", [] | ["." | "./"])
+            if Options::parse(arguments, "").has("-A -a")
+                && !Options::parse(arguments, "").has("-I --ignore") =>
+        {
             Input { text: None, paths: vec![EVERY_ENTRY.to_owned()] }
         }
         // It leaves out a few names, and so still prints the Git directory.

@@ -12,7 +12,7 @@ use brush_parser::ast::{
 use super::denial::{Denial, Judged};
 use super::lift::lift;
 use super::owner::Owners;
-use super::paths::{UNKNOWN, is_everything, resolve};
+use super::paths::{EVERY_ENTRY, SOME_NAME, UNKNOWN, is_everything, resolve};
 use super::shell::{Flow, Folders, Invocation, STEP, Shell, Walker};
 use super::{protection, run, syntax, words};
 
@@ -169,6 +169,8 @@ impl Shell<'_> {
                 let mut values = self.words(clause.values.iter().flatten(), at)?;
                 values.extend(values.is_empty().then(|| UNKNOWN.to_owned()));
                 for value in values {
+                    // A loop over a listing usually picks among its entries.
+                    let value = value.replace(EVERY_ENTRY, SOME_NAME);
                     self.variables.insert(clause.variable_name.clone(), value);
                     let from = flow.clone().either();
                     flow.join(self.list(&clause.body.list, &from)?);

@@ -196,6 +196,8 @@ fn a_shell_may_not_overwrite_what_a_link_leads_to_outside_every_worktree() {
         "echo MORE=1 >> .env",
         "rm .env && echo > .env",
         "ln -sf README.md .env",
+        "cp -n README.md .env",
+        "[ -f .env ] || cp README.md .env",
         "mv README.md .env",
         "sed -i s/1/2/ .env",
         "echo > ../shared/env",

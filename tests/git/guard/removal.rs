@@ -89,6 +89,10 @@ fn a_folder_stays_while_a_repository_in_it_has_unsaved_work() {
         ls -A | grep -v '^.git$' | xargs rm -rf
         ls | grep -v docs | xargs rm -rf
         ls -A | grep -vE '^(src|\\.git)$' | xargs rm -rf
+        ls -A | grep -v '^.git.*' | xargs rm -rf
+        ls -A --ignore=.git | xargs rm -rf
+        for f in $(ls -A); do [ $f = .git ] || rm -rf $f; done
+        find $PWD -mindepth 1 -maxdepth 1 ! -path $PWD/.git -exec rm -rf {} +
         ls -A | xargs rm -f
         find . -maxdepth 1 ! -name README -exec rm -f {} +
         find . -mindepth 1 -maxdepth 1 ! '(' -name src -o -name .git ')' -exec rm -rf {} +

@@ -38,7 +38,7 @@ pub(in crate::guard) fn remove_named(owners: &Owners, folder: &Path, glob: &str)
 /// worktree has no checkpoint of its own.
 pub(in crate::guard) fn write_through(owners: &Owners, link: &Path, file: &Path) -> Judged {
     let is_lost = link != file
-        && !owners.is_gone(link)
+        && !owners.may_be_absent(link)
         && file.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
         && owners.of(file).is_none()
         && owners.of(link).is_some_and(|owner| owner.guards_work);
