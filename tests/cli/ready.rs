@@ -114,8 +114,10 @@ fn ports_are_unique_and_stay() {
 #[test]
 fn a_pull_request_is_followed_through_force_pushes_and_never_landed_unnamed() {
     let repo = Dir::repo();
-    let (remote, fork) = (Origin::of(&repo), repo.worktree("fork"));
+    let (remote, fork) = (Origin::of(&repo), repo.sandbox.dir("fork"));
+    repo.git(&["clone", "--quiet", remote.bare.path.as_str(), fork.path.as_str()]);
     let publish = |file: &str| {
+        fork.git(&["fetch", "--quiet"]);
         fork.git(&["reset", "--quiet", "--hard", "origin/main"]);
         fork.commit(file, "theirs\n");
         fork.git(&["push", "--quiet", "--force", "origin", "HEAD:refs/pull/7/head"]);
@@ -129,18 +131,30 @@ fn a_pull_request_is_followed_through_force_pushes_and_never_landed_unnamed() {
         tree.branchme(&["sync"]).exits(0);
         assert!(!tree.has(dropped) && tree.has(file) && tree.has("trunk"));
     }
+    let before = (tree.rev("HEAD"), repo.read(".git/config"));
+    fork.sh("git reset -q --hard origin/main^; echo 1 > older; git add -A; git commit -qm Older
+        git push -qf origin HEAD:refs/pull/7/head");
+    tree.branchme(&["sync"]).exits(0);
+    assert!(tree.has("older") && tree.has("trunk") && !tree.has("third"));
+    tree.branchme(&["undo"]).exits(0);
+    assert_eq!((tree.rev("HEAD"), repo.read(".git/config")), before);
+
+    publish("fourth");
+    tree.branchme(&["sync"]).exits(0);
+    tree.commit("pushed", "ours\n");
+    tree.git(&["push", "--quiet", "origin", "HEAD:refs/pull/7/head"]);
+    tree.branchme(&["sync"]).exits(0);
+    publish("fifth");
+    assert!(tree.branchme(&["sync"]).exits(0).stderr.contains("they stay") && tree.has("pushed"));
+
     repo.sh("git worktree add -q -b fix ../fix pr-7");
     repo.sandbox.dir("fix").commit("ours", "ours\n");
     repo.branchme(&["merge", "fix", "--into", "pr-7", "--remove"]).exits(0);
+    publish("sixth");
     tree.branchme(&["sync"]).exits(0);
-    assert!(tree.has("ours") && tree.has("third"));
-    publish("fourth");
-    let settings = repo.read(".git/config");
-    tree.branchme(&["sync"]).exits(0);
-    assert!(tree.has("ours") && tree.has("fourth") && !tree.has("third"));
-    tree.branchme(&["undo"]).exits(0);
-    assert!(tree.has("third") && repo.read(".git/config") == settings);
+    assert!(tree.has("ours") && tree.has("sixth"));
 
+    repo.worktree("task").commit("task", "1\n");
     let run = repo.branchme(&["merge", "--all"]).exits(0);
     assert!(run.stderr.contains("Leaving out pr-7") && !repo.has("ours"), "{run}");
 }

@@ -7,7 +7,7 @@ use super::fetch::Published;
 use super::{Skip, SkipReason, SyncBranches, SyncStatus, SyncStep, SyncedBranch};
 use crate::ops::{IntegrateBranch, Integration, MergeFetched, RebaseBranch};
 use crate::repo::{BaseBranch, BranchCopy, Drift, Head, Lineage, MergeProof, Paused};
-use crate::{BranchName, Code, Error, ObjectId, RemoteName, Repo, Result, State, text};
+use crate::{BranchName, Code, Effect, Error, ObjectId, RemoteName, Repo, Result, State, text};
 
 pub(super) struct Pass<'a, 't> {
     pub request: &'a SyncBranches,
@@ -34,7 +34,7 @@ impl Pass<'_, '_> {
         let (branch, named) = (head.require_branch()?, self.request.named(&lineage)?);
 
         if let Some((remote, review)) = repo.untracked_upstream(branch) {
-            self.bring_in_review(&repo, &remote, &review)?;
+            self.bring_in_review(&lineage, &remote, &review)?;
         } else if let Some(review) = repo.review_ref_of(branch)? {
             self.tx.warn(format_args!("{branch} was fetched from {review} and doesn't follow it, so it gets no new commits from there"));
         }
@@ -88,23 +88,39 @@ impl Pass<'_, '_> {
     }
 
     /// A pull request's ref has no log here, so only the mark shows that it was force-pushed.
-    fn bring_in_review(&mut self, repo: &Repo, remote: &RemoteName, review: &str) -> Result<()> {
+    fn bring_in_review(
+        &mut self,
+        lineage: &Lineage<'_>,
+        remote: &RemoteName,
+        review: &str,
+    ) -> Result<()> {
+        let repo = lineage.repo();
         let (head, tip) = (self.head()?, self.tx.fetch_review_ref(remote, review)?);
         let (branch, commit) = (head.require_branch()?, head.require_commit()?);
         let known = Mark::Reviewed.find(repo, branch, commit)?;
-        let dropped = match known {
-            Some(old) if !repo.is_ancestor(old, tip)? => Some(old),
-            _ => None,
-        };
-        self.bring_in(repo, &BranchCopy::of_review(review, tip)?, Way::Merge(dropped))?;
-        match dropped {
-            _ if self.has_stopped() || known == Some(tip) => {}
-            Some(old) if self.report.after == Some(commit) => {
-                self.tx.warn(format_args!("{review} has dropped {old}, which {branch} still has"));
+        let way = match known {
+            Some(old) if repo.is_ancestor(old, tip)? => Way::Merge(None),
+            // The branch starts afresh. A merge from the old tip could take back the base's work.
+            Some(old)
+                if repo.policy().allows(Effect::Destroy)
+                    && lineage.only_follows(&head, old, tip)?
+                    && !has_resolved_conflicts(repo, [old, tip], commit)? =>
+            {
+                Way::Rebase(Some(commit))
             }
-            _ => Mark::Reviewed.set(self.tx, branch, tip)?,
+            Some(old) => {
+                self.tx.warn(format_args!(
+                    "{review} has dropped the commits up to {old}; they stay, since {branch} has other work too"
+                ));
+                Way::Merge(None)
+            }
+            None => Way::Merge(None),
+        };
+        self.bring_in(repo, &BranchCopy::of_review(review, tip)?, way)?;
+        if self.has_stopped() || known == Some(tip) {
+            return Ok(());
         }
-        Ok(())
+        Mark::Reviewed.set(self.tx, branch, tip)
     }
 
     fn bring_in_own(
@@ -274,7 +290,11 @@ impl Pass<'_, '_> {
         dropped: Option<ObjectId>,
     ) -> Result<(SyncStatus, Vec<crate::RepoPath>)> {
         let keeps = self.rebases() && self.request.strategy.keeps_conflicts();
-        let request = RebaseBranch::in_sync(onto, dropped)?.keep_conflicts(keeps);
+        let mut request = RebaseBranch::in_sync(onto, dropped)?.keep_conflicts(keeps);
+        // A pull request's ref has no name here.
+        if self.tx.repo().find_ref(&onto.full_ref())?.is_none() {
+            request.base = Some(onto.tip.to_string().parse()?);
+        }
         let rebased = self.tx.compose_in(&self.report.path, &request)?;
         self.report.after = Some(rebased.after);
         self.report.paused = (!rebased.conflicts.is_empty()).then_some(Paused::Rebase);

@@ -78,6 +78,17 @@ impl Lineage<'_> {
             .map_or(Drift::Diverged, Drift::RewrittenHere))
     }
 
+    /// Whether the branch at `head` has nothing but merges, its base, and someone else's commits up
+    /// to `old`, which `new` has replaced.
+    pub fn only_follows(&self, head: &Head, old: ObjectId, new: ObjectId) -> Result<bool> {
+        let base = self.base_of(head)?;
+        let others = base.iter().flat_map(|base| base.copies()).map(|copy| copy.tip).chain([old]);
+        let list = self.repo.git(["rev-list", "--no-merges", "--max-count=1"]);
+        let list = list.args([&head.require_commit()?.to_string(), "--not"]);
+        Ok(!self.has_own_work(head.require_branch()?, old, new)?
+            && list.args(others.map(|other| other.to_string())).arg("--").read()?.is_empty())
+    }
+
     /// Whether `head` has `commit`, or what amends and rebases of `branch` have made of it. A
     /// rewrite that was undone has led nowhere.
     fn has_become(&self, branch: &BranchName, commit: ObjectId, head: ObjectId) -> Result<bool> {

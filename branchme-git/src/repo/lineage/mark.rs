@@ -11,7 +11,7 @@ use crate::{BranchName, ObjectId, Result, Transaction};
 pub enum Mark {
     /// The branch's tip when it was last squashed into another.
     Squashed,
-    /// The tip of the pull request's ref that it follows, when that was last brought in.
+    /// The tip of the pull request's ref that it follows, as last fetched into it or synced.
     Reviewed,
 }
 
