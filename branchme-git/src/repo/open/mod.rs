@@ -217,6 +217,9 @@ fn canonical(path: &Path) -> Result<Utf8PathBuf> {
     })
 }
 
+/// What Git says of a folder that is in none. Newer versions have other words for a dangling `.git` file.
+const NO_REPOSITORY: [&str; 2] = ["not a git repository", "does not point to a valid repository"];
+
 fn open_through_git(folder: &Path, environment: &Environment, way: Way) -> Result<Repo> {
     let git_in = |words: &[&str]| {
         let git = git_in(folder, environment, words.iter().copied());
@@ -224,7 +227,7 @@ fn open_through_git(folder: &Path, environment: &Environment, way: Way) -> Resul
     };
     let words = ["rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"];
     let output = git_in(&words).args(["--is-inside-work-tree", "--show-cdup"]).output()?;
-    if !output.is_success() && output.said().contains("not a git repository") {
+    if !output.is_success() && NO_REPOSITORY.iter().any(|it| output.said().contains(it)) {
         return Err(not_a_repository(folder));
     }
     let printed = output.success()?.stdout;
