@@ -80,7 +80,7 @@ fn picked_names(expression: &[&str]) -> Vec<String> {
 fn without_exceptions<'a>(mut tests: &[&'a str]) -> (Vec<&'a str>, Vec<Exception<'a>>) {
     let (mut others, mut spared) = (Vec::new(), Vec::new());
     while let [word, rest @ ..] = tests {
-        match negated_names(rest).filter(|_| NEGATIONS.contains(word)) {
+        match NEGATIONS.contains(word).then(|| negated_names(rest)).flatten() {
             Some((exceptions, after)) => {
                 spared.extend(exceptions);
                 tests = after;

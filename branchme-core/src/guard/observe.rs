@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::owner::Owners;
 use super::{Decision, Rules, edit, walk};
-use crate::checkpoint::{Cause, CheckpointId, Destroyed, Event, Limits, Stay};
+use crate::checkpoint::{Cause, CheckpointId, Destroyed, Event, Limits, Stay, Taken};
 use crate::session::contain_panic;
 use crate::text::{self, quoted};
 use crate::{RepoPath, Result, Session, Toolbox};
@@ -85,21 +85,15 @@ impl Session {
             }
             let first = at_risk.iter().find(|(it, _)| Rc::ptr_eq(it, &owner));
             let first = first.map(|(_, paths)| &paths[..]).unwrap_or_default();
-            match Timeline::take(&owner.repo, event, first) {
-                Ok(taken) => {
-                    observed.checkpoints.push(taken.id);
-                    notices.extend(taken.destroyed.map(|it| notice(&it, owners.is_own(&owner))));
-                }
-                Err(error) => {
-                    let failure = format!("no checkpoint of {}: {error}", owner.repo.location());
-                    observed.failures.push(self.one_safe_line(&failure));
-                }
+            if let Some(taken) = self.take_one(&owner.repo, event, first, observed) {
+                observed.checkpoints.push(taken.id);
+                notices.extend(taken.destroyed.map(|it| notice(&it, owners.is_own(&owner))));
             }
         }
         let own = owners.of(owners.start());
         let own = own.filter(|own| Limits::of(own.repo.config()).is_automatic);
         for there in own.iter().flat_map(|own| Timelines::edited_elsewhere(&own.repo, event)) {
-            self.take_aside(&there, event, observed);
+            self.take_one(&there, event, &[], observed);
         }
         observed.notice = (!notices.is_empty()).then(|| self.one_safe_line(&notices.join(" ")));
     }
@@ -115,17 +109,24 @@ impl Session {
         {
             let found = crate::Repo::discover(&folder, repo.environment());
             let Some(inner) = found.ok().filter(|it| it.location() == folder) else { continue };
-            self.take_aside(&inner, event, observed);
+            self.take_one(&inner, event, &[], observed);
             self.take_in_submodules(&inner, event, observed);
         }
     }
 
-    /// Takes a checkpoint of a worktree that `event` doesn't reach.
-    fn take_aside(&self, there: &crate::Repo, event: &Event, observed: &mut Observed) {
-        if let Err(error) = Timeline::take(there, event, &[]) {
+    /// Takes a checkpoint `there`, or notes in `observed` why it couldn't.
+    fn take_one(
+        &self,
+        there: &crate::Repo,
+        event: &Event,
+        first: &[RepoPath],
+        observed: &mut Observed,
+    ) -> Option<Taken> {
+        let note = |error: &crate::Error| {
             let failure = format!("no checkpoint of {}: {error}", there.location());
             observed.failures.push(self.one_safe_line(&failure));
-        }
+        };
+        Timeline::take(there, event, first).inspect_err(note).ok()
     }
 }
 

@@ -244,7 +244,8 @@ fn change_folder(shell: &mut Shell<'_>, builtin: &str, arguments: &[String], fro
 /// such as `env`, because the wrapped command has already set the output.
 fn printed_by(shell: &Shell<'_>, name: &str, arguments: &[String], folder: &Path) -> Option<Input> {
     let text = |text: String| Input { text: Some(text), paths: Vec::new() };
-    let operands = Options::parse(arguments, "").operands;
+    let options = Options::parse(arguments, "");
+    let operands = &options.operands;
     Some(match (name, &operands[..]) {
         ("echo", _) => {
             let is_option = |word: &&String| matches!(word.as_str(), "-n" | "-e" | "-ne" | "-en");
@@ -277,15 +278,12 @@ fn printed_by(shell: &Shell<'_>, name: &str, arguments: &[String], folder: &Path
             .map(|owner| text(owner.repo.location().to_string()))
             .unwrap_or_default(),
         ("find", _) => Input { text: None, paths: find::found_paths(arguments) },
-        ("ls", [] | ["." | "./"])
-            if Options::parse(arguments, "").has("-A -a")
-                && !Options::parse(arguments, "").has("-I --ignore") =>
-        {
+        ("ls", [] | ["." | "./"]) if options.has("-A -a") && !options.has("-I --ignore") => {
             Input { text: None, paths: vec![EVERY_ENTRY.to_owned()] }
         }
         // It leaves out a few names, and so still prints the Git directory.
         ("grep" | "egrep", patterns)
-            if Options::parse(arguments, "").has("-v")
+            if options.has("-v")
                 && shell.input.paths.iter().any(|path| is_everything(path))
                 && !patterns.iter().any(|pattern| find::greps_git(pattern)) =>
         {

@@ -137,9 +137,8 @@ fn is_same(copies: &SavedFiles, one: &Version, other: &Version) -> bool {
             }
             FileState::Symlink { target } if entry.is_symlink() => {
                 let target = <Vec<u8> as bstr::ByteVec>::unescape_bytes(target);
-                let hashed =
-                    gix::objs::compute_hash(entry.id.0.kind(), gix::objs::Kind::Blob, &target);
-                hashed.is_ok_and(|blob| blob == entry.id.0)
+                crate::repo::hash_blob(entry.id, &mut &target[..], target.len() as u64)
+                    == Some(entry.id)
             }
             _ => false,
         },

@@ -12,8 +12,6 @@ pub(super) struct Candidate {
     pub tip: ObjectId,
     /// Where it must be merged from, if the target has replaced some of its commits.
     pub fork_point: Option<ObjectId>,
-    /// The target's remote-tracking branch, and the last commit of that which this one has.
-    pub upstream_part: Option<(BranchName, ObjectId)>,
     /// The paths that it changes in the target.
     pub paths: BTreeSet<RepoPath>,
     /// The positions of the candidates that it is stacked on.
@@ -32,21 +30,15 @@ impl Candidate {
         let lineage = repo.lineage()?;
         let holder = repo.worktree_with(target.0)?;
         let checkout = holder.map(|holder| repo.open_worktree(&holder.path)).transpose()?;
-        let upstream = lineage.find(target.0)?.and_then(|base| base.tracking);
         let mut all = Vec::new();
         for branch in sources {
             let tip = repo.require_branch(branch)?;
             let below = lineage.ancestors(&Head::on(branch, tip))?;
             let is_below = |at: &usize| below.iter().any(|it| it.is_called(&sources[*at]));
-            let upstream_part = match &upstream {
-                Some(copy) => repo.merge_base(tip, copy.tip)?.map(|it| (copy.name.clone(), it)),
-                None => None,
-            };
             let mut candidate = Self {
                 branch: branch.clone(),
                 tip,
                 fork_point: None,
-                upstream_part,
                 paths: BTreeSet::new(),
                 parents: (0..sources.len()).filter(is_below).collect(),
                 conflicts_with_target: false,
@@ -71,9 +63,26 @@ impl Candidate {
         Ok(all)
     }
 
+    /// The remote-tracking branch of `target`, and the last commit of that which this one has.
+    pub(super) fn upstream_part(
+        &self,
+        lineage: &Lineage<'_>,
+        target: &BranchName,
+    ) -> Result<Option<(BranchName, ObjectId)>> {
+        let Some(copy) = lineage.find(target)?.and_then(|base| base.tracking) else {
+            return Ok(None);
+        };
+        Ok(lineage.repo().merge_base(self.tip, copy.tip)?.map(|commit| (copy.name, commit)))
+    }
+
     /// The last of its commits that were rewritten in a parent, or that `target` has a copy of.
-    pub(super) fn replaced_commits(&self, repo: &Repo, target: ObjectId) -> Result<Vec<ObjectId>> {
-        let mut replaced = Vec::from_iter(repo.lineage()?.merged_part(self.tip, target)?);
+    pub(super) fn replaced_commits(
+        &self,
+        lineage: &Lineage<'_>,
+        target: ObjectId,
+    ) -> Result<Vec<ObjectId>> {
+        let repo = lineage.repo();
+        let mut replaced = Vec::from_iter(lineage.merged_part(self.tip, target)?);
         for commit in repo.base_record(&self.branch).into_iter().flat_map(|it| it.replaced) {
             replaced.extend(repo.has_commit(commit)?.then_some(commit));
         }

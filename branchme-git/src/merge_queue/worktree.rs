@@ -70,8 +70,9 @@ impl<'a> Workplace<'a> {
         let Some(squashed) = squashed else {
             return self.make(head, source, fork_point, |merge| merge.commit(target));
         };
+        let lineage = repo.lineage()?;
         // A squash would copy the commits that the branch has from the target's upstream.
-        if let Some((upstream, commit)) = &candidate.upstream_part {
+        if let Some((upstream, commit)) = &candidate.upstream_part(&lineage, target)? {
             match self.make(head, (upstream, *commit), None, |merge| merge.commit(target))? {
                 Ok(merged) => head = merged,
                 // Only the branch's own history can have the resolution.
@@ -100,7 +101,7 @@ impl<'a> Workplace<'a> {
                 fork_point = Some(shared);
             }
         }
-        let replaced = candidate.replaced_commits(repo, self.base)?;
+        let replaced = candidate.replaced_commits(&lineage, self.base)?;
         self.make(head, source, fork_point, |merge| merge.squash(&replaced))
     }
 

@@ -187,8 +187,8 @@ fn the_guard_keeps_the_checkpoints_themselves() {
 #[test]
 fn a_shell_may_not_overwrite_what_a_link_leads_to_outside_every_worktree() {
     let repo = project();
-    repo.write("../shared/env", "KEY=1\n")
-        .sh("ln -sf ../shared/env .env; ln -s src/new.rs inner; ln -s /dev/null quiet");
+    repo.write("../outside/env", "KEY=1\n")
+        .sh("ln -sf ../outside/env .env; ln -s src/new.rs inner; ln -s /dev/null quiet");
     for command in ["echo KEY=2 > .env", "cp README.md .env"] {
         assert!(is_denied(&repo, command), "{command}");
     }
@@ -200,7 +200,7 @@ fn a_shell_may_not_overwrite_what_a_link_leads_to_outside_every_worktree() {
         "[ -f .env ] || cp README.md .env",
         "mv README.md .env",
         "sed -i s/1/2/ .env",
-        "echo > ../shared/env",
+        "echo > ../outside/env",
         "echo > inner > quiet",
     ] {
         assert!(!is_denied(&repo, command), "{command}");

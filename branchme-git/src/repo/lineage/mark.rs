@@ -1,5 +1,6 @@
 //! What has happened to a branch, where neither its commits nor its log would show it.
 
+use super::record::with_value;
 use crate::journal::Change;
 use crate::repo::Repo;
 use crate::{BranchName, ObjectId, Result, Transaction};
@@ -38,15 +39,10 @@ impl Mark {
     /// A branch's section, given its present `values`, once this marks `commit`.
     pub(crate) fn put_in(
         self,
-        mut values: Vec<(String, String)>,
+        values: Vec<(String, String)>,
         commit: ObjectId,
     ) -> Vec<(String, String)> {
-        let value = (self.name().to_owned(), commit.to_string());
-        match values.iter_mut().find(|(name, _)| name == self.name()) {
-            Some(old) => *old = value,
-            None => values.push(value),
-        }
-        values
+        with_value(values, self.name(), commit.to_string())
     }
 
     /// Marks `commit` of `branch`.

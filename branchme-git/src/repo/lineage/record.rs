@@ -41,11 +41,8 @@ impl BaseRecord {
     }
 
     /// The section of `branch`, given its present `values`, once it holds this record.
-    pub(crate) fn put_in(&self, mut values: Vec<(String, String)>) -> Vec<(String, String)> {
-        let place = values.iter().position(|(name, _)| name == KEY).unwrap_or(values.len());
-        values.retain(|(name, _)| name != KEY);
-        values.insert(place, (KEY.to_owned(), self.to_string()));
-        values
+    pub(crate) fn put_in(&self, values: Vec<(String, String)>) -> Vec<(String, String)> {
+        with_value(values, KEY, self.to_string())
     }
 
     /// Declares that it is recorded for `branch`.
@@ -59,6 +56,18 @@ impl BaseRecord {
     pub fn write(&self, tx: &Transaction<'_>, branch: &BranchName) -> Result<()> {
         tx.set_config_value(&format!("branch.{branch}.{KEY}"), &self.to_string())
     }
+}
+
+/// A section's `values` once `key` has this one `value`, in the place of its first.
+pub(super) fn with_value(
+    mut values: Vec<(String, String)>,
+    key: &str,
+    value: String,
+) -> Vec<(String, String)> {
+    let place = values.iter().position(|(name, _)| name == key).unwrap_or(values.len());
+    values.retain(|(name, _)| name != key);
+    values.insert(place, (key.to_owned(), value));
+    values
 }
 
 impl Repo {
